@@ -1,0 +1,61 @@
+import { createHmac } from 'node:crypto';
+import type { Contract } from '../model/contract.ts';
+import { foldHeader, matchFields } from '../model/fields.ts';
+import { failure } from '../model/problem.ts';
+import type { FieldFate, ReadRequest } from '../model/source.ts';
+
+export const MASK_KEY = 'DAS_MASK_KEY';
+
+export interface FieldPolicy {
+  fates: ReadRequest['fates'];
+  /** All that decides which fields land, and how. It holds no secret. */
+  summary: object;
+}
+
+/** Applies `das.land`, `das.exclude` and `das.mask`, which act before anything is written. */
+export function fieldPolicy(contract: Contract, maskKey: string | undefined): FieldPolicy {
+  const masked = contract.columns.filter((column) => column.masked);
+  if (masked[0] && !maskKey) {
+    throw failure('missingVariable', `${contract.id}: das.mask needs ${MASK_KEY}, which is not set`, {
+      place: masked[0].place,
+      help: 'set it to a long random text, and keep it: another key gives other values',
+    });
+  }
+  const mask = (value: string) => createHmac('sha256', maskKey ?? '').update(value).digest('hex');
+  const excluded = new Set(contract.exclude.map(foldHeader));
+
+  const fates: FieldPolicy['fates'] = (fields, typedByPeople) => {
+    const matches = matchFields(contract.columns, fields, typedByPeople);
+    const read = new Set(matches.flat());
+    const masks = new Map<string, FieldFate>();
+    contract.columns.forEach((column, index) => {
+      if (!column.masked) return;
+      if (!matches[index]?.length && !column.sparse) {
+        throw failure('missingField', `${contract.id}: the source has no field ${column.fields[0]} to mask; nothing was landed`, {
+          place: column.place,
+          help: 'under a new name it would land in the clear: add that name to das.aliases',
+        });
+      }
+      const hide = (value: string) => {
+        const text = (column.reading.trim ?? typedByPeople) ? value.trim() : value;
+        return (typedByPeople && text === '') || column.reading.nullValues.includes(text) ? null : mask(text);
+      };
+      // A former name that the source still sends beside the new one holds the same secret.
+      const names = new Set(column.fields.map(foldHeader));
+      for (const field of fields) {
+        if (matches[index]?.includes(field) || (names.has(foldHeader(field)) && !read.has(field))) masks.set(field, hide);
+      }
+    });
+    return fields.map((field) => {
+      const dropped = !read.has(field) && (contract.land === 'contract' || excluded.has(foldHeader(field)));
+      return dropped ? 'drop' : (masks.get(field) ?? 'keep');
+    });
+  };
+
+  const summary = {
+    exclude: [...contract.exclude].sort(),
+    only: contract.land === 'contract' ? contract.columns.flatMap((column) => column.fields).sort() : undefined,
+    masked: masked.length ? { fields: masked.flatMap((column) => column.fields).sort(), key: mask(MASK_KEY) } : undefined,
+  };
+  return { fates, summary };
+}

@@ -1,0 +1,127 @@
+const INTEGERS = [
+  'tinyint',
+  'smallint',
+  'integer',
+  'bigint',
+  'hugeint',
+  'utinyint',
+  'usmallint',
+  'uinteger',
+  'ubigint',
+] as const;
+const PLAIN = [
+  'boolean',
+  'float',
+  'double',
+  'date',
+  'time',
+  'timestamp',
+  'timestamp_ns',
+  'timestamptz',
+  'uuid',
+  'blob',
+  'json',
+] as const;
+
+export type ScalarType =
+  | { kind: (typeof PLAIN)[number] }
+  | { kind: 'integer'; name: (typeof INTEGERS)[number] }
+  | { kind: 'decimal'; precision: number; scale: number }
+  | { kind: 'text'; maxLength?: number };
+
+export type ColumnType = ScalarType | { kind: 'list'; element: ScalarType };
+
+export const TYPE_NAMES = [...INTEGERS, ...PLAIN, 'varchar', 'decimal(p,s)'];
+export const MAX_PRECISION = 38;
+
+const SYNONYMS = new Map(
+  Object.entries({
+    varchar: 'text|string|char|character|character varying|nvarchar|nchar|varchar2',
+    smallint: 'int2',
+    integer: 'int|int4|int32',
+    bigint: 'int8|int64|long',
+    decimal: 'numeric|number',
+    float: 'real|float4',
+    double: 'float8|double precision',
+    boolean: 'bool',
+    timestamp: 'datetime|timestamp without time zone|timestamp_ntz',
+    timestamptz: 'timestamp with time zone|timestamp_tz',
+    time: 'time without time zone',
+    blob: 'bytea|binary|varbinary',
+    json: 'jsonb',
+  }).flatMap(([name, others]) => others.split('|').map((other) => [other, name] as const)),
+);
+
+/** Reads a contract's `physicalType`. */
+export function parseType(text: string): ColumnType | undefined {
+  const spelled = text.trim().toLowerCase().replace(/\s+/g, ' ');
+  if (!spelled.endsWith('[]')) return parseScalar(spelled);
+  const element = parseScalar(spelled.slice(0, -2));
+  return element && { kind: 'list', element };
+}
+
+function parseScalar(spelled: string): ScalarType | undefined {
+  const [, word = '', first, second] = /^([a-z\d_ ]+?) ?(?:\( ?(\d+) ?(?:, ?(\d+) ?)?\))?$/.exec(spelled) ?? [];
+  const name = SYNONYMS.get(word) ?? word;
+  if (name === 'decimal') {
+    const [precision, scale] = [Number(first), Number(second ?? 0)];
+    const fits = precision >= 1 && precision <= MAX_PRECISION && scale <= precision;
+    return fits ? { kind: 'decimal', precision, scale } : undefined;
+  }
+  if (second !== undefined) return undefined;
+  if (name === 'varchar') return first ? { kind: 'text', maxLength: Number(first) } : { kind: 'text' };
+  if (first !== undefined && !(name.startsWith('time') && Number(first) <= 6)) return undefined;
+  const integer = INTEGERS.find((known) => known === name);
+  if (integer) return { kind: 'integer', name: integer };
+  const kind = PLAIN.find((known) => known === name);
+  return kind && { kind };
+}
+
+/** The type as a contract spells it, which DuckDB also reads. */
+export function typeName(type: ColumnType): string {
+  switch (type.kind) {
+    case 'list':
+      return `${typeName(type.element)}[]`;
+    case 'integer':
+      return type.name;
+    case 'decimal':
+      return `decimal(${type.precision},${type.scale})`;
+    case 'text':
+      return type.maxLength === undefined ? 'varchar' : `varchar(${type.maxLength})`;
+    default:
+      return type.kind;
+  }
+}
+
+const LOGICAL_TYPES = {
+  boolean: 'boolean',
+  integer: 'integer',
+  decimal: 'number',
+  float: 'number',
+  double: 'number',
+  text: 'string',
+  uuid: 'string',
+  blob: 'string',
+  date: 'date',
+  time: 'time',
+  timestamp: 'timestamp',
+  timestamp_ns: 'timestamp',
+  timestamptz: 'timestamp',
+  json: 'object',
+  list: 'array',
+} as const;
+
+export type LogicalType = (typeof LOGICAL_TYPES)[ColumnType['kind']];
+
+export function logicalTypeOf(type: ColumnType): LogicalType {
+  return LOGICAL_TYPES[type.kind];
+}
+
+export function isNumeric(type: ColumnType): boolean {
+  return ['integer', 'number'].includes(logicalTypeOf(type));
+}
+
+/** A date or a timestamp. */
+export function isDated(type: ColumnType): boolean {
+  return ['date', 'timestamp'].includes(logicalTypeOf(type));
+}

@@ -1,0 +1,93 @@
+import type { ColumnType } from './column-type.ts';
+import type { DatePattern, NamePattern } from './date-pattern.ts';
+
+/** The enforced part of ODCS `logicalTypeOptions`. Bounds stay text, so that no digit is lost. */
+export interface Limits {
+  minLength?: number;
+  maxLength?: number;
+  pattern?: string;
+  format?: string;
+  minimum?: string;
+  maximum?: string;
+  exclusiveMinimum?: string;
+  exclusiveMaximum?: string;
+  multipleOf?: string;
+  minItems?: number;
+  maxItems?: number;
+  uniqueItems?: boolean;
+  minProperties?: number;
+  maxProperties?: number;
+  required?: string[];
+}
+
+/** How a column's text becomes a value. */
+export interface Reading {
+  formats: DatePattern[];
+  decimalMark?: '.' | ',';
+  nullValues: string[];
+  /** Unset means: trim text from files, and nothing else. */
+  trim?: boolean;
+  allowLossy: boolean;
+  defaultTimezone?: string;
+}
+
+export interface Column {
+  name: string;
+  /** The source's field, then its former names. */
+  fields: [string, ...string[]];
+  /** Steps from the field down to a nested value. */
+  path: string[];
+  type: ColumnType;
+  required: boolean;
+  limits: Limits;
+  reading: Reading;
+  sparse: boolean;
+  masked: boolean;
+  classified: boolean;
+  /** `file:line` of its definition. */
+  place: string;
+}
+
+export interface SpecRef {
+  path?: string;
+  delimiter?: string;
+  quote?: string;
+  encoding?: string;
+  header_row?: number;
+  schema?: string;
+  table?: string;
+}
+
+export interface Cursor {
+  column: Column;
+  initial?: string;
+  /** Seconds for a date or timestamp; a plain difference for a number. */
+  lookback: number;
+}
+
+export interface Contract {
+  /** `<source>.<resource>` */
+  id: string;
+  source: string;
+  resource: string;
+  /** Relative to the workspace. */
+  file: string;
+  version: string;
+  retired: boolean;
+  table: string;
+  /** The source's name for the resource, which counts where `specRef` is silent. */
+  physicalName: string;
+  specRef: SpecRef;
+  columns: Column[];
+  key: Column[];
+  hashExclude: string[];
+  cursor?: Cursor;
+  filter?: string;
+  land: 'all' | 'contract';
+  exclude: string[];
+  deletes: 'track' | 'ignore';
+  files: 'parts' | 'snapshots';
+  loadDate?: { column: Column } | { name: NamePattern };
+  onError: 'fail' | 'dead_letter';
+  maxErrors: number;
+}

@@ -1,0 +1,33 @@
+import { type Delivery, isLanded, type Load, type Manifest, stateOf } from './load.ts';
+import { naturalOrder } from './names.ts';
+
+export function deliveriesOf(load: Manifest): Delivery[] {
+  return load.slices.map((receipt) => ({ name: receipt.name, receipt, load }));
+}
+
+/** The loads that count, oldest first. */
+export function remembered(loads: readonly Load[]) {
+  return loads.filter(isLanded).filter((load) => stateOf(load) !== 'forgotten');
+}
+
+/**
+ * The files that make up a resource as of a load, in natural order. Failed loads count too: their good files may
+ * since have been archived, and their bad ones stand until they are corrected or withdrawn.
+ */
+export function standingFiles(loads: readonly Load[], asOf = Number.POSITIVE_INFINITY): Delivery[] {
+  const standing = new Map<string, Delivery>();
+  for (const { manifest } of remembered(loads)) {
+    if (manifest.id > asOf || manifest.scope === 'late') continue;
+    if (manifest.scope !== 'parts') standing.clear();
+    for (const { from, to } of manifest.renamed ?? []) {
+      const delivery = standing.get(from);
+      standing.delete(from);
+      if (delivery) standing.set(to, { ...delivery, name: to });
+    }
+    for (const name of manifest.withdrawn ?? []) standing.delete(name);
+    for (const delivery of deliveriesOf(manifest)) {
+      if (delivery.receipt.digest) standing.set(delivery.name, delivery);
+    }
+  }
+  return [...standing.values()].sort((a, b) => naturalOrder(a.name, b.name));
+}

@@ -1,0 +1,121 @@
+import type { Problem } from './problem.ts';
+
+/** The stored records of the landing zone. A change here is a change of format: see adrs/0001-landing-format.md. */
+export const LANDING_FORMAT = 1;
+
+/**
+ * What a load says about its resource.
+ * - `complete`: it is the whole resource.
+ * - `changes`: it adds to its `base`; a keys slice, if it has one, lists every key that exists.
+ * - `parts`: it adds, replaces or withdraws files, and the resource is every file still standing.
+ * - `late`: a snapshot older than one already landed. It is kept, and never promoted.
+ */
+export type Scope = 'complete' | 'changes' | 'parts' | 'late';
+
+/** How values are spelled. Both hold only strings, nulls and arrays of them. */
+export type Encoding = 'text' | 'sql';
+
+export interface Slice {
+  name: string;
+  /** A digest of the content, where the source can tell it without being read. */
+  digest?: string;
+  keysOnly?: boolean;
+}
+
+export interface Plan {
+  id: number;
+  /** Tells this load from one with the same number in another landing zone. */
+  uid: string;
+  extractedAt: string;
+  origin: string;
+  request: string;
+  scope: Scope;
+  base?: number;
+  slices: Slice[];
+  withdrawn?: string[];
+  /** `das landing forget` made this load, so its withdrawals are meant and last. */
+  byUser?: boolean;
+  renamed?: { from: string; to: string }[];
+}
+
+export interface Part {
+  /** Relative to the resource's folder. */
+  key: string;
+  sha256: string;
+  bytes: number;
+  rows: number;
+}
+
+/** What a source knows once it has read a slice. */
+export interface SliceFacts {
+  fields: string[];
+  encoding: Encoding;
+  /** What `_pos` counts: lines of a file, or rows read. */
+  positions: 'line' | 'row';
+  cursor?: { from?: string; watermark?: string };
+}
+
+export interface Receipt extends Slice, SliceFacts {
+  parts: Part[];
+  rows: number;
+  lastPosition: number;
+  /** No line is longer than this many bytes. */
+  lineBound: number;
+}
+
+export interface Manifest extends Omit<Plan, 'slices'> {
+  complete: boolean;
+  slices: Receipt[];
+}
+
+export const COUNTS = ['landed', 'new', 'changed', 'deleted', 'unchanged', 'duplicate', 'filtered', 'rejected'] as const;
+export type Counts = Record<(typeof COUNTS)[number], number>;
+
+export type Ruling =
+  | {
+      verdict: 'promoted';
+      counts: Counts;
+      openRejects: number;
+      /** The source holds keys that the cursor did not bring, so the next read must be complete. */
+      missedKeys?: number;
+    }
+  | { verdict: 'failed'; problem: Problem; contract: string; damagedParts?: string[] }
+  | { verdict: 'approved' }
+  | { verdict: 'set_aside'; reason: string }
+  | { verdict: 'forgotten'; keepOut?: boolean };
+
+export type Verdict = Ruling & { at: string };
+
+export interface Load {
+  id: number;
+  /** Absent where a load was killed, or its record is lost. */
+  manifest?: Manifest;
+  verdicts: Verdict[];
+}
+
+export type LandedLoad = Load & { manifest: Manifest };
+
+/** A landed slice, under its present name. */
+export interface Delivery {
+  name: string;
+  receipt: Receipt;
+  load: Manifest;
+}
+
+export function isLanded(load: Load): load is LandedLoad {
+  return load.manifest !== undefined;
+}
+
+export function lastVerdict<Kind extends Verdict['verdict']>(load: Load, kind: Kind) {
+  return load.verdicts.findLast((entry): entry is Extract<Verdict, { verdict: Kind }> => entry.verdict === kind);
+}
+
+export function stateOf(load: Load): Exclude<Verdict['verdict'], 'approved'> | 'waiting' {
+  const states = ['forgotten', 'promoted', 'set_aside', 'failed'] as const;
+  return states.find((kind) => lastVerdict(load, kind)) ?? 'waiting';
+}
+
+export function sumCounts(all: Partial<Counts>[]): Counts {
+  const total = (name: keyof Counts) => all.reduce((sum, counts) => sum + (counts[name] ?? 0), 0);
+  return Object.fromEntries(COUNTS.map((name) => [name, total(name)])) as Counts;
+}

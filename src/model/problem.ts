@@ -1,0 +1,95 @@
+/** Stable error codes. The first digit is the exit code. */
+export const CODES = {
+  bug: 'DAS100',
+  interrupted: 'DAS130',
+  usage: 'DAS201',
+  unknownSelector: 'DAS202',
+  alreadyExists: 'DAS203',
+  badQuery: 'DAS204',
+  noWorkspace: 'DAS301',
+  badSyntax: 'DAS302',
+  badSetting: 'DAS303',
+  badContract: 'DAS304',
+  missingVariable: 'DAS305',
+  unsupported: 'DAS306',
+  massDelete: 'DAS401',
+  contractChanged: 'DAS402',
+  originChanged: 'DAS403',
+  historyAtRisk: 'DAS404',
+  newerFormat: 'DAS405',
+  foreignTable: 'DAS406',
+  sourceFailed: 'DAS501',
+  storeFailed: 'DAS502',
+  targetFailed: 'DAS503',
+  damagedLanding: 'DAS504',
+  violations: 'DAS601',
+  missingField: 'DAS602',
+  unreadable: 'DAS603',
+  busy: 'DAS801',
+} as const;
+
+export type ProblemKind = keyof typeof CODES;
+
+/** Something that a user must know, as plain data: it is printed, returned as JSON and kept in verdicts. */
+export interface Problem {
+  code: string;
+  message: string;
+  /** `file:line`, where the cause is one place. */
+  place?: string;
+  details?: string[];
+  help?: string;
+}
+
+type Extras = Omit<Problem, 'code' | 'message'>;
+
+export function problem(kind: ProblemKind, message: string, extras: Extras = {}): Problem {
+  return { code: CODES[kind], message, ...extras };
+}
+
+export class DasError extends Error {
+  readonly problems: [Problem, ...Problem[]];
+
+  constructor(problems: [Problem, ...Problem[]], cause?: unknown) {
+    super(problems.map(({ message }) => message).join('\n'), { cause });
+    this.name = 'DasError';
+    this.problems = problems;
+  }
+}
+
+export function failure(kind: ProblemKind, message: string, extras: Extras = {}, cause?: unknown): DasError {
+  return new DasError([problem(kind, message, extras)], cause);
+}
+
+export function throwIfAny([first, ...rest]: Problem[]): void {
+  if (first) throw new DasError([first, ...rest]);
+}
+
+export function isFailure(error: unknown, ...kinds: ProblemKind[]): error is DasError {
+  return error instanceof DasError && kinds.some((kind) => CODES[kind] === error.problems[0].code);
+}
+
+export function messageOf(error: unknown): string {
+  // A host with several addresses fails with one error for each, and no message of its own.
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function systemCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error ? String(error.code) : undefined;
+}
+
+export function problemsOf(error: unknown): Problem[] {
+  if (error instanceof DasError) return error.problems;
+  return [problem('bug', messageOf(error), { help: 'this is a bug in das; run again with --debug and report it' })];
+}
+
+export function stopIfAborted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw failure('interrupted', 'interrupted', { help: 'run the same command again to finish' });
+}
+
+/** The lowest non-zero exit code among the problems, except that an interrupt always shows. */
+export function exitCodeOf(problems: Problem[]): number {
+  if (problems.length === 0) return 0;
+  if (problems.some(({ code }) => code === CODES.interrupted)) return 130;
+  return Math.min(...problems.map(({ code }) => Number(code[3])));
+}

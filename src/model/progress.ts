@@ -1,0 +1,10 @@
+export type ProgressEvent =
+  | { type: 'land'; resource: string; rows: number; progress?: number }
+  | { type: 'promote'; resource: string; load: number; rows: number }
+  | { type: 'describe'; resource: string }
+  | { type: 'wait'; message: string };
+
+export interface Observer {
+  signal?: AbortSignal;
+  onProgress?(event: ProgressEvent): void;
+}

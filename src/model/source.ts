@@ -1,0 +1,106 @@
+import type { ColumnType } from './column-type.ts';
+import type { Contract, SpecRef } from './contract.ts';
+import type { Scope, Slice, SliceFacts } from './load.ts';
+import type { Problem } from './problem.ts';
+
+/** `_source.yml`, with its variables filled in. */
+export interface SourceSettings {
+  type: string;
+  endpoint: string;
+  /** A file source's encoding, where neither a byte-order mark nor the contract gives it. */
+  encoding?: string;
+  bootstrap?: { include?: string[]; exclude?: string[] };
+}
+
+export interface SourceContext {
+  name: string;
+  settings: SourceSettings;
+  /** The folder of das.yaml. */
+  root: string;
+  /** Takes secrets out of text that a driver or server wrote. */
+  redact(text: string): string;
+  signal?: AbortSignal;
+}
+
+export interface FieldFacts {
+  name: string;
+  type: ColumnType;
+  required?: boolean;
+  description?: string;
+  /** `das.*` properties for the column. */
+  properties?: Record<string, unknown>;
+  /** Becomes a comment above the column. */
+  remark?: string;
+}
+
+export interface ResourceFacts {
+  specRef: SpecRef;
+  kind: 'table' | 'view' | 'file';
+  description?: string;
+  fields: FieldFacts[];
+  key: string[];
+  rows?: number;
+  bytes?: number;
+  references: { fields: string[]; resource: string; targetFields: string[] }[];
+  /** Fields that look as if they grow with every change. */
+  cursorCandidates: string[];
+}
+
+/** Naming a resource is cheap; describing it may read it, and may fail for this one alone. */
+export interface Discovered {
+  name: string;
+  /** Whether a contract already reads it. */
+  isReadBy(contract: Contract): boolean;
+  describe(): Promise<ResourceFacts>;
+}
+
+/** What happens to one of the source's fields on its way to the landing zone. */
+export type FieldFate = 'keep' | 'drop' | ((value: string) => string | null);
+
+export interface ReadRequest {
+  contract: Contract;
+  /** Where the cursor stood after the last good load. Absent for a complete read. */
+  watermark?: string;
+  fates(fields: readonly string[], typedByPeople: boolean): FieldFate[];
+}
+
+/** Either one read of a live system, or the files that are there now, of which landing picks what is new. */
+export interface Offer {
+  scope: Extract<Scope, 'complete' | 'changes'> | 'files';
+  slices: Slice[];
+  /** For files under a glob: whether a name belongs to the resource, also when that file is gone. */
+  covers?(name: string): boolean;
+  notices?: string[];
+}
+
+/** Whole lines of landing JSONL. The bytes are only valid until the next batch is asked for. */
+export interface Batch {
+  lines: Uint8Array;
+  rows: number;
+  lastPosition: number;
+  /** The share of the slice read so far, where that is known. */
+  progress?: number;
+}
+
+/** One resource being read. Its slices come from one snapshot, where the source has such a thing. */
+export interface Extraction extends Offer {
+  read(slice: Slice, emit: (batch: Batch) => Promise<void>): Promise<SliceFacts>;
+  close?(): Promise<void>;
+}
+
+export interface Source {
+  /** Where the data comes from, with no credentials. */
+  origin: string;
+  /** What a contract asks of the source, as plain data. When it changes, the next read is complete. */
+  asks(contract: Contract): object;
+  discover(): Promise<Discovered[]>;
+  plan(request: ReadRequest): Promise<Extraction>;
+  close(): Promise<void>;
+}
+
+export interface SourceAdapter {
+  /** Contacts nothing. */
+  open(context: SourceContext): Source;
+  /** What this kind of source cannot do with a contract. Needs no connection. */
+  check?(contract: Contract): Problem[];
+}

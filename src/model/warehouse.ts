@@ -1,0 +1,33 @@
+/** Values arrive as JSON: numbers that a double could bend, and all dates, are strings. */
+export type Row = Record<string, unknown>;
+
+export interface QueryResult {
+  columns: { name: string; type: string }[];
+  rows: unknown[][];
+}
+
+export interface Warehouse {
+  /** Runs one statement and gives the number of rows that it wrote. */
+  run(sql: string): Promise<number>;
+  rows<Shape = Row>(sql: string): Promise<Shape[]>;
+  /** All or nothing. Inside another transaction it just joins that one. */
+  transaction<Result>(work: () => Promise<Result>, outcome?: 'commit' | 'discard'): Promise<Result>;
+  /** The quoted, full name of a schema or of an object in it. */
+  qualify(...names: string[]): string;
+  /** Why a query cannot be planned, if it cannot. Nothing is run. */
+  objection(sql: string): Promise<string | undefined>;
+  close(): Promise<void>;
+}
+
+export interface TargetContext {
+  /** Absolute. */
+  database: string;
+  signal?: AbortSignal;
+}
+
+export interface TargetAdapter {
+  /** Fails as busy while another process holds the database. */
+  open(context: TargetContext): Promise<Warehouse>;
+  /** Runs a user's query, which can neither write nor reach outside the database. */
+  query(context: TargetContext, sql: string): Promise<QueryResult>;
+}

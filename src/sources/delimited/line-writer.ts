@@ -1,0 +1,208 @@
+// biome-ignore-all lint/style/noNonNullAssertion: the hot loops index typed arrays, and a sentinel bounds them
+import { CR, type Dialect, isBlank, LF, SPACE, type SplitRecord, TAB } from './split-record.ts';
+
+export interface FieldPlan {
+  name: string;
+  drop: boolean;
+  /** Gives the value's JSON, where that is not simply the text as a string. */
+  render?(text: string): string;
+}
+
+export interface Layout extends Dialect {
+  fields: FieldPlan[];
+  /** How many empty fields may follow the last one, as trailing separators leave them. */
+  padding: number;
+  /** A file skips blank rows and counts lines. A database's dump has NULLs, and counts rows. */
+  origin: 'file' | 'database';
+  /** The header's bytes, which come again where files were joined. */
+  header?: Buffer;
+}
+
+/** A batch ends with the first line that passes this size. */
+const BATCH_BYTES = 512 * 1024;
+const [QUOTE, BACKSLASH] = [34, 92];
+const NULL_WORD = Buffer.from('null').readUInt32LE();
+const TAIL = Buffer.from('},"_pos":');
+const TAIL_WORD = TAIL.readDoubleLE();
+const ESCAPES = Array.from({ length: 128 }, (_, byte) => Buffer.from(JSON.stringify(String.fromCharCode(byte)).slice(1, -1)));
+
+/** Turns delimited records into landing lines, byte to byte: making a string of each value would take four times as long. */
+export class LineWriter {
+  rows = 0;
+  /** The line or row that the next record starts on. */
+  position: number;
+  lastPosition = 0;
+  #out = Buffer.alloc(0);
+  #length = 0;
+  readonly #layout: Layout;
+  /** The most that one line takes besides its values. */
+  readonly #overhead: number;
+  /** Each field's `,"name":"`, in eight-byte words. */
+  readonly #words: Float64Array;
+  readonly #wordStarts: Int32Array;
+  readonly #prefixLengths: Int32Array;
+  /** 1 for the bytes that cannot simply be copied. */
+  readonly #special = new Uint8Array(256).fill(1, 0, SPACE);
+  readonly #hasRule: Uint8Array;
+
+  constructor(layout: Layout, position: number) {
+    this.#layout = layout;
+    this.position = position;
+    const first = layout.fields.findIndex(({ drop }) => !drop);
+    const prefixes = layout.fields.map(({ name }, index) => Buffer.from(`${index === first ? '{"_data":{' : ','}${JSON.stringify(name)}:"`));
+    const padded = prefixes.map((prefix) => Buffer.concat([prefix], (prefix.length + 7) & ~7));
+    const joined = Buffer.concat(padded);
+    this.#words = Float64Array.from({ length: joined.length / 8 }, (_, word) => joined.readDoubleLE(word * 8));
+    this.#wordStarts = new Int32Array(padded.length + 1);
+    padded.forEach((prefix, index) => {
+      this.#wordStarts[index + 1] = this.#wordStarts[index]! + prefix.length / 8;
+    });
+    this.#prefixLengths = Int32Array.from(prefixes, (prefix) => prefix.length);
+    this.#hasRule = Uint8Array.from(layout.fields, ({ drop, render }) => Number(drop || render !== undefined));
+    this.#overhead = joined.length + 80 * prefixes.length + 256;
+    for (const byte of [QUOTE, BACKSLASH, layout.delimiter, layout.quote]) this.#special[byte] = 1;
+  }
+
+  get isFull(): boolean {
+    return this.#length >= BATCH_BYTES;
+  }
+
+  /** The lines so far. They are overwritten by the next write. */
+  take(): Buffer {
+    const lines = this.#out.subarray(0, this.#length);
+    this.#length = this.rows = 0;
+    return lines;
+  }
+
+  /** Makes room for any one record of an input this long. JSON spells a byte in at most six. */
+  reserve(inputLength: number): void {
+    const needed = BATCH_BYTES + this.#overhead + 6 * inputLength;
+    if (this.#out.length >= needed) return;
+    const larger = Buffer.allocUnsafeSlow(needed * 1.25);
+    this.#out.copy(larger, 0, 0, this.#length);
+    this.#out = larger;
+  }
+
+  /**
+   * Writes ordinary records from `start`, and gives where it stopped: at a full batch, or at a record that is cut off
+   * or unusual, which is left for `writeRecord`. `input[end]` must be a line feed, as a sentinel.
+   */
+  writeOrdinary(input: Buffer, start: number, end: number): number {
+    const { delimiter, quote, fields, padding, origin, header } = this.#layout;
+    const out = this.#out;
+    const view = new DataView(out.buffer, out.byteOffset);
+    const words = this.#words;
+    const wordStarts = this.#wordStarts;
+    const prefixLengths = this.#prefixLengths;
+    const special = this.#special;
+    const hasRule = this.#hasRule;
+    const isFile = origin === 'file';
+    const lastField = fields.length - 1;
+    let recordStart = start;
+
+    while (recordStart < end && this.#length < BATCH_BYTES) {
+      let from = recordStart;
+      let to = this.#length;
+      let lines = 1;
+      let byte = 0;
+      for (let field = 0; ; field++) {
+        const fieldStart = to;
+        for (let word = wordStarts[field]!, stop = wordStarts[field + 1]!, at = to; word < stop; word++, at += 8) {
+          view.setFloat64(at, words[word]!, true);
+        }
+        to += prefixLengths[field]!;
+        const valueStart = to;
+        const quoted = input[from] === quote;
+        if (quoted) from++;
+        for (;;) {
+          byte = input[from++]!;
+          while (special[byte] === 0) {
+            out[to++] = byte;
+            byte = input[from++]!;
+          }
+          if (from > end) return recordStart;
+          if (!quoted) {
+            if (byte === delimiter || byte === LF || byte === CR) break;
+            // After a space it may open a quoted value; inside a word, as in 5" pipe, it is text.
+            if (byte === quote && input[from - 2] === SPACE) return recordStart;
+          } else if (byte === quote) {
+            byte = input[from++]!;
+            if (byte !== quote) break;
+          } else if (isFile && (byte === LF || (byte === CR && input[from] !== LF))) {
+            lines++;
+          }
+          const escaped = ESCAPES[byte]!;
+          for (let index = 0; index < escaped.length; index++) out[to++] = escaped[index]!;
+        }
+        if (to === valueStart && !quoted && !isFile) {
+          view.setUint32(to - 1, NULL_WORD, true);
+          to = fields[field]!.drop ? fieldStart : to + 3;
+        } else {
+          out[to++] = QUOTE;
+          if (hasRule[field]) to = this.#applyRule(fields[field]!, fieldStart, valueStart - 1, to);
+        }
+        if (field === lastField) break;
+        if (byte !== delimiter) return recordStart;
+      }
+
+      for (let spare = padding; spare > 0 && byte === delimiter; spare--) byte = input[from++]!;
+      if (byte === CR && input[from] === LF) from++;
+      if (from > end || (byte !== LF && byte !== CR) || to === this.#length) return recordStart;
+      if (isFile) {
+        let at = recordStart;
+        for (byte = input[at]!; byte === delimiter || byte === quote || byte === SPACE || byte === TAB; ) byte = input[++at]!;
+        const mayBeHeader = from - recordStart === header?.length && input[recordStart] === header[0];
+        if (byte === LF || byte === CR || (mayBeHeader && header.equals(input.subarray(recordStart, from)))) return recordStart;
+      }
+
+      view.setFloat64(to, TAIL_WORD, true);
+      out[to + 8] = TAIL[8]!;
+      to += TAIL.length;
+      for (let rest = this.position; rest > 0; rest = Math.floor(rest / 10)) to++;
+      for (let rest = this.position, at = to; rest > 0; rest = Math.floor(rest / 10)) out[--at] = 48 + (rest % 10);
+      out[to++] = 125;
+      out[to++] = LF;
+      this.#endLine(to, lines);
+      recordStart = from;
+    }
+    return recordStart;
+  }
+
+  /** Writes a record of any form: as data, as an `_error` line, or not at all where a file's row says nothing. */
+  writeRecord({ fields: values, lines, fault }: SplitRecord, raw: Buffer): void {
+    const { fields, padding, origin, header } = this.#layout;
+    const advance = origin === 'file' ? lines : 1;
+    if (origin === 'file' && !fault && (values.every(isBlank) || header?.equals(raw))) {
+      this.position += advance;
+      return;
+    }
+    const extra = values.slice(fields.length);
+    const fits = values.length >= fields.length && extra.length <= padding && extra.every(isBlank);
+    let body: string;
+    if (fits && !fault) {
+      const members = fields.flatMap(({ name, drop, render = JSON.stringify }, index) => {
+        const value = values[index] ?? (origin === 'file' ? '' : null);
+        return drop ? [] : `${JSON.stringify(name)}:${value === null ? 'null' : render(value)}`;
+      });
+      body = `"_data":{${members.join(',')}}`;
+    } else {
+      // With the fields out of step, no one can tell which text belongs to a dropped or masked one.
+      const text = this.#hasRule.includes(1) ? null : raw.toString().replace(/\r?\n$|\r$/, '');
+      const reason = fault ?? `the row has ${values.length} field${values.length === 1 ? '' : 's'}, and the header has ${fields.length}`;
+      body = `"_raw":${JSON.stringify(text)},"_error":${JSON.stringify(reason)}`;
+    }
+    this.#endLine(this.#length + this.#out.write(`{${body},"_pos":${this.position}}\n`, this.#length), advance);
+  }
+
+  #applyRule({ drop, render }: FieldPlan, fieldStart: number, valueStart: number, valueEnd: number): number {
+    if (drop || !render) return fieldStart;
+    return valueStart + this.#out.write(render(JSON.parse(this.#out.toString('utf8', valueStart, valueEnd))), valueStart);
+  }
+
+  #endLine(length: number, advance: number): void {
+    this.#length = length;
+    this.rows++;
+    this.lastPosition = this.position;
+    this.position += advance;
+  }
+}

@@ -1,0 +1,82 @@
+import { isUtf8 } from 'node:buffer';
+import { failure } from '../../model/problem.ts';
+import type { Batch, FieldFate } from '../../model/source.ts';
+import { type FieldPlan, type Layout, LineWriter } from './line-writer.ts';
+import { CR, LF, splitRecord } from './split-record.ts';
+
+export const MAX_RECORD_BYTES = 32 * 1024 * 1024;
+
+export interface Transcoding {
+  layout: Layout;
+  firstPosition: number;
+  /** Names a line or row in an error. */
+  place(position: number): string;
+  /** What to do about bytes that are not UTF-8. */
+  encodingHelp?: string;
+}
+
+export function planField(name: string, fate: FieldFate = 'keep', render?: FieldPlan['render']): FieldPlan {
+  return { name, drop: fate === 'drop', render: typeof fate === 'function' ? (text) => JSON.stringify(fate(text)) : render };
+}
+
+/** Streams delimited UTF-8 into batches of landing lines. Records may be cut anywhere between chunks. */
+export async function transcode(chunks: AsyncIterable<Uint8Array>, job: Transcoding, emit: (batch: Batch) => Promise<void>): Promise<void> {
+  const writer = new LineWriter(job.layout, job.firstPosition);
+  let input = Buffer.alloc(0);
+  let length = 0;
+  let leftOver = 0;
+
+  const flush = async () => {
+    const { rows, lastPosition } = writer;
+    if (rows > 0) await emit({ lines: writer.take(), rows, lastPosition });
+  };
+  const checkText = (start: number, end: number, position: number) => {
+    if (isUtf8(input.subarray(start, end))) return;
+    const lines = input.toString('latin1', start, end).split(/\r\n?|\n/);
+    const place = job.place(position + lines.findIndex((line) => !isUtf8(Buffer.from(line, 'latin1'))));
+    throw failure('unreadable', 'the text is not valid UTF-8', { place, help: job.encodingHelp });
+  };
+  const drain = async (final: boolean) => {
+    input[length] = LF;
+    writer.reserve(length);
+    let start = 0;
+    for (let cutOff = false; start < length && !cutOff; ) {
+      const [from, position] = [start, writer.position];
+      start = writer.writeOrdinary(input, start, length);
+      if (start < length && !writer.isFull) {
+        const record = splitRecord(input.subarray(0, length), start, job.layout, final);
+        if (record) writer.writeRecord(record, input.subarray(start, record.end));
+        start = record?.end ?? start;
+        cutOff = !record;
+      }
+      checkText(from, start, position);
+      if (writer.isFull) await flush();
+    }
+    input.copyWithin(0, start, length);
+    length = leftOver = length - start;
+    if (length > MAX_RECORD_BYTES) {
+      throw failure('unreadable', `this record is larger than the limit of ${MAX_RECORD_BYTES >> 20} MiB`, {
+        place: job.place(writer.position),
+        help: job.layout.origin === 'file' ? 'look for a quote that is never closed' : 'leave the large field out with das.exclude',
+      });
+    }
+  };
+
+  for await (const chunk of chunks) {
+    // Two more: a closing line break, and the sentinel.
+    if (length + chunk.length + 2 > input.length) {
+      const larger = Buffer.allocUnsafeSlow(2 * (length + chunk.length + 2));
+      input.copy(larger, 0, 0, length);
+      input = larger;
+    }
+    input.set(chunk, length);
+    length += chunk.length;
+    // A long record is scanned again only once it has doubled, which keeps the work linear.
+    if (length >= Math.min(2 * leftOver, MAX_RECORD_BYTES + 1)) await drain(false);
+  }
+  if (length > 0) {
+    if (input[length - 1] !== LF && input[length - 1] !== CR) input[length++] = LF;
+    await drain(true);
+  }
+  await flush();
+}

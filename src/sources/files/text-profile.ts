@@ -1,0 +1,190 @@
+import { type ColumnType, MAX_PRECISION } from '../../model/column-type.ts';
+import { parseDatePattern } from '../../model/date-pattern.ts';
+import { snakeCase } from '../../model/names.ts';
+import type { FieldFacts } from '../../model/source.ts';
+
+type Proposal = Omit<FieldFacts, 'name'>;
+
+/** One way to read a column. It is dropped at the first value that it would bend. */
+interface Guess {
+  accepts(value: string): boolean;
+  propose(): Proposal;
+  /** How to choose it by hand, where the data cannot decide between it and a rival. */
+  setting?: string;
+}
+
+const NULL_MARKER = /^(null|n\/a|#n\/a|na|nan|none|nil|\\n|-+|\*+)$/i;
+const CODE_NAME = /(^|_)(zip|zipcode|postal|postcode|plz|phone|tel|telephone|mobile|fax|iban|ean|gtin|upc|isbn|sku|ssn|version)(_code|_no|_number)?$/;
+const MONEY_NAME = /(^|_)(amount|amt|price|cost|total|balance|fee|tax|revenue|salary|discount|debit|credit)$/;
+/** Digits to spare before the point, so that next year's totals fit. */
+const HEADROOM = 3;
+
+function numbers(name: string, mark?: '.' | ','): Guess {
+  const [point, group] = mark === ',' ? [',', "[. '\u00a0\u202f]"] : ['\\.', "[, '\u00a0\u202f]"];
+  // A leading zero or plus sign would be lost, so such a value is a code and not a number.
+  const pattern = new RegExp(`^-?(0|[1-9]\\d*${mark ? `|[1-9]\\d{0,2}(?:${group}\\d{3})+` : ''}|(?=${point}))(?:${point}(\\d+))?$`);
+  let [whole, scale] = [0, 0];
+  return {
+    setting: mark === ',' ? 'das.decimal_mark: ","' : 'das.decimal_mark: "."',
+    accepts(value) {
+      const match = pattern.exec(value);
+      if (!match) return false;
+      const [, digits = '', fraction = ''] = match;
+      if (digits.length > whole) whole = Math.max(whole, digits.replace(/\D/g, '').length);
+      scale = Math.max(scale, fraction.length);
+      return scale === 0 ? whole <= 18 : whole + scale + HEADROOM <= MAX_PRECISION;
+    },
+    propose() {
+      const properties = mark && { 'das.decimal_mark': mark };
+      if (scale === 0 && !MONEY_NAME.test(name)) return { type: { kind: 'integer', name: 'bigint' }, properties };
+      // A measurement with many places will come with more; money keeps its own.
+      const places = scale > 6 ? Math.min(scale + 6, MAX_PRECISION - whole - HEADROOM) : Math.max(scale, 2);
+      return { type: { kind: 'decimal', precision: whole + places + HEADROOM <= 18 ? 18 : MAX_PRECISION, scale: places }, properties };
+    },
+  };
+}
+
+/** Only with a signed exponent: `12E34` is more often a code. */
+function scientific(): Guess {
+  const accepts = (value: string) =>
+    /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]\d{1,2})?$/i.test(value) &&
+    (value.length <= 15 || value.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '') === Number(value).toExponential().replace(/e.*|\D/g, ''));
+  return { accepts, propose: () => ({ type: { kind: 'double' } }) };
+}
+
+function matching(pattern: RegExp, type: ColumnType): Guess {
+  return { accepts: (value) => pattern.test(value), propose: () => ({ type }) };
+}
+
+function isDay(year: number, month: number, day: number): boolean {
+  return year > 0 && month >= 1 && month <= 12 && day >= 1 && (day <= 28 || day <= new Date(Date.UTC(year, month, 0)).getUTCDate());
+}
+
+const CLOCK = '(?:[01]\\d|2[0-3]):[0-5]\\d(?::[0-5]\\d(?:\\.(\\d{1,9}))?)?';
+
+function isoDates(zoned: boolean): Guess {
+  const time = zoned ? `([ T])${CLOCK} ?(?:Z|UTC|[+-](?:0\\d|1[0-4])(?::?[0-5]\\d)?)` : `(?:([ T])${CLOCK})?`;
+  const pattern = new RegExp(`^(\\d{4})-(\\d\\d)-(\\d\\d)${time}$`);
+  let [hasTime, finerThanMicros] = [false, false];
+  return {
+    accepts(value) {
+      const [, year, month, day, separator, fraction = ''] = pattern.exec(value) ?? [];
+      hasTime ||= separator !== undefined;
+      finerThanMicros ||= fraction.length > 6 && /[1-9]/.test(fraction.slice(6));
+      return isDay(Number(year), Number(month), Number(day));
+    },
+    propose: () => ({
+      type: { kind: zoned ? 'timestamptz' : hasTime ? 'timestamp' : 'date' },
+      ...(finerThanMicros && {
+        properties: { 'das.allow_lossy': true },
+        remark: 'The source has more than six fraction digits. The table keeps six; the landing zone keeps them all.',
+      }),
+    }),
+  };
+}
+
+const MONTH_NAMES = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
+const CLOCKS = ['', ' HH:mm', ' HH:mm:ss', ' HH:mm:ss.SSSSSS', ' hh:mm a', ' hh:mm:ss a'];
+const DAY_SPELLINGS = [
+  ...['dd.MM.yyyy', 'dd/MM/yyyy', 'MM/dd/yyyy', 'dd-MM-yyyy', 'MM-dd-yyyy', 'yyyy/MM/dd', 'yyyy.MM.dd', 'yyyy-MM-dd'],
+  ...['dd-MMM-yyyy', 'dd MMM yyyy', 'MMM dd, yyyy', 'dd MMMM yyyy', 'MMMM dd, yyyy'],
+].map((day) => ({
+  day,
+  order: day.match(/[dMy]+/g)?.map((letters) => letters[0]) ?? [],
+  patterns: CLOCKS.map((clock) => ({ text: day + clock, regex: new RegExp(`^${parseDatePattern(day + clock)?.regex}$`) })),
+}));
+
+function spelledDates({ day, order, patterns }: (typeof DAY_SPELLINGS)[number]): Guess {
+  const used = new Set<string>();
+  return {
+    setting: `das.format: ${day}`,
+    accepts(value) {
+      const pattern = patterns.find(({ regex }) => regex.test(value));
+      if (!pattern) return false;
+      used.add(pattern.text);
+      const parts = value.match(/\d+|[a-z]+/gi) ?? [];
+      const part = (letter: string) => parts[order.indexOf(letter)] ?? '';
+      const month = Number(part('M')) || MONTH_NAMES.indexOf(part('M').slice(0, 3).toLowerCase()) + 1;
+      return isDay(Number(part('y')), month, Number(part('d'))) && Number(parts[3] ?? 0) < 24;
+    },
+    propose: () => ({
+      type: { kind: used.size === 1 && used.has(day) ? 'date' : 'timestamp' },
+      properties: { 'das.format': used.size === 1 ? [...used][0] : [...used].sort() },
+    }),
+  };
+}
+
+/** Watches every value of a text column, and proposes the narrowest kind of type that bends none of them. */
+export class TextProfile {
+  /** Families in order of preference. Within one, two survivors are rivals. */
+  #families: Guess[][];
+  readonly #markers = new Set<string>();
+  #example: string | undefined;
+  #last = '';
+  #hasPointAndThree = false;
+  #hasOtherFraction = false;
+  #plainNumbers: Guess | undefined;
+
+  constructor(field: string) {
+    const name = snakeCase(field);
+    const isCode = CODE_NAME.test(name);
+    this.#plainNumbers = isCode ? undefined : numbers(name);
+    this.#families = [
+      ...(this.#plainNumbers ? [[this.#plainNumbers], [numbers(name, '.'), numbers(name, ',')], [scientific()]] : []),
+      [matching(/^(true|false)$/i, { kind: 'boolean' })],
+      [isoDates(false)],
+      [isoDates(true)],
+      [matching(/^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?$/, { kind: 'time' })],
+      DAY_SPELLINGS.filter(({ day }) => !day.includes('MMM')).map(spelledDates),
+      ...DAY_SPELLINGS.filter(({ day }) => day.includes('MMM')).map((spelling) => [spelledDates(spelling)]),
+    ];
+  }
+
+  get hasMarkers(): boolean {
+    return this.#markers.size > 0 && this.#families.length > 0;
+  }
+
+  observe(value: string): void {
+    if (value === '' || value === this.#last || this.#families.length === 0) return;
+    this.#last = value;
+    if (value.length <= 5 && NULL_MARKER.test(value)) {
+      this.#markers.add(value);
+      return;
+    }
+    this.#example ??= value;
+    if (!this.#hasOtherFraction && value.includes('.')) {
+      if (/^-?[1-9]\d{0,2}\.\d{3}$/.test(value)) this.#hasPointAndThree = true;
+      else this.#hasOtherFraction = true;
+    }
+    if (this.#families.every((family) => family.every((guess) => guess.accepts(value)))) return;
+    this.#families = this.#families.map((family) => family.filter((guess) => guess.accepts(value))).filter((family) => family.length > 0);
+  }
+
+  /** What this column proves about how its file spells numbers or dates. */
+  get evidence(): string | undefined {
+    const [family = []] = this.#families;
+    const [only, rival] = family;
+    if (only === this.#plainNumbers) return this.#hasOtherFraction ? only?.setting : undefined;
+    return rival || this.#example === undefined ? undefined : only?.setting;
+  }
+
+  /** `evidence` is that of all the file's columns. `commaIsFree` says that the comma is not its delimiter. */
+  propose(evidence: ReadonlySet<string | undefined>, commaIsFree: boolean): Proposal {
+    const text: Proposal = { type: { kind: 'text' } };
+    let [rivals = []] = this.#families;
+    if (this.#example === undefined || rivals.length === 0) return text;
+    // 1.234 reads as a plain number, but in a file with decimal commas it is a thousand and more.
+    const withComma = this.#families[1]?.find((guess) => guess.setting?.includes('","'));
+    const doubtful = rivals[0] === this.#plainNumbers && this.#hasPointAndThree && !this.#hasOtherFraction;
+    if (doubtful && withComma && (commaIsFree || evidence.has(withComma.setting))) rivals = [...rivals, withComma];
+
+    const [chosen, other] = rivals.length > 1 ? rivals.filter((guess) => evidence.has(guess.setting)) : rivals;
+    if (!chosen || other) {
+      const choices = rivals.map((guess) => guess.setting).join(' or ');
+      return { ...text, remark: `Kept as text, because its values can be read two ways. To type it, set physicalType and ${choices}` };
+    }
+    const proposal = chosen.propose();
+    if (this.#markers.size === 0) return proposal;
+    return { ...proposal, properties: { ...proposal.properties, 'das.null_values': [...this.#markers].sort() } };
+  }
+}

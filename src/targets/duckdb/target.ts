@@ -1,0 +1,97 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { StatementType } from '@duckdb/node-api';
+import { DasError, failure, messageOf } from '../../model/problem.ts';
+import { identifier } from '../../model/sql.ts';
+import type { QueryResult, TargetAdapter, TargetContext, Warehouse } from '../../model/warehouse.ts';
+import { openDatabase } from './database.ts';
+
+const WRITING = {
+  // Most BI tools still carry a 1.x client.
+  storage_compatibility_version: 'v1.4.0',
+  preserve_insertion_order: 'false',
+  enable_external_file_cache: 'false',
+};
+
+const READING = { access_mode: 'READ_ONLY', enable_external_access: 'false', autoload_known_extensions: 'false', temp_directory: '' };
+
+export const adapter: TargetAdapter = { open, query };
+
+async function open(context: TargetContext): Promise<Warehouse> {
+  mkdirSync(dirname(context.database), { recursive: true });
+  const { connection, guard, close } = await openDatabase(context, WRITING);
+  const run = (sql: string) => guard(async () => (await connection.run(sql)).rowsChanged);
+  const rows = <Shape>(sql: string) => guard(async () => (await connection.runAndReadAll(sql)).getRowObjectsJson() as Shape[]);
+  // A schema may have the database's own name, as `das` in das.duckdb, so every name is given in full.
+  const catalog = String((await connection.runAndReadAll('SELECT current_database()')).value(0, 0));
+  let inTransaction = false;
+
+  return {
+    run,
+    rows,
+    qualify: (...names) => [catalog, ...names].map(identifier).join('.'),
+    async transaction(work, outcome = 'commit') {
+      if (inTransaction) return work();
+      await run('BEGIN');
+      inTransaction = true;
+      try {
+        const result = await work();
+        if (outcome === 'commit') {
+          // COMMIT of an aborted transaction reports success; any other statement reports the abort.
+          await run('SELECT 1');
+          await run('COMMIT');
+          inTransaction = false;
+        }
+        return result;
+      } finally {
+        // A failed COMMIT has already rolled back, and that error is the one to show.
+        if (inTransaction) await connection.run('ROLLBACK').catch(() => undefined);
+        inTransaction = false;
+      }
+    },
+    async objection(sql) {
+      try {
+        const statements = await connection.extractStatements(sql);
+        if (statements.count !== 1) return 'it is more than one statement';
+        (await statements.prepare(0)).destroySync();
+        return undefined;
+      } catch (error) {
+        return messageOf(error).split('\n\n')[0]?.replaceAll('\n', ' ');
+      }
+    },
+    close: async () => close(),
+  };
+}
+
+async function query(context: TargetContext, sql: string): Promise<QueryResult> {
+  if (!existsSync(context.database)) {
+    throw failure('targetFailed', `there is no warehouse at ${context.database}`, { help: 'run `das ingest` or `das rebuild` first' });
+  }
+  const { connection, guard, close } = await openDatabase(context, READING);
+  const refusal = (error: unknown) => {
+    if (error instanceof DasError) return error;
+    const [message = '', ...details] = messageOf(error).replace('Failed to extract statements: ', '').split('\n').filter(Boolean);
+    return failure('badQuery', message, { details }, error);
+  };
+  try {
+    return await guard(async () => {
+      const [[locked] = []] = (await connection.runAndReadAll("SELECT current_setting('lock_configuration')")).getRowsJson();
+      if (!locked) await connection.run('SET lock_configuration = true');
+      const statements = await connection.extractStatements(sql);
+      if (statements.count !== 1) throw failure('badQuery', 'give exactly one statement');
+      const statement = await statements.prepare(0);
+      try {
+        if (![StatementType.SELECT, StatementType.EXPLAIN].includes(statement.statementType)) {
+          throw failure('badQuery', '`das sql` only reads', { help: 'give a SELECT, DESCRIBE, SHOW or EXPLAIN' });
+        }
+        const result = await statement.runAndReadAll();
+        const columns = result.deduplicatedColumnNames().map((name, index) => ({ name, type: String(result.columnType(index)) }));
+        return { columns, rows: result.getRowsJson() };
+      } finally {
+        statement.destroySync();
+      }
+    }, refusal);
+  } finally {
+    close();
+  }
+}

@@ -1,0 +1,53 @@
+import type { ValidateFunction } from 'ajv';
+import type { Path, YamlFile } from './yaml-file.ts';
+
+export interface HasProperties {
+  customProperties?: { property: string; value?: unknown }[];
+}
+
+/** The `das.*` entries of ODCS `customProperties` lists. Other tools' entries are left alone. */
+export class DasProperties {
+  readonly valid: boolean;
+  readonly #file: YamlFile;
+  readonly #entries = new Map<string, { path: Path; value: unknown }>();
+
+  constructor(file: YamlFile, validate: ValidateFunction, ...owners: [Path, HasProperties][]) {
+    this.#file = file;
+    for (const [ownerPath, owner] of owners) {
+      owner.customProperties?.forEach(({ property, value }, index) => {
+        if (!/^das[._]/i.test(property)) return;
+        const path = [...ownerPath, 'customProperties', index, 'value'];
+        if (this.#entries.has(property)) file.report(path, `${property} is set twice`);
+        this.#entries.set(property, { path, value: value ?? null });
+      });
+    }
+    const values = Object.fromEntries([...this.#entries].map(([name, { value }]) => [name, value]));
+    this.valid = file.conforms(validate, values, ([name = '', ...rest]) =>
+      rest.length ? [...this.#path(String(name)), ...rest] : this.#path(String(name)).slice(0, -1),
+    );
+  }
+
+  #path(name: string): Path {
+    return this.#entries.get(name)?.path ?? [];
+  }
+
+  /** The schema has vouched for the type. */
+  get<Value>(name: string): Value | undefined {
+    return this.valid ? (this.#entries.get(name)?.value as Value | undefined) : undefined;
+  }
+
+  text(name: string): string | undefined {
+    return this.list(name)[0];
+  }
+
+  /** One value or several, each as it was typed. */
+  list(name: string): string[] {
+    const value = this.get(name) ?? [];
+    if (!Array.isArray(value)) return [this.#file.spelling(this.#path(name), value)];
+    return value.map((item, index) => this.#file.spelling([...this.#path(name), index], item));
+  }
+
+  report(name: string, message: string, help?: string): void {
+    this.#file.report(this.#path(name), message, help);
+  }
+}

@@ -1,0 +1,58 @@
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { failure } from '../model/problem.ts';
+import { readText } from './text-file.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+/**
+ * Values are taken as typed: `$` is never expanded, and `#` starts a comment only after a space. dotenv and Node's own
+ * parser both cut the password `p#ss` down to `p`.
+ */
+const ENTRY =
+  /[ \t]*(?:#.*|(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=(?:[ \t]*(["'`])([^]*?)\2[ \t]*(?:#.*)?|(?![ \t]*["'`])(.*?)(?:[ \t]+#.*)?))?(?:\n|$)/y;
+
+function readDotEnv(root: string, name: string): Environment {
+  const text = (readText(root, join(root, name)) ?? '').replace(/\r\n?/g, '\n');
+  const values = new Map<string, string>();
+  for (let offset = 0; offset < text.length; offset = ENTRY.lastIndex) {
+    ENTRY.lastIndex = offset;
+    const entry = ENTRY.exec(text);
+    if (!entry) {
+      throw failure('badSyntax', 'this line is not NAME=value, or has a quote that is never closed', {
+        place: `${name}:${text.slice(0, offset).split('\n').length}`,
+      });
+    }
+    const [, variable, , quoted, bare = ''] = entry;
+    if (variable) values.set(variable, quoted ?? bare.trim());
+  }
+  return Object.fromEntries(values);
+}
+
+export function readEnvironment(root: string, real: Environment): Environment {
+  return { ...readDotEnv(root, '.env'), ...real };
+}
+
+/** Adds variables to `.env`, and their bare names to `.env.example`. A value that is already set is left alone. */
+export function declareVariables(root: string, heading: string, values: Record<string, string>): void {
+  for (const name of ['.env', '.env.example']) {
+    const path = join(root, name);
+    const present = readDotEnv(root, name);
+    const lines = Object.entries(values)
+      .map(([variable, value]) => [variable, name === '.env' ? value : ''] as const)
+      .filter(([variable, value]) => !(variable in present) || (value && !present[variable]))
+      .map(([variable, value]) => `${variable}=${asEntry(value)}\n`);
+    if (lines.length === 0) continue;
+    const block = `\n# ${heading}\n${lines.join('')}`;
+    const text = readText(root, path);
+    // Appending UTF-8 to a file that Windows saved as UTF-16 would garble it.
+    if (text !== undefined && readFileSync(path).includes(0)) writeFileSync(path, text + block);
+    else appendFileSync(path, block, { mode: name === '.env' ? 0o600 : undefined });
+  }
+}
+
+function asEntry(value: string): string {
+  if (/^[\w.@%+:/-]*$/.test(value)) return value;
+  const quote = ["'", '"', '`'].find((mark) => !value.includes(mark)) ?? "'";
+  return quote + value + quote;
+}

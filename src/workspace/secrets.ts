@@ -1,0 +1,47 @@
+import { unescape as percentDecode } from 'node:querystring';
+import { loginSpan, SECRET_NAME, withoutReferences } from './variables.ts';
+
+const MASK = '***';
+
+export interface Login {
+  /** The URL with no user, password or secret parameter. */
+  url: string;
+  username?: string;
+  password?: string;
+  /** Secret parameters of the query string. */
+  parameters: [string, string][];
+}
+
+/** Takes the credentials out of a URL. They come back decoded. */
+export function splitLogin(url: string): Login {
+  const span = loginSpan(url);
+  const [username, ...password] = span ? url.slice(span.start, span.end).split(':') : [];
+  const rest = span ? url.slice(0, span.start) + url.slice(span.end + 1) : url;
+  const [, address = rest, query] = /^(.*?:\/\/.*?)\?(.*)$/s.exec(rest) ?? [];
+  const pairs = query?.split('&') ?? [];
+  const isSecret = (pair: string) => SECRET_NAME.test(pair.split('=', 1)[0] ?? '');
+  const open = pairs.filter((pair) => !isSecret(pair));
+  return {
+    url: open.length ? `${address}?${open.join('&')}` : address,
+    username: username === undefined ? undefined : percentDecode(username),
+    password: password.length ? percentDecode(password.join(':')) : undefined,
+    parameters: [...new URLSearchParams(pairs.filter(isSecret).join('&'))],
+  };
+}
+
+export function secretsInUrl(url: string): string[] {
+  const { password = '', parameters } = splitLogin(url);
+  return [password, ...parameters.map(([, value]) => value)].filter(Boolean);
+}
+
+export function hasLiteralSecret(template: string): boolean {
+  return secretsInUrl(template).some((secret) => withoutReferences(secret, '') !== '');
+}
+
+export function redactor(secrets: string[]): (text: string) => string {
+  const spellings = secrets
+    .flatMap((secret) => [secret, encodeURIComponent(secret), encodeURI(secret)])
+    .filter(Boolean)
+    .sort((a, b) => b.length - a.length);
+  return (text) => spellings.reduce((masked, spelling) => masked.replaceAll(spelling, MASK), text);
+}

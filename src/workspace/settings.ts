@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { failure, throwIfAny } from '../model/problem.ts';
+import { type Environment, readEnvironment } from './environment.ts';
+import * as validators from './validators.ts';
+import { substitute } from './variables.ts';
+import { YamlFile } from './yaml-file.ts';
+
+export const SETTINGS_FILE = 'das.yaml';
+
+interface SettingsFile {
+  target?: { destination?: 'duckdb'; credentials?: { database?: string } };
+  landing?: { bucket_url?: string };
+  contracts?: { root?: string };
+  dataset?: { prefix?: string | null } | null;
+}
+
+/** das.yaml and the environment. Paths are absolute. */
+export interface Workspace {
+  root: string;
+  environment: Environment;
+  destination: 'duckdb';
+  database: string;
+  landing: string;
+  contractsRoot: string;
+  prefix?: string;
+}
+
+function findRoot(start: string): string {
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, SETTINGS_FILE))) return folder;
+    if (folder === dirname(folder)) {
+      throw failure('noWorkspace', `no ${SETTINGS_FILE} in ${start} or a folder above it`, {
+        help: 'run `das init` to make a workspace, or name one with --workspace',
+      });
+    }
+  }
+}
+
+/** Opens the workspace that holds `start`, which may be das.yaml, its folder or any subfolder. */
+export function openWorkspace(start = '.', realEnvironment: Environment = process.env): Workspace {
+  if (!existsSync(start)) throw failure('noWorkspace', `${start} does not exist`);
+  const root = findRoot(resolve(start));
+  const environment = readEnvironment(root, realEnvironment);
+  const file = new YamlFile(root, join(root, SETTINGS_FILE), 'badSetting');
+  const { value, unset } = substitute(file, environment);
+  file.conforms(validators.settings, value);
+  throwIfAny([...file.problems, ...unset]);
+
+  const { target, landing, contracts, dataset } = value as SettingsFile;
+  const localPath = (location: string, ...path: string[]) => {
+    const scheme = /^([a-z][\w+.-]*):\/\/|^(md):/i.exec(location);
+    if (!scheme) return resolve(root, location);
+    if (location.startsWith('file://')) return filePath(root, location);
+    file.report(path, `${scheme[0]} is not supported here`, 'give a local path');
+    return location;
+  };
+  const workspace = {
+    root,
+    environment,
+    destination: target?.destination ?? 'duckdb',
+    database: localPath(target?.credentials?.database ?? 'das.duckdb', 'target', 'credentials', 'database'),
+    landing: localPath(landing?.bucket_url ?? 'landing', 'landing', 'bucket_url'),
+    contractsRoot: resolve(root, contracts?.root ?? 'contracts'),
+    prefix: dataset?.prefix || undefined,
+  };
+  throwIfAny(file.problems);
+  return workspace;
+}
+
+/** `file:///abs`, and the `file://./relative` that people write. */
+export function filePath(root: string, url: string): string {
+  return url.startsWith('file:///') ? fileURLToPath(url) : resolve(root, url.slice('file://'.length));
+}

@@ -1,0 +1,75 @@
+import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { naturalOrder } from '../model/names.ts';
+import { failure, type Problem, problem, throwIfAny } from '../model/problem.ts';
+import type { SourceContext, SourceSettings } from '../model/source.ts';
+import { hasLiteralSecret, redactor, secretsInUrl, splitLogin } from './secrets.ts';
+import { filePath, type Workspace } from './settings.ts';
+import { shownPath } from './text-file.ts';
+import * as validators from './validators.ts';
+import { substitute } from './variables.ts';
+import { YamlFile } from './yaml-file.ts';
+
+export const SOURCE_NAME = /^\p{L}[\p{L}\p{N}_-]*$/u;
+export const CONTRACT_FILE = /^([^.].*)\.odcs\.ya?ml$/i;
+
+export interface SourceDefinition {
+  context: SourceContext;
+  /** The endpoint as it may be shown: variables not filled in, and no credentials. */
+  shownEndpoint: string;
+  /** Stop only what contacts the source. */
+  unset: Problem[];
+  warnings: Problem[];
+}
+
+export function sourceFile(workspace: Workspace, name: string): string {
+  return join(workspace.contractsRoot, name, '_source.yml');
+}
+
+export function filesOfSource(workspace: Workspace, name: string): string[] {
+  return readdirSync(join(workspace.contractsRoot, name)).sort(naturalOrder);
+}
+
+/** A folder with contracts and no `_source.yml` counts, so that it is reported and not passed over. */
+export function sourceNames(workspace: Workspace): string[] {
+  if (!existsSync(workspace.contractsRoot)) return [];
+  return readdirSync(workspace.contractsRoot)
+    .filter((name) => statSync(join(workspace.contractsRoot, name), { throwIfNoEntry: false })?.isDirectory())
+    .filter((name) => filesOfSource(workspace, name).some((file) => /^_source\./.test(file) || CONTRACT_FILE.test(file)))
+    .sort(naturalOrder);
+}
+
+export function readSource(workspace: Workspace, name: string): SourceDefinition {
+  const { root } = workspace;
+  const path = sourceFile(workspace, name);
+  if (!existsSync(path)) {
+    throw failure('badSetting', `${shownPath(root, path)} is missing`, { help: `run \`das source add ${name} --url URL\`` });
+  }
+  const file = new YamlFile(root, path, 'badSetting');
+  if (!SOURCE_NAME.test(name)) file.report([], `a source cannot be named ${name}`, 'use letters, digits, _ and -');
+  const { value, unset, secrets } = substitute(file, workspace.environment);
+  file.conforms(validators.source, value);
+  throwIfAny(file.problems);
+
+  const settings = value as SourceSettings;
+  if (settings.endpoint.startsWith('file://')) settings.endpoint = filePath(root, settings.endpoint);
+  const template = (file.value as SourceSettings).endpoint;
+  const literalSecret = problem('badSetting', 'the endpoint holds a secret in plain text', {
+    place: file.place(['endpoint']),
+    help: "move it to .env, and write {{ env_var('NAME') }} in its place",
+  });
+  return {
+    context: { name, settings, root, redact: redactor([...secrets, ...secretsInUrl(settings.endpoint)]) },
+    shownEndpoint: splitLogin(template).url,
+    unset,
+    warnings: hasLiteralSecret(template) ? [literalSecret] : [],
+  };
+}
+
+/** Saves which resources bootstrap takes, and keeps the rest of the file as the user left it. */
+export function saveChoice(workspace: Workspace, name: string, choice: SourceSettings['bootstrap']): void {
+  const path = sourceFile(workspace, name);
+  const { document } = new YamlFile(workspace.root, path, 'badSetting');
+  document.set('bootstrap', document.createNode(choice));
+  writeFileSync(path, document.toString({ lineWidth: 0 }));
+}

@@ -1,0 +1,25 @@
+import { readFileSync } from 'node:fs';
+import { relative, sep } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { failure, messageOf, systemCode } from '../model/problem.ts';
+
+export function shownPath(root: string, path: string): string {
+  return relative(root, path).split(sep).join('/') || '.';
+}
+
+/** A workspace file's text, by its byte-order mark or else as UTF-8. Undefined if there is no such file. */
+export function readText(root: string, path: string): string | undefined {
+  let text: string;
+  try {
+    text = legacyHookDecode(readFileSync(path));
+  } catch (error) {
+    if (systemCode(error) === 'ENOENT') return undefined;
+    throw failure('badSyntax', `cannot read ${shownPath(root, path)}: ${messageOf(error)}`, {}, error);
+  }
+  const garbled = text.indexOf('\uFFFD');
+  if (garbled < 0) return text;
+  throw failure('badSyntax', 'this line is not valid UTF-8', {
+    place: `${shownPath(root, path)}:${text.slice(0, garbled).split('\n').length}`,
+    help: 'save the file as UTF-8',
+  });
+}

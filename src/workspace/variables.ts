@@ -1,0 +1,63 @@
+import { type Problem, problem } from '../model/problem.ts';
+import type { Environment } from './environment.ts';
+import type { Path, YamlFile } from './yaml-file.ts';
+
+const REFERENCE = /\{\{\s*env_var\(\s*(["'])(.+?)\1\s*(?:,\s*(["'])(.*?)\3\s*)?\)\s*\}\}/g;
+export const SECRET_NAME = /passw|pwd|secret|token|api_?key|credential/i;
+
+export function reference(variable: string): string {
+  return `{{ env_var('${variable}') }}`;
+}
+
+/** The same text with each reference blanked out, so that only what was typed there is looked at. */
+export function withoutReferences(text: string, filler = '\0'): string {
+  return text.replace(REFERENCE, (match) => filler.repeat(match.length));
+}
+
+/** Where a URL's `user:password` stands. It runs to the last `@`, as a typed password may hold any character. */
+export function loginSpan(url: string): { start: number; end: number } | undefined {
+  const match = /^([a-z][\w+.-]*:\/\/)(.*)@/is.exec(withoutReferences(url).replace(/[?&]\w+=.*$/s, ''));
+  const [, scheme = '', login = ''] = match ?? [];
+  return match && scheme !== 'file://' ? { start: scheme.length, end: scheme.length + login.length } : undefined;
+}
+
+export interface Substituted {
+  value: unknown;
+  /** Variables with no value and no default. Only a command that needs the file's values has to fail on them. */
+  unset: Problem[];
+  secrets: string[];
+}
+
+/** Fills in `{{ env_var(...) }}` once, after parsing, so that a value is never read as YAML or as another reference. */
+export function substitute(file: YamlFile, environment: Environment): Substituted {
+  const unset: Problem[] = [];
+  const secrets: string[] = [];
+
+  const fill = (text: string, path: Path) => {
+    if (withoutReferences(text).includes('{{')) {
+      file.report(path, 'this is not a reference that das knows', "write {{ env_var('NAME') }} or {{ env_var('NAME', 'default') }}");
+    }
+    const login = loginSpan(text);
+    return text.replace(REFERENCE, (match, _quote, variable: string, _other, fallback: string | undefined, at: number) => {
+      const value = environment[variable] || (fallback ?? environment[variable]);
+      if (value === undefined) {
+        const help = 'set it in .env or in the environment';
+        unset.push(problem('missingVariable', `${variable} is not set`, { place: file.place(path), help }));
+        return match;
+      }
+      if (SECRET_NAME.test(variable)) secrets.push(value);
+      const inLogin = login !== undefined && at >= login.start && at < login.end;
+      const inQuery = /:\/\/.*[?&]\w+=$/.test(text.slice(0, at));
+      return inLogin || inQuery ? encodeURIComponent(value) : value;
+    });
+  };
+
+  const walk = (value: unknown, path: Path): unknown => {
+    if (typeof value === 'string') return fill(value, path);
+    if (Array.isArray(value)) return value.map((item, index) => walk(item, [...path, index]));
+    if (value === null || typeof value !== 'object') return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item, [...path, key])]));
+  };
+
+  return { value: walk(file.value, []), unset, secrets };
+}
