@@ -14,7 +14,11 @@ type Entry<Adapter> = Pick<Connector, 'handles' | 'example'> & { load(): Promise
 /** Adapters load on first use, so that a run pays only for the drivers that it needs. */
 const SOURCES: Record<string, Entry<SourceAdapter>> = {
   filesystem: { handles: 'CSV and TSV files', example: './data', load: () => import('./sources/files/source.ts') },
-  sql: { handles: 'PostgreSQL', example: 'postgres://host:5432/database', load: () => import('./sources/sql/source.ts') },
+  sql: {
+    handles: 'PostgreSQL',
+    example: 'postgres://host:5432/database',
+    load: () => import('./sources/sql/source.ts'),
+  },
 };
 
 const TARGETS: Record<string, Entry<TargetAdapter>> = {
@@ -24,12 +28,17 @@ const TARGETS: Record<string, Entry<TargetAdapter>> = {
 export function connectors(): Connector[] {
   const list = (role: Connector['role'], entries: Record<string, Entry<unknown>>) =>
     Object.entries(entries).map(([type, { handles, example }]) => ({ role, type, handles, example }));
-  return [...list('source', SOURCES), { role: 'store', type: 'local', handles: 'a folder', example: './landing' }, ...list('target', TARGETS)];
+  return [
+    ...list('source', SOURCES),
+    { role: 'store', type: 'local', handles: 'a folder', example: './landing' },
+    ...list('target', TARGETS),
+  ];
 }
 
 async function load<Adapter>(entries: Record<string, Entry<Adapter>>, type: string): Promise<Adapter> {
   const entry = entries[type];
-  if (!entry) throw failure('unsupported', `this das has no ${type} connector`, { help: '`das connectors` lists what there is' });
+  if (!entry)
+    throw failure('unsupported', `this das has no ${type} connector`, { help: '`das connectors` lists what there is' });
   return (await entry.load()).adapter;
 }
 

@@ -30,12 +30,16 @@ export function chooseFiles(contract: Contract, situation: Situation): Choice {
     delivery.load.request === request &&
     !delivery.receipt.parts.some(({ key }) => damaged.has(key));
   const keptOut = fullRefresh ? [] : withdrawnByUser(loads);
-  const files = offer.slices.filter((file) => !keptOut.some(({ name, receipt }) => name === file.name && receipt.digest === file.digest));
+  const files = offer.slices.filter(
+    (file) => !keptOut.some(({ name, receipt }) => name === file.name && receipt.digest === file.digest),
+  );
 
   if (offer.covers && contract.files === 'parts') return chooseParts(situation, files, holds);
   if (offer.covers) return chooseSnapshots(loads, files, holds);
   const standing = standingFiles(loads);
-  const changed = files.filter((file) => standing.length !== 1 || standing[0]?.name !== file.name || !holds(standing[0], file));
+  const changed = files.filter(
+    (file) => standing.length !== 1 || standing[0]?.name !== file.name || !holds(standing[0], file),
+  );
   return { intents: changed.map((file) => ({ scope: 'complete', slices: [file] })), notices: [] };
 }
 
@@ -73,14 +77,17 @@ function chooseParts({ loads, offer }: Situation, files: Slice[], holds: Holds):
 }
 
 function chooseSnapshots(loads: readonly Load[], files: Slice[], holds: Holds): Choice {
-  const landed = remembered(loads).flatMap(({ manifest }) => deliveriesOf(manifest)).filter(({ receipt }) => receipt.digest);
+  const landed = remembered(loads)
+    .flatMap(({ manifest }) => deliveriesOf(manifest))
+    .filter(({ receipt }) => receipt.digest);
   const latest = new Map(landed.map((delivery) => [delivery.name, delivery]));
   const newest = [...latest.keys()].sort(naturalOrder).at(-1) ?? '';
   const choice: Choice = { intents: [], notices: [] };
   for (const file of files) {
     const delivery = latest.get(file.name);
     if (naturalOrder(file.name, newest) >= 0) {
-      if (!holds(delivery, file) || delivery?.load.scope !== 'complete') choice.intents.push({ scope: 'complete', slices: [file] });
+      if (!holds(delivery, file) || delivery?.load.scope !== 'complete')
+        choice.intents.push({ scope: 'complete', slices: [file] });
     } else if (delivery?.receipt.digest !== file.digest) {
       choice.intents.push({ scope: 'late', slices: [file] });
       choice.notices.push(`${file.name} is older than ${newest}, so it is landed but does not become current`);

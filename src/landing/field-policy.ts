@@ -21,7 +21,10 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
       help: 'set it to a long random text, and keep it: another key gives other values',
     });
   }
-  const mask = (value: string) => createHmac('sha256', maskKey ?? '').update(value).digest('hex');
+  const mask = (value: string) =>
+    createHmac('sha256', maskKey ?? '')
+      .update(value)
+      .digest('hex');
   const excluded = new Set(contract.exclude.map(foldHeader));
 
   const fates: FieldPolicy['fates'] = (fields, typedByPeople) => {
@@ -31,10 +34,14 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
     contract.columns.forEach((column, index) => {
       if (!column.masked) return;
       if (!matches[index]?.length && !column.sparse) {
-        throw failure('missingField', `${contract.id}: the source has no field ${column.fields[0]} to mask; nothing was landed`, {
-          place: column.place,
-          help: 'under a new name it would land in the clear: add that name to das.aliases',
-        });
+        throw failure(
+          'missingField',
+          `${contract.id}: the source has no field ${column.fields[0]} to mask; nothing was landed`,
+          {
+            place: column.place,
+            help: 'under a new name it would land in the clear: add that name to das.aliases',
+          },
+        );
       }
       const hide = (value: string) => {
         const text = (column.reading.trim ?? typedByPeople) ? value.trim() : value;
@@ -43,7 +50,8 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
       // A former name that the source still sends beside the new one holds the same secret.
       const names = new Set(column.fields.map(foldHeader));
       for (const field of fields) {
-        if (matches[index]?.includes(field) || (names.has(foldHeader(field)) && !read.has(field))) masks.set(field, hide);
+        if (matches[index]?.includes(field) || (names.has(foldHeader(field)) && !read.has(field)))
+          masks.set(field, hide);
       }
     });
     return fields.map((field) => {
@@ -55,7 +63,9 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
   const summary = {
     exclude: [...contract.exclude].sort(),
     only: contract.land === 'contract' ? contract.columns.flatMap((column) => column.fields).sort() : undefined,
-    masked: masked.length ? { fields: masked.flatMap((column) => column.fields).sort(), key: mask(MASK_KEY) } : undefined,
+    masked: masked.length
+      ? { fields: masked.flatMap((column) => column.fields).sort(), key: mask(MASK_KEY) }
+      : undefined,
   };
   return { fates, summary };
 }

@@ -1,6 +1,16 @@
 import type { Contract } from '../model/contract.ts';
 import { fingerprint, sha256 } from '../model/fingerprint.ts';
-import { LANDING_FORMAT, type Load, type Manifest, type Part, type Plan, type Receipt, type Ruling, type Verdict } from '../model/load.ts';
+import {
+  LANDING_FORMAT,
+  type Load,
+  type LoadHistory,
+  type Manifest,
+  type Part,
+  type Plan,
+  type Receipt,
+  type Ruling,
+  type Verdict,
+} from '../model/load.ts';
 import { failure } from '../model/problem.ts';
 import type { Store } from '../model/store.ts';
 import { DRAFT_PREFIX } from './local-store.ts';
@@ -12,8 +22,7 @@ const padded = (number: number, width = 6) => String(number).padStart(width, '0'
 const recordKey = (load: number, name: string) => `_loads/${padded(load, 8)}/${name}.json`;
 
 /** One resource's folder in the landing zone: its loads, their records and their parts. */
-export class Journal {
-  /** Every load that has a manifest or a verdict, oldest first. */
+export class Journal implements LoadHistory {
   readonly loads: Load[] = [];
   readonly #store: Store;
   readonly #contract: Pick<Contract, 'id' | 'source' | 'resource'>;
@@ -124,7 +133,10 @@ export class Journal {
   }
 
   #write(key: string, record: object): Promise<void> {
-    return this.#create(key, `${JSON.stringify({ format: LANDING_FORMAT, ...record, checksum: fingerprint(record) })}\n`);
+    return this.#create(
+      key,
+      `${JSON.stringify({ format: LANDING_FORMAT, ...record, checksum: fingerprint(record) })}\n`,
+    );
   }
 
   async #read<Shape>(key: string): Promise<Shape | undefined> {

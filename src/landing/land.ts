@@ -26,7 +26,12 @@ export interface Landed {
 }
 
 /** Reads what is new of one resource into the landing zone. */
-export async function landResource(contract: Contract, source: Source, journal: Journal, options: LandOptions): Promise<Landed> {
+export async function landResource(
+  contract: Contract,
+  source: Source,
+  journal: Journal,
+  options: LandOptions,
+): Promise<Landed> {
   const { fullRefresh = false } = options;
   const origin = fingerprint(source.origin);
   const previous = remembered(journal.loads).at(-1)?.manifest;
@@ -43,6 +48,13 @@ export async function landResource(contract: Contract, source: Source, journal: 
   const extraction = await source.plan({ contract, watermark: from?.watermark, fates });
   try {
     const { scope, slices } = extraction;
+    // Once files have landed, an empty folder only means that they were archived.
+    if (slices.length === 0 && !previous) {
+      throw failure('sourceFailed', `no file in ${source.origin} matches ${contract.specRef.path}`, {
+        place: contract.file,
+        help: 'check path in das.spec_ref',
+      });
+    }
     const { intents, notices }: Choice =
       scope === 'files'
         ? chooseFiles(contract, { loads: journal.loads, offer: extraction, request, fullRefresh })
@@ -83,7 +95,11 @@ async function finish(journal: Journal, plan: Plan, slices: Receipt[]): Promise<
 }
 
 /** Records a load that brings no rows, and takes files out of the resource. */
-export async function landWithdrawal(journal: Journal, { origin, request }: Manifest, withdrawn: string[]): Promise<Manifest> {
+export async function landWithdrawal(
+  journal: Journal,
+  { origin, request }: Manifest,
+  withdrawn: string[],
+): Promise<Manifest> {
   const { plan } = await begin(journal, { scope: 'parts', slices: [], withdrawn, byUser: true, origin, request });
   return finish(journal, plan, []);
 }
@@ -130,5 +146,9 @@ async function landLoad({ contract, extraction, journal, options }: Reading, wan
     await journal.sweep(receipts.some(Boolean) ? receipts : []).catch(() => undefined);
     throw errors[0];
   }
-  return finish(journal, plan, receipts.filter((receipt) => receipt !== undefined));
+  return finish(
+    journal,
+    plan,
+    receipts.filter((receipt) => receipt !== undefined),
+  );
 }

@@ -33,7 +33,9 @@ export function localStore(root: string): Store {
     list: async (folder) =>
       (unlessMissing(folder, (path) => readdirSync(path, { recursive: true, withFileTypes: true })) ?? [])
         .filter((entry) => !entry.isDirectory())
-        .map((entry) => folder + join(entry.parentPath, entry.name).slice(localPath(folder).length).split(sep).join('/')),
+        .map(
+          (entry) => folder + join(entry.parentPath, entry.name).slice(localPath(folder).length).split(sep).join('/'),
+        ),
     create: (key, content) => writing(key, (path) => createFile(path, content)),
     remove: (key) => writing(key, (path) => rm(path, { force: true })),
   };

@@ -35,7 +35,10 @@ export class PartWriter {
       this.#flush();
       await this.#parts.at(-PARTS_IN_FLIGHT);
     }
-    this.#buffer ??= lines.length > PART_BYTES ? Buffer.allocUnsafe(lines.length) : (this.#spare.pop() ?? Buffer.allocUnsafe(PART_BYTES));
+    this.#buffer ??=
+      lines.length > PART_BYTES
+        ? Buffer.allocUnsafe(lines.length)
+        : (this.#spare.pop() ?? Buffer.allocUnsafe(PART_BYTES));
     this.#buffer.set(lines, this.#length);
     this.#length += lines.length;
     this.#bufferedRows += rows;

@@ -18,7 +18,10 @@ export function resumption(loads: readonly Load[]): Resumption | undefined {
       // What this load brought is gone, so nothing that built on it is whole.
       sound.clear();
       base = undefined;
-    } else if (['promoted', 'waiting'].includes(state) && (load.manifest.base === undefined || sound.has(load.manifest.base))) {
+    } else if (
+      ['promoted', 'waiting'].includes(state) &&
+      (load.manifest.base === undefined || sound.has(load.manifest.base))
+    ) {
       sound.add(load.id);
       base = load;
     }

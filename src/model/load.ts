@@ -68,7 +68,18 @@ export interface Manifest extends Omit<Plan, 'slices'> {
   slices: Receipt[];
 }
 
-export const COUNTS = ['landed', 'new', 'changed', 'deleted', 'unchanged', 'duplicate', 'filtered', 'rejected'] as const;
+/** `deleted` and `restored` (an earlier file's row that shows again) are versions of rows that this load did not bring. */
+export const COUNTS = [
+  'landed',
+  'new',
+  'changed',
+  'deleted',
+  'unchanged',
+  'duplicate',
+  'filtered',
+  'rejected',
+  'restored',
+] as const;
 export type Counts = Record<(typeof COUNTS)[number], number>;
 
 export type Ruling =
@@ -115,7 +126,20 @@ export function stateOf(load: Load): Exclude<Verdict['verdict'], 'approved'> | '
   return states.find((kind) => lastVerdict(load, kind)) ?? 'waiting';
 }
 
+export function rowsOf({ slices }: Manifest): number {
+  return slices.reduce((sum, { keysOnly, rows }) => sum + (keysOnly ? 0 : rows), 0);
+}
+
 export function sumCounts(all: Partial<Counts>[]): Counts {
   const total = (name: keyof Counts) => all.reduce((sum, counts) => sum + (counts[name] ?? 0), 0);
   return Object.fromEntries(COUNTS.map((name) => [name, total(name)])) as Counts;
+}
+
+/** One resource's loads, as promote sees them. */
+export interface LoadHistory {
+  /** Every load that has a manifest or a verdict, oldest first. */
+  readonly loads: readonly Load[];
+  rule(id: number, ruling: Ruling): Promise<void>;
+  localPath(part: Part): string;
+  isIntact(part: Part): Promise<boolean>;
 }

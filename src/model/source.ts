@@ -3,6 +3,8 @@ import type { Contract, SpecRef } from './contract.ts';
 import type { Scope, Slice, SliceFacts } from './load.ts';
 import type { Problem } from './problem.ts';
 
+export const SOURCE_TYPES = ['odata', 'openapi', 'sql', 'filesystem', 'mongo'] as const;
+
 /** `_source.yml`, with its variables filled in. */
 export interface SourceSettings {
   type: string;
@@ -44,11 +46,14 @@ export interface ResourceFacts {
   references: { fields: string[]; resource: string; targetFields: string[] }[];
   /** Fields that look as if they grow with every change. */
   cursorCandidates: string[];
+  /** What whoever bootstraps it should know. */
+  notices?: string[];
 }
 
 /** Naming a resource is cheap; describing it may read it, and may fail for this one alone. */
 export interface Discovered {
   name: string;
+  file?: string;
   /** Whether a contract already reads it. */
   isReadBy(contract: Contract): boolean;
   describe(): Promise<ResourceFacts>;
@@ -93,6 +98,8 @@ export interface Source {
   origin: string;
   /** What a contract asks of the source, as plain data. When it changes, the next read is complete. */
   asks(contract: Contract): object;
+  /** Fails if the source cannot be reached at all. */
+  reach?(): Promise<unknown>;
   discover(): Promise<Discovered[]>;
   plan(request: ReadRequest): Promise<Extraction>;
   close(): Promise<void>;

@@ -16,6 +16,8 @@ export interface Warehouse {
   qualify(...names: string[]): string;
   /** Why a query cannot be planned, if it cannot. Nothing is run. */
   objection(sql: string): Promise<string | undefined>;
+  /** Runs work within a memory budget, past which the engine spills to disk. Work that cannot fit is run again without one. */
+  withinBudget<Result>(bytes: number, work: () => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 }
 

@@ -3,14 +3,13 @@ import { dirname, isAbsolute, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { variablePrefix } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
+import { SOURCE_TYPES } from '../model/source.ts';
 import { declareVariables } from './environment.ts';
 import { splitLogin } from './secrets.ts';
 import type { Workspace } from './settings.ts';
 import { SOURCE_NAME, sourceFile, sourceNames } from './source-file.ts';
 import { shownPath } from './text-file.ts';
 import { reference } from './variables.ts';
-
-export const SOURCE_TYPES = ['odata', 'openapi', 'sql', 'filesystem', 'mongo'] as const;
 
 export interface NewSource {
   name: string;
@@ -39,7 +38,8 @@ const TYPE_BY_SCHEME: [RegExp, NewSource['type']][] = [
 function inferType(url: string): NewSource['type'] {
   const scheme = SCHEME.exec(url)?.[1];
   if (scheme === undefined) return /\{\{|@.*[:/]|=.*[; ]\w+=/.test(url) ? undefined : 'filesystem';
-  if (/^https?$/i.test(scheme)) return /odata|\.svc\b|\$metadata/i.test(url) ? 'odata' : /openapi|swagger/i.test(url) ? 'openapi' : undefined;
+  if (/^https?$/i.test(scheme))
+    return /odata|\.svc\b|\$metadata/i.test(url) ? 'odata' : /openapi|swagger/i.test(url) ? 'openapi' : undefined;
   return TYPE_BY_SCHEME.find(([schemes]) => schemes.test(scheme))?.[1];
 }
 
@@ -47,23 +47,36 @@ function inferType(url: string): NewSource['type'] {
 export function addSource(workspace: Workspace, source: NewSource): AddedSource {
   const { name, url, encoding } = source;
   if (!SOURCE_NAME.test(name)) {
-    throw failure('usage', `a source cannot be named ${name}`, { help: 'start with a letter, and use letters, digits, _ and -' });
+    throw failure('usage', `a source cannot be named ${name}`, {
+      help: 'start with a letter, and use letters, digits, _ and -',
+    });
   }
   const path = sourceFile(workspace, name);
   const twin = sourceNames(workspace).find((other) => variablePrefix(other) === variablePrefix(name));
   if (twin && existsSync(sourceFile(workspace, twin))) {
-    throw failure('alreadyExists', `the source ${twin} already exists`, { place: shownPath(workspace.root, sourceFile(workspace, twin)) });
+    throw failure('alreadyExists', `the source ${twin} already exists`, {
+      place: shownPath(workspace.root, sourceFile(workspace, twin)),
+    });
   }
   const type = source.type ?? inferType(url);
-  if (!type) throw failure('usage', 'the URL does not tell what kind of source it is', { help: `add --type ${SOURCE_TYPES.join('|')}` });
+  if (!type)
+    throw failure('usage', 'the URL does not tell what kind of source it is', {
+      help: `add --type ${SOURCE_TYPES.join('|')}`,
+    });
   if (type !== 'filesystem' && !SCHEME.test(url) && !url.startsWith('{{')) {
-    throw failure('usage', `a source of type ${type} needs a URL`, { help: 'write it like postgres://host:5432/database' });
+    throw failure('usage', `a source of type ${type} needs a URL`, {
+      help: 'write it like postgres://host:5432/database',
+    });
   }
 
-  const { endpoint, variables } = type === 'filesystem' ? { endpoint: fromRoot(workspace, source), variables: {} } : withLogin(name, type, url);
+  const { endpoint, variables } =
+    type === 'filesystem' ? { endpoint: fromRoot(workspace, source), variables: {} } : withLogin(name, type, url);
   declareVariables(workspace.root, name, variables);
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, stringify({ type, endpoint, encoding, spec: { kind: type }, auth: { type: 'none' } }, { lineWidth: 0 }));
+  writeFileSync(
+    path,
+    stringify({ type, endpoint, encoding, spec: { kind: type }, auth: { type: 'none' } }, { lineWidth: 0 }),
+  );
   return { name, type, file: shownPath(workspace.root, path), variables: Object.keys(variables) };
 }
 
@@ -81,10 +94,12 @@ function withLogin(name: string, type: string, url: string) {
     return reference(variable);
   };
   const login = splitLogin(url);
-  const needsLogin = login.username !== undefined || (['sql', 'mongo'].includes(type) && !/^(sqlite|duckdb)/i.test(url));
+  const needsLogin =
+    login.username !== undefined || (['sql', 'mongo'].includes(type) && !/^(sqlite|duckdb)/i.test(url));
   const user = needsLogin ? `${refer('username', login.username)}:${refer('password', login.password)}@` : '';
   const endpoint = login.parameters.reduce(
-    (address, [parameter, value]) => `${address}${address.includes('?') ? '&' : '?'}${parameter}=${refer(parameter, value)}`,
+    (address, [parameter, value]) =>
+      `${address}${address.includes('?') ? '&' : '?'}${parameter}=${refer(parameter, value)}`,
     login.url.replace('://', () => `://${user}`),
   );
   return { endpoint, variables };

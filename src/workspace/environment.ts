@@ -10,7 +10,7 @@ export type Environment = Record<string, string | undefined>;
  * parser both cut the password `p#ss` down to `p`.
  */
 const ENTRY =
-  /[ \t]*(?:#.*|(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=(?:[ \t]*(["'`])([^]*?)\2[ \t]*(?:#.*)?|(?![ \t]*["'`])(.*?)(?:[ \t]+#.*)?))?(?:\n|$)/y;
+  /[ \t]*(?:#.*|(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=(?:[ \t]*(["'`])([\s\S]*?)\2[ \t]*(?:#.*)?|(?![ \t]*["'`])(.*?)(?:[ \t]+#.*)?))?(?:\n|$)/y;
 
 function readDotEnv(root: string, name: string): Environment {
   const text = (readText(root, join(root, name)) ?? '').replace(/\r\n?/g, '\n');

@@ -9,14 +9,20 @@ import { readText } from './text-file.ts';
 export function initWorkspace(folder = '.', { demo = false } = {}): string {
   const root = resolve(folder);
   if (existsSync(join(root, SETTINGS_FILE))) {
-    throw failure('alreadyExists', `${join(folder, SETTINGS_FILE)} already exists`, { help: 'add a source with `das source add`' });
+    throw failure('alreadyExists', `${join(folder, SETTINGS_FILE)} already exists`, {
+      help: 'add a source with `das source add`',
+    });
   }
   const templates = join(dirname(createRequire(import.meta.url).resolve('das-ingest/package.json')), 'templates');
   const template = (name: string) => readFileSync(join(templates, 'workspace', name), 'utf8');
   const addLines = (name: string, text: string, mode?: number) => {
     const present = readText(root, join(root, name)) ?? '';
     const missing = text.split('\n').filter((line) => line && !present.split(/\r?\n/).includes(line));
-    appendFileSync(join(root, name), (/[^\n]$/.test(present) ? '\n' : '') + missing.map((line) => `${line}\n`).join(''), { mode });
+    appendFileSync(
+      join(root, name),
+      (/[^\n]$/.test(present) ? '\n' : '') + missing.map((line) => `${line}\n`).join(''),
+      { mode },
+    );
   };
 
   mkdirSync(join(root, 'contracts'), { recursive: true });

@@ -20,15 +20,30 @@ export interface OdcsProperty extends HasProperties {
   items?: OdcsProperty;
 }
 
-const KEYS_READ = ['physicalName', 'logicalType', 'physicalType', 'required', 'primaryKey', 'logicalTypeOptions', 'customProperties', 'classification'];
+const KEYS_READ = [
+  'physicalName',
+  'logicalType',
+  'physicalType',
+  'required',
+  'primaryKey',
+  'logicalTypeOptions',
+  'customProperties',
+  'classification',
+];
+/** Real ODCS keys that are a few letters from one that das reads. */
+const NEAR_KEYS = ['physicalType', 'logicalType', 'businessName', 'tags'];
 const BY_LOGICAL_TYPE: Record<string, string> = { integer: 'bigint', number: 'double', object: 'json' };
 
 /** Keys that das does not use are tolerated, but not a slip that would quietly switch off one that it does. */
 export function reportSlips(file: YamlFile, path: Path, owner: object, known: string[]): void {
-  for (const key of Object.keys(owner).filter((name) => !known.includes(name))) {
+  for (const key of Object.keys(owner).filter((name) => !known.includes(name) && !NEAR_KEYS.includes(name))) {
     const meant = nearest(key, known);
     if (key.startsWith('das.')) {
-      file.report([...path, key], `${key} is not under customProperties`, `write customProperties: [{ property: ${key}, value: ... }]`);
+      file.report(
+        [...path, key],
+        `${key} is not under customProperties`,
+        `write customProperties: [{ property: ${key}, value: ... }]`,
+      );
     } else if (meant && Math.abs(meant.length - key.length) <= 2) {
       file.report([...path, key], `unknown key ${key}`, `did you mean ${meant}?`);
     }
@@ -44,7 +59,8 @@ export function readColumn(file: YamlFile, path: Path, property: OdcsProperty): 
   const das = new DasProperties(file, validators.columnProperties, [path, property]);
   const type = readType(file, path, property);
   const masked = das.get<boolean>('das.mask') ?? false;
-  const physicalName = property.physicalName === undefined ? undefined : file.spelling([...path, 'physicalName'], property.physicalName);
+  const physicalName =
+    property.physicalName === undefined ? undefined : file.spelling([...path, 'physicalName'], property.physicalName);
   const { field, steps } = locateField(das, physicalName, name);
   if (masked && (type.kind !== 'text' || (type.maxLength ?? 64) < 64 || steps.length > 0)) {
     das.report('das.mask', `${name} is masked, so it must be a whole field of type varchar`, 'a mask is 64 hex digits');
@@ -97,9 +113,14 @@ function readReading(das: DasProperties, type: ColumnType, options: Options): Re
   const temporal = isDated(scalar) || scalar.kind === 'time';
   const pattern = (text: string) => parseDatePattern(text, scalar.kind === 'time' ? 'time' : 'date');
   const declared = das.list('das.format');
-  if (declared.length && !temporal) das.report('das.format', `das.format is for dates and times, not ${typeName(type)}`);
+  if (declared.length && !temporal)
+    das.report('das.format', `das.format is for dates and times, not ${typeName(type)}`);
   for (const text of declared.filter((format) => temporal && !pattern(format))) {
-    das.report('das.format', `${text} is not a whole date pattern`, 'write it like dd.MM.yyyy HH:mm:ss or %d.%m.%Y %H:%M:%S');
+    das.report(
+      'das.format',
+      `${text} is not a whole date pattern`,
+      'write it like dd.MM.yyyy HH:mm:ss or %d.%m.%Y %H:%M:%S',
+    );
   }
   const decimalMark = das.get<'.' | ','>('das.decimal_mark');
   if (decimalMark && !isNumeric(scalar)) {

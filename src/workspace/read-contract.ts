@@ -47,7 +47,9 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
   reportSlips(file, OBJECT, object, ['customProperties', 'physicalName']);
   const das = new DasProperties(file, validators.contractProperties, [[], odcs], [OBJECT, object]);
 
-  const columns = object.properties.map((property, index) => readColumn(file, [...OBJECT, 'properties', index], property));
+  const columns = object.properties.map((property, index) =>
+    readColumn(file, [...OBJECT, 'properties', index], property),
+  );
   const seen = new Set<string>();
   columns.forEach(({ name }, index) => {
     if (seen.has(name.toLowerCase())) file.report([...OBJECT, 'properties', index], `two columns are named ${name}`);
@@ -59,10 +61,14 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     .sort((a, b) => (a.property?.primaryKeyPosition ?? -1) - (b.property?.primaryKeyPosition ?? -1))
     .map(({ column }) => column);
 
-  const find = (name: string) => columns.find((column) => column.name === name) ?? columns.find((column) => column.fields[0] === name);
+  const find = (name: string) =>
+    columns.find((column) => column.name === name) ?? columns.find((column) => column.fields[0] === name);
   const named = (property: string) =>
     das.list(property).flatMap((name) => {
-      const help = didYouMean(name, columns.map((column) => column.name));
+      const help = didYouMean(
+        name,
+        columns.map((column) => column.name),
+      );
       if (!find(name)) das.report(property, `${property} names ${name}, which is not a column`, help);
       return find(name) ?? [];
     });
@@ -108,6 +114,10 @@ function readLoadDate(das: DasProperties, find: (name: string) => Column | undef
   if (column && isDated(column.type)) return { column };
   const name = column ? undefined : parseNamePattern(text);
   if (name) return { name };
-  das.report('das.load_date', `${text} is neither a date column nor a file-name pattern`, 'a pattern looks like "prices_{yyyy-MM-dd}.csv"');
+  das.report(
+    'das.load_date',
+    `${text} is neither a date column nor a file-name pattern`,
+    'a pattern looks like "prices_{yyyy-MM-dd}.csv"',
+  );
   return undefined;
 }

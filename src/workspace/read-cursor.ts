@@ -14,7 +14,8 @@ export function readCursor(das: DasProperties, column: Column | undefined, hasKe
     return undefined;
   }
   const { name, type } = column;
-  if (!hasKey) das.report('das.cursor', 'das.cursor needs a key', 'set primaryKey: true on the columns that identify a row');
+  if (!hasKey)
+    das.report('das.cursor', 'das.cursor needs a key', 'set primaryKey: true on the columns that identify a row');
   if (column.path.length > 0 || !(isDated(type) || isNumeric(type))) {
     das.report('das.cursor', `${name} cannot be a cursor`, 'choose a top-level date, timestamp or number');
     return undefined;

@@ -47,12 +47,19 @@ export function select(workspace: Workspace, selectors: readonly string[] = []):
     const matched = known.filter(({ name }) => source(name));
     const resources = matched.flatMap((entry) => entry.resources);
     if (whole ? matched.length : resources.some((entry) => resource(entry.resource))) continue;
-    const help = matched.length ? didYouMean(selector, resources.map(({ id }) => id)) : didYouMean(selector.split('.')[0] ?? '', sources);
+    const help = matched.length
+      ? didYouMean(
+          selector,
+          resources.map(({ id }) => id),
+        )
+      : didYouMean(selector.split('.')[0] ?? '', sources);
     throw failure('unknownSelector', `nothing in this workspace matches ${selector}`, { help });
   }
   return known.map((entry) => ({
     ...entry,
-    resources: entry.resources.filter(({ resource }) => patterns.some((pattern) => pattern.source(entry.name) && pattern.resource(resource))),
+    resources: entry.resources.filter(({ resource }) =>
+      patterns.some((pattern) => pattern.source(entry.name) && pattern.resource(resource)),
+    ),
   }));
 }
 
@@ -78,7 +85,10 @@ function refuseSharedNames(resources: ResourceEntry[]): void {
   for (const entry of resources) {
     if (!entry.contract) continue;
     const { table, file } = entry.contract;
-    const claims = [`resource ${entry.resource}`, ...['', ...VIEW_SUFFIXES].map((suffix) => `table or view ${table}${suffix}`)];
+    const claims = [
+      `resource ${entry.resource}`,
+      ...['', ...VIEW_SUFFIXES].map((suffix) => `table or view ${table}${suffix}`),
+    ];
     const taken = claims.find((claim) => owners.has(claim.toLowerCase()));
     if (taken) {
       const message = `the ${taken} is already that of ${owners.get(taken.toLowerCase())}`;

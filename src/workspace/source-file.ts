@@ -35,7 +35,9 @@ export function sourceNames(workspace: Workspace): string[] {
   if (!existsSync(workspace.contractsRoot)) return [];
   return readdirSync(workspace.contractsRoot)
     .filter((name) => statSync(join(workspace.contractsRoot, name), { throwIfNoEntry: false })?.isDirectory())
-    .filter((name) => filesOfSource(workspace, name).some((file) => /^_source\./.test(file) || CONTRACT_FILE.test(file)))
+    .filter((name) =>
+      filesOfSource(workspace, name).some((file) => /^_source\./.test(file) || CONTRACT_FILE.test(file)),
+    )
     .sort(naturalOrder);
 }
 
@@ -43,7 +45,9 @@ export function readSource(workspace: Workspace, name: string): SourceDefinition
   const { root } = workspace;
   const path = sourceFile(workspace, name);
   if (!existsSync(path)) {
-    throw failure('badSetting', `${shownPath(root, path)} is missing`, { help: `run \`das source add ${name} --url URL\`` });
+    throw failure('badSetting', `${shownPath(root, path)} is missing`, {
+      help: `run \`das source add ${name} --url URL\``,
+    });
   }
   const file = new YamlFile(root, path, 'badSetting');
   if (!SOURCE_NAME.test(name)) file.report([], `a source cannot be named ${name}`, 'use letters, digits, _ and -');

@@ -35,21 +35,28 @@ export function substitute(file: YamlFile, environment: Environment): Substitute
 
   const fill = (text: string, path: Path) => {
     if (withoutReferences(text).includes('{{')) {
-      file.report(path, 'this is not a reference that das knows', "write {{ env_var('NAME') }} or {{ env_var('NAME', 'default') }}");
+      file.report(
+        path,
+        'this is not a reference that das knows',
+        "write {{ env_var('NAME') }} or {{ env_var('NAME', 'default') }}",
+      );
     }
     const login = loginSpan(text);
-    return text.replace(REFERENCE, (match, _quote, variable: string, _other, fallback: string | undefined, at: number) => {
-      const value = environment[variable] || (fallback ?? environment[variable]);
-      if (value === undefined) {
-        const help = 'set it in .env or in the environment';
-        unset.push(problem('missingVariable', `${variable} is not set`, { place: file.place(path), help }));
-        return match;
-      }
-      if (SECRET_NAME.test(variable)) secrets.push(value);
-      const inLogin = login !== undefined && at >= login.start && at < login.end;
-      const inQuery = /:\/\/.*[?&]\w+=$/.test(text.slice(0, at));
-      return inLogin || inQuery ? encodeURIComponent(value) : value;
-    });
+    return text.replace(
+      REFERENCE,
+      (match, _quote, variable: string, _other, fallback: string | undefined, at: number) => {
+        const value = environment[variable] || (fallback ?? environment[variable]);
+        if (value === undefined) {
+          const help = 'set it in .env or in the environment';
+          unset.push(problem('missingVariable', `${variable} is not set`, { place: file.place(path), help }));
+          return match;
+        }
+        if (SECRET_NAME.test(variable)) secrets.push(value);
+        const inLogin = login !== undefined && at >= login.start && at < login.end;
+        const inQuery = /:\/\/.*[?&]\w+=$/.test(text.slice(0, at));
+        return inLogin || inQuery ? encodeURIComponent(value) : value;
+      },
+    );
   };
 
   const walk = (value: unknown, path: Path): unknown => {

@@ -26,7 +26,8 @@ export class YamlFile {
     const problems = this.document.errors.slice(0, 5).map(({ message, pos }) => syntax(message, pos[0]));
     visit(this.document, {
       Pair: (_, { key }) => {
-        if (isMap(key)) problems.push(syntax('YAML reads a bare {{ as a map', key.range?.[0], 'put the value in "quotes"'));
+        if (isMap(key))
+          problems.push(syntax('YAML reads a bare {{ as a map', key.range?.[0], 'put the value in "quotes"'));
       },
     });
     throwIfAny(problems);

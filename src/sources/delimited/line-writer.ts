@@ -24,7 +24,9 @@ const [QUOTE, BACKSLASH] = [34, 92];
 const NULL_WORD = Buffer.from('null').readUInt32LE();
 const TAIL = Buffer.from('},"_pos":');
 const TAIL_WORD = TAIL.readDoubleLE();
-const ESCAPES = Array.from({ length: 128 }, (_, byte) => Buffer.from(JSON.stringify(String.fromCharCode(byte)).slice(1, -1)));
+const ESCAPES = Array.from({ length: 128 }, (_, byte) =>
+  Buffer.from(JSON.stringify(String.fromCharCode(byte)).slice(1, -1)),
+);
 
 /** Turns delimited records into landing lines, byte to byte: making a string of each value would take four times as long. */
 export class LineWriter {
@@ -49,7 +51,9 @@ export class LineWriter {
     this.#layout = layout;
     this.position = position;
     const first = layout.fields.findIndex(({ drop }) => !drop);
-    const prefixes = layout.fields.map(({ name }, index) => Buffer.from(`${index === first ? '{"_data":{' : ','}${JSON.stringify(name)}:"`));
+    const prefixes = layout.fields.map(({ name }, index) =>
+      Buffer.from(`${index === first ? '{"_data":{' : ','}${JSON.stringify(name)}:"`),
+    );
     const padded = prefixes.map((prefix) => Buffer.concat([prefix], (prefix.length + 7) & ~7));
     const joined = Buffer.concat(padded);
     this.#words = Float64Array.from({ length: joined.length / 8 }, (_, word) => joined.readDoubleLE(word * 8));
@@ -150,9 +154,11 @@ export class LineWriter {
       if (from > end || (byte !== LF && byte !== CR) || to === this.#length) return recordStart;
       if (isFile) {
         let at = recordStart;
-        for (byte = input[at]!; byte === delimiter || byte === quote || byte === SPACE || byte === TAB; ) byte = input[++at]!;
+        for (byte = input[at]!; byte === delimiter || byte === quote || byte === SPACE || byte === TAB; )
+          byte = input[++at]!;
         const mayBeHeader = from - recordStart === header?.length && input[recordStart] === header[0];
-        if (byte === LF || byte === CR || (mayBeHeader && header.equals(input.subarray(recordStart, from)))) return recordStart;
+        if (byte === LF || byte === CR || (mayBeHeader && header.equals(input.subarray(recordStart, from))))
+          return recordStart;
       }
 
       view.setFloat64(to, TAIL_WORD, true);
@@ -188,7 +194,9 @@ export class LineWriter {
     } else {
       // With the fields out of step, no one can tell which text belongs to a dropped or masked one.
       const text = this.#hasRule.includes(1) ? null : raw.toString().replace(/\r?\n$|\r$/, '');
-      const reason = fault ?? `the row has ${values.length} field${values.length === 1 ? '' : 's'}, and the header has ${fields.length}`;
+      const reason =
+        fault ??
+        `the row has ${values.length} field${values.length === 1 ? '' : 's'}, and the header has ${fields.length}`;
       body = `"_raw":${JSON.stringify(text)},"_error":${JSON.stringify(reason)}`;
     }
     this.#endLine(this.#length + this.#out.write(`{${body},"_pos":${this.position}}\n`, this.#length), advance);
@@ -196,7 +204,9 @@ export class LineWriter {
 
   #applyRule({ drop, render }: FieldPlan, fieldStart: number, valueStart: number, valueEnd: number): number {
     if (drop || !render) return fieldStart;
-    return valueStart + this.#out.write(render(JSON.parse(this.#out.toString('utf8', valueStart, valueEnd))), valueStart);
+    return (
+      valueStart + this.#out.write(render(JSON.parse(this.#out.toString('utf8', valueStart, valueEnd))), valueStart)
+    );
   }
 
   #endLine(length: number, advance: number): void {

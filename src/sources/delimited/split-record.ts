@@ -21,7 +21,12 @@ export interface SplitRecord {
  * Reads one record of any form. Undefined if more bytes could change the result.
  * When `final`, the bytes must end with a line break.
  */
-export function splitRecord(bytes: Buffer, start: number, { delimiter, quote }: Dialect, final: boolean): SplitRecord | undefined {
+export function splitRecord(
+  bytes: Buffer,
+  start: number,
+  { delimiter, quote }: Dialect,
+  final: boolean,
+): SplitRecord | undefined {
   const isBreak = (at: number) => bytes[at] === LF || bytes[at] === CR;
   const pastSpaces = (from: number) => {
     let at = from;

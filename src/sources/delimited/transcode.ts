@@ -16,11 +16,19 @@ export interface Transcoding {
 }
 
 export function planField(name: string, fate: FieldFate = 'keep', render?: FieldPlan['render']): FieldPlan {
-  return { name, drop: fate === 'drop', render: typeof fate === 'function' ? (text) => JSON.stringify(fate(text)) : render };
+  return {
+    name,
+    drop: fate === 'drop',
+    render: typeof fate === 'function' ? (text) => JSON.stringify(fate(text)) : render,
+  };
 }
 
 /** Streams delimited UTF-8 into batches of landing lines. Records may be cut anywhere between chunks. */
-export async function transcode(chunks: AsyncIterable<Uint8Array>, job: Transcoding, emit: (batch: Batch) => Promise<void>): Promise<void> {
+export async function transcode(
+  chunks: AsyncIterable<Uint8Array>,
+  job: Transcoding,
+  emit: (batch: Batch) => Promise<void>,
+): Promise<void> {
   const writer = new LineWriter(job.layout, job.firstPosition);
   let input = Buffer.alloc(0);
   let length = 0;
@@ -57,7 +65,10 @@ export async function transcode(chunks: AsyncIterable<Uint8Array>, job: Transcod
     if (length > MAX_RECORD_BYTES) {
       throw failure('unreadable', `this record is larger than the limit of ${MAX_RECORD_BYTES >> 20} MiB`, {
         place: job.place(writer.position),
-        help: job.layout.origin === 'file' ? 'look for a quote that is never closed' : 'leave the large field out with das.exclude',
+        help:
+          job.layout.origin === 'file'
+            ? 'look for a quote that is never closed'
+            : 'leave the large field out with das.exclude',
       });
     }
   };

@@ -38,7 +38,9 @@ export function locateFolder(root: string, endpoint: string): Folder {
 
 export function requireFolder(path: string): void {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
-  throw failure('sourceFailed', `there is no folder ${path}`, { help: "check the source's endpoint; a relative path starts at das.yaml" });
+  throw failure('sourceFailed', `there is no folder ${path}`, {
+    help: "check the source's endpoint; a relative path starts at das.yaml",
+  });
 }
 
 /** Names below a folder, in natural order. A subfolder that cannot be read is an error, not an empty one. */
@@ -46,7 +48,8 @@ export function listFiles(folder: string, start = '', depth = Number.POSITIVE_IN
   const visited = new Set<string>();
   const walk = (prefix: string, levels: number): string[] => {
     const path = join(folder, prefix);
-    if (levels === 0 || !statSync(path, { throwIfNoEntry: false })?.isDirectory() || visited.has(realpathSync(path))) return [];
+    if (levels === 0 || !statSync(path, { throwIfNoEntry: false })?.isDirectory() || visited.has(realpathSync(path)))
+      return [];
     visited.add(realpathSync(path));
     return readdirSync(path, { withFileTypes: true })
       .filter(({ name }) => !IGNORED.test(name))

@@ -7,10 +7,23 @@ const KEY_WORD = '(?:id|key|no|nr|number|code|uuid|guid|sku)';
  * among them, though a small file may hold each customer once.
  */
 export function keyCandidates(resource: string, fields: readonly string[]): string[] {
-  const words = snakeCase(resource).split('_').filter((word) => !/^\d+$/.test(word));
-  const stems = [words.join('_?'), words.at(-1) ?? ''].flatMap((stem) => [stem, stem.replace(/ies$/, 'y'), stem.replace(/e?s$/, ''), stem.replace(/s$/, '')]);
-  const named = (pattern: string, among = fields) => among.filter((field) => new RegExp(`^${pattern}$`, 'u').test(snakeCase(field)));
-  const ranked = [named('id'), named(`(?:${stems.join('|')})_?${KEY_WORD}`), named('(?:uuid|guid)'), named(`(?:.+_)?${KEY_WORD}`, fields.slice(0, 1))];
+  const words = snakeCase(resource)
+    .split('_')
+    .filter((word) => !/^\d+$/.test(word));
+  const stems = [words.join('_?'), words.at(-1) ?? ''].flatMap((stem) => [
+    stem,
+    stem.replace(/ies$/, 'y'),
+    stem.replace(/e?s$/, ''),
+    stem.replace(/s$/, ''),
+  ]);
+  const named = (pattern: string, among = fields) =>
+    among.filter((field) => new RegExp(`^${pattern}$`, 'u').test(snakeCase(field)));
+  const ranked = [
+    named('id'),
+    named(`(?:${stems.join('|')})_?${KEY_WORD}`),
+    named('(?:uuid|guid)'),
+    named(`(?:.+_)?${KEY_WORD}`, fields.slice(0, 1)),
+  ];
   return [...new Set(ranked.flat())];
 }
 
@@ -30,7 +43,8 @@ export class Uniqueness {
     }
     // Equal numbers are one key, however they are spelled.
     const number = Number(value);
-    this.#digests[this.#count++] = value.length <= 15 && Number.isFinite(number) && !/^0\d/.test(value) ? number : digest(value);
+    this.#digests[this.#count++] =
+      value.length <= 15 && Number.isFinite(number) && !/^0\d/.test(value) ? number : digest(value);
   }
 
   get holds(): boolean {

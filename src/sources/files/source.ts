@@ -3,7 +3,17 @@ import { join, posix, relative, sep } from 'node:path';
 import type { Contract } from '../../model/contract.ts';
 import { DasError, failure, messageOf, problem, systemCode } from '../../model/problem.ts';
 import type { Extraction, ReadRequest, Source, SourceAdapter, SourceContext } from '../../model/source.ts';
-import { digestFile, type Folder, findFiles, isGlob, listFiles, locateFolder, matcher, requireFolder, signature } from './folder.ts';
+import {
+  digestFile,
+  type Folder,
+  findFiles,
+  isGlob,
+  listFiles,
+  locateFolder,
+  matcher,
+  requireFolder,
+  signature,
+} from './folder.ts';
 
 const CSV_EXTENSION = /\.(csv|tsv)$/i;
 const OTHER_FORMATS = /\.(xls[xm]?|xml|qvd|jsonl?|ndjson|parquet|pdf|gz|zip)$/i;
@@ -13,14 +23,19 @@ const withoutExtension = (name: string) => name.replace(CSV_EXTENSION, '');
 export const adapter: SourceAdapter = {
   open,
   check: ({ id, file, specRef }) => [
-    ...(specRef.table || specRef.schema ? [problem('badContract', `${id}: a file is named by path, not by schema or table`, { place: file })] : []),
-    ...(OTHER_FORMATS.test(specRef.path ?? '') ? [problem('unsupported', `${id}: only CSV and TSV files can be read`, { place: file })] : []),
+    ...(specRef.table || specRef.schema
+      ? [problem('badContract', `${id}: a file is named by path, not by schema or table`, { place: file })]
+      : []),
+    ...(OTHER_FORMATS.test(specRef.path ?? '')
+      ? [problem('unsupported', `${id}: only CSV and TSV files can be read`, { place: file })]
+      : []),
   ],
 };
 
 function open(context: SourceContext): Source {
   const { root, settings, signal } = context;
-  if (/^[a-z][\w+.-]*:\/\//i.test(settings.endpoint)) throw failure('unsupported', `${context.name}: only local files can be read`);
+  if (/^[a-z][\w+.-]*:\/\//i.test(settings.endpoint))
+    throw failure('unsupported', `${context.name}: only local files can be read`);
   const folder = locateFolder(root, settings.endpoint);
 
   const discover: Source['discover'] = async () => {
@@ -31,6 +46,7 @@ function open(context: SourceContext): Source {
       const file = () => ({ path, name, size: signature(path).size, pins: { encoding: settings.encoding } });
       return {
         name: withoutExtension(name),
+        file: name,
         isReadBy: (contract) => locate(folder, contract).names.includes(name),
         describe: () => guarded(() => describeCsv(file(), withoutExtension(posix.basename(name)), signal)),
       };
@@ -51,21 +67,36 @@ function csvFiles(folder: Folder): string[] {
 }
 
 /** A contract's files. A name that exists is taken as it is, even if it could be read as a glob. */
-function locate(folder: Folder, { specRef, physicalName }: Contract): { names: string[]; covers?: (name: string) => boolean } {
+function locate(
+  folder: Folder,
+  { specRef, physicalName }: Contract,
+): { names: string[]; covers?: (name: string) => boolean } {
   const path = specRef.path && posix.normalize(specRef.path.replaceAll('\\', '/'));
   if (path && existsSync(join(folder.path, path))) return { names: [path] };
-  if (path && /[*?{[]/.test(path) && isGlob(path)) return { names: findFiles(folder.path, path), covers: matcher(path) };
+  if (path && /[*?{[]/.test(path) && isGlob(path))
+    return { names: findFiles(folder.path, path), covers: matcher(path) };
   const wanted = (path ?? physicalName).toLowerCase();
-  return { names: csvFiles(folder).filter((name) => [name, withoutExtension(name)].some((form) => form.toLowerCase() === wanted)) };
+  return {
+    names: csvFiles(folder).filter((name) =>
+      [name, withoutExtension(name)].some((form) => form.toLowerCase() === wanted),
+    ),
+  };
 }
 
-async function plan({ settings, signal }: SourceContext, folder: Folder, { contract, fates }: ReadRequest): Promise<Extraction> {
+async function plan(
+  { settings, signal }: SourceContext,
+  folder: Folder,
+  { contract, fates }: ReadRequest,
+): Promise<Extraction> {
   requireFolder(folder.path);
   const { names, covers } = locate(folder, contract);
   const wanted = contract.specRef.path ?? contract.physicalName;
   if (!covers && names.length !== 1) {
     const found = names.length ? `several files could be ${wanted}` : `there is no file ${wanted}`;
-    throw failure('sourceFailed', `${found} in ${folder.path}`, { place: contract.file, help: 'check path in das.spec_ref' });
+    throw failure('sourceFailed', `${found} in ${folder.path}`, {
+      place: contract.file,
+      help: 'check path in das.spec_ref',
+    });
   }
   const signatures = new Map(names.map((name) => [name, signature(join(folder.path, name))]));
   const slices = [];
@@ -78,7 +109,9 @@ async function plan({ settings, signal }: SourceContext, folder: Folder, { contr
     const pins = { encoding: settings.encoding, ...contract.specRef };
     const { fields } = await readCsv({ path, name, size, pins, columns: contract.columns, fates }, emit);
     if (signature(path).stamp !== stamp) {
-      throw failure('sourceFailed', `${name} changed while it was being read`, { help: 'run the same command when it is fully written' });
+      throw failure('sourceFailed', `${name} changed while it was being read`, {
+        help: 'run the same command when it is fully written',
+      });
     }
     const landed = fates(fields, true);
     return { fields: fields.filter((_, index) => landed[index] !== 'drop'), encoding: 'text', positions: 'line' };

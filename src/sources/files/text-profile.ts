@@ -14,7 +14,8 @@ interface Guess {
 }
 
 const NULL_MARKER = /^(null|n\/a|#n\/a|na|nan|none|nil|\\n|-+|\*+)$/i;
-const CODE_NAME = /(^|_)(zip|zipcode|postal|postcode|plz|phone|tel|telephone|mobile|fax|iban|ean|gtin|upc|isbn|sku|ssn|version)(_code|_no|_number)?$/;
+const CODE_NAME =
+  /(^|_)(zip|zipcode|postal|postcode|plz|phone|tel|telephone|mobile|fax|iban|ean|gtin|upc|isbn|sku|ssn|version)(_code|_no|_number)?$/;
 const MONEY_NAME = /(^|_)(amount|amt|price|cost|total|balance|fee|tax|revenue|salary|discount|debit|credit)$/;
 /** Digits to spare before the point, so that next year's totals fit. */
 const HEADROOM = 3;
@@ -22,7 +23,9 @@ const HEADROOM = 3;
 function numbers(name: string, mark?: '.' | ','): Guess {
   const [point, group] = mark === ',' ? [',', "[. '\u00a0\u202f]"] : ['\\.', "[, '\u00a0\u202f]"];
   // A leading zero or plus sign would be lost, so such a value is a code and not a number.
-  const pattern = new RegExp(`^-?(0|[1-9]\\d*${mark ? `|[1-9]\\d{0,2}(?:${group}\\d{3})+` : ''}|(?=${point}))(?:${point}(\\d+))?$`);
+  const pattern = new RegExp(
+    `^-?(0|[1-9]\\d*${mark ? `|[1-9]\\d{0,2}(?:${group}\\d{3})+` : ''}|(?=${point}))(?:${point}(\\d+))?$`,
+  );
   let [whole, scale] = [0, 0];
   return {
     setting: mark === ',' ? 'das.decimal_mark: ","' : 'das.decimal_mark: "."',
@@ -39,7 +42,10 @@ function numbers(name: string, mark?: '.' | ','): Guess {
       if (scale === 0 && !MONEY_NAME.test(name)) return { type: { kind: 'integer', name: 'bigint' }, properties };
       // A measurement with many places will come with more; money keeps its own.
       const places = scale > 6 ? Math.min(scale + 6, MAX_PRECISION - whole - HEADROOM) : Math.max(scale, 2);
-      return { type: { kind: 'decimal', precision: whole + places + HEADROOM <= 18 ? 18 : MAX_PRECISION, scale: places }, properties };
+      return {
+        type: { kind: 'decimal', precision: whole + places + HEADROOM <= 18 ? 18 : MAX_PRECISION, scale: places },
+        properties,
+      };
     },
   };
 }
@@ -48,7 +54,11 @@ function numbers(name: string, mark?: '.' | ','): Guess {
 function scientific(): Guess {
   const accepts = (value: string) =>
     /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]\d{1,2})?$/i.test(value) &&
-    (value.length <= 15 || value.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '') === Number(value).toExponential().replace(/e.*|\D/g, ''));
+    (value.length <= 15 ||
+      value.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '') ===
+        Number(value)
+          .toExponential()
+          .replace(/e.*|\D/g, ''));
   return { accepts, propose: () => ({ type: { kind: 'double' } }) };
 }
 
@@ -57,7 +67,13 @@ function matching(pattern: RegExp, type: ColumnType): Guess {
 }
 
 function isDay(year: number, month: number, day: number): boolean {
-  return year > 0 && month >= 1 && month <= 12 && day >= 1 && (day <= 28 || day <= new Date(Date.UTC(year, month, 0)).getUTCDate());
+  return (
+    year > 0 &&
+    month >= 1 &&
+    month <= 12 &&
+    day >= 1 &&
+    (day <= 28 || day <= new Date(Date.UTC(year, month, 0)).getUTCDate())
+  );
 }
 
 const CLOCK = '(?:[01]\\d|2[0-3]):[0-5]\\d(?::[0-5]\\d(?:\\.(\\d{1,9}))?)?';
@@ -91,7 +107,10 @@ const DAY_SPELLINGS = [
 ].map((day) => ({
   day,
   order: day.match(/[dMy]+/g)?.map((letters) => letters[0]) ?? [],
-  patterns: CLOCKS.map((clock) => ({ text: day + clock, regex: new RegExp(`^${parseDatePattern(day + clock)?.regex}$`) })),
+  patterns: CLOCKS.map((clock) => ({
+    text: day + clock,
+    regex: new RegExp(`^${parseDatePattern(day + clock)?.regex}$`),
+  })),
 }));
 
 function spelledDates({ day, order, patterns }: (typeof DAY_SPELLINGS)[number]): Guess {
@@ -157,7 +176,9 @@ export class TextProfile {
       else this.#hasOtherFraction = true;
     }
     if (this.#families.every((family) => family.every((guess) => guess.accepts(value)))) return;
-    this.#families = this.#families.map((family) => family.filter((guess) => guess.accepts(value))).filter((family) => family.length > 0);
+    this.#families = this.#families
+      .map((family) => family.filter((guess) => guess.accepts(value)))
+      .filter((family) => family.length > 0);
   }
 
   /** What this column proves about how its file spells numbers or dates. */
@@ -181,7 +202,10 @@ export class TextProfile {
     const [chosen, other] = rivals.length > 1 ? rivals.filter((guess) => evidence.has(guess.setting)) : rivals;
     if (!chosen || other) {
       const choices = rivals.map((guess) => guess.setting).join(' or ');
-      return { ...text, remark: `Kept as text, because its values can be read two ways. To type it, set physicalType and ${choices}` };
+      return {
+        ...text,
+        remark: `Kept as text, because its values can be read two ways. To type it, set physicalType and ${choices}`,
+      };
     }
     const proposal = chosen.propose();
     if (this.#markers.size === 0) return proposal;

@@ -21,7 +21,9 @@ function check({ id, file: place, specRef, cursor, loadDate }: Contract): Proble
   return [
     ...Object.keys(forFiles).map((key) => `${key} in das.spec_ref is for files; a table is named by schema and table`),
     ...(loadDate && 'name' in loadDate ? ['das.load_date must name a column, as a table has no file name'] : []),
-    ...(cursor?.column.reading.formats.length ? ['a cursor that the source holds as formatted text cannot be compared there'] : []),
+    ...(cursor?.column.reading.formats.length
+      ? ['a cursor that the source holds as formatted text cannot be compared there']
+      : []),
   ].map((message) => problem('badContract', `${id}: ${message}`, { place }));
 }
 
@@ -29,9 +31,13 @@ function open(context: SourceContext): Source {
   const scheme = /^([a-z\d]+)(\+\w+)?:\/\//i.exec(context.settings.endpoint)?.[1]?.toLowerCase();
   const engine = ENGINES.get(scheme ?? '')?.(context);
   if (!engine) {
-    throw failure('unsupported', `${context.name}: das cannot read ${scheme ? `${scheme} databases` : 'this endpoint'}`, {
-      help: 'a postgres:// URL works; `das connectors` lists what there is',
-    });
+    throw failure(
+      'unsupported',
+      `${context.name}: das cannot read ${scheme ? `${scheme} databases` : 'this endpoint'}`,
+      {
+        help: 'a postgres:// URL works; `das connectors` lists what there is',
+      },
+    );
   }
   let catalog: ReturnType<Engine['tables']> | undefined;
   const tables = () => (catalog ??= engine.tables());
@@ -40,8 +46,13 @@ function open(context: SourceContext): Source {
     asks: ({ specRef, physicalName, filter, cursor, key }) => ({
       table: { schema: specRef.schema, name: specRef.table ?? physicalName },
       filter,
-      cursor: cursor && { field: cursor.column.fields[0], initial: cursor.initial, key: key.map(({ fields }) => fields[0]) },
+      cursor: cursor && {
+        field: cursor.column.fields[0],
+        initial: cursor.initial,
+        key: key.map(({ fields }) => fields[0]),
+      },
     }),
+    reach: tables,
     async discover() {
       const all = await tables();
       return all.filter(({ listed }) => listed).map((table) => discovered(engine, table, all));
@@ -73,7 +84,9 @@ function discovered(engine: Engine, table: TableName, all: TableName[]): Discove
         const found = all.find(({ schema, name }) => schema === target.schema && name === target.name);
         return found ? { ...reference, resource: resourceName(found) } : [];
       });
-      const cursorCandidates = facts.fields.filter(({ name, type }) => isDated(type) && CURSOR_NAME.test(snakeCase(name))).map(({ name }) => name);
+      const cursorCandidates = facts.fields
+        .filter(({ name, type }) => isDated(type) && CURSOR_NAME.test(snakeCase(name)))
+        .map(({ name }) => name);
       return { ...facts, specRef: { schema: table.schema, table: table.name }, references, cursorCandidates };
     },
   };
@@ -99,10 +112,14 @@ function requireTable(contract: Contract, tables: TableName[]): TableName {
   if (table && others.length === 0) return table;
   const { schema, table: name = contract.physicalName } = contract.specRef;
   const wanted = schema ? `${schema}.${name}` : name;
-  throw failure('sourceFailed', table ? `several tables could be ${wanted}` : `the database has no table or view ${wanted}`, {
-    place: contract.file,
-    help: table ? 'name its schema and table in das.spec_ref' : didYouMean(name, tables.map(resourceName)),
-  });
+  throw failure(
+    'sourceFailed',
+    table ? `several tables could be ${wanted}` : `the database has no table or view ${wanted}`,
+    {
+      place: contract.file,
+      help: table ? 'name its schema and table in das.spec_ref' : didYouMean(name, tables.map(resourceName)),
+    },
+  );
 }
 
 async function plan(snapshot: Snapshot, { contract, watermark: from, fates }: ReadRequest): Promise<Extraction> {
@@ -117,7 +134,9 @@ async function plan(snapshot: Snapshot, { contract, watermark: from, fates }: Re
     });
   };
   const fated = fates(snapshot.fields, false);
-  const fields = snapshot.fields.map((name, index) => ({ name, fate: fated[index] ?? 'keep' })).filter(({ fate }) => fate !== 'drop');
+  const fields = snapshot.fields
+    .map((name, index) => ({ name, fate: fated[index] ?? 'keep' }))
+    .filter(({ fate }) => fate !== 'drop');
 
   const inScope = filter ? [condition(filter)] : [];
   if (cursor?.initial !== undefined) inScope.push(snapshot.since(fieldOf(cursor.column), cursor.initial, 0));

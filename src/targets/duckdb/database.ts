@@ -23,11 +23,15 @@ function targetFailure(error: unknown, database: string): DasError {
   return failure('targetFailed', `the warehouse failed: ${message}`, { place: database, help }, error);
 }
 
-export async function openDatabase({ database, signal }: TargetContext, options: Record<string, string>): Promise<Database> {
+export async function openDatabase(
+  { database, signal }: TargetContext,
+  options: Record<string, string>,
+): Promise<Database> {
   // Two uncached instances of one file in one process would lose each other's commits.
-  const instance = await DuckDBInstance.fromCache(database, { autoinstall_known_extensions: 'false', ...options }).catch((error) =>
-    Promise.reject(targetFailure(error, database)),
-  );
+  const instance = await DuckDBInstance.fromCache(database, {
+    autoinstall_known_extensions: 'false',
+    ...options,
+  }).catch((error) => Promise.reject(targetFailure(error, database)));
   const connection = await instance.connect();
   // An interrupt that falls between a statement's steps is lost, so it is repeated.
   let repeat: NodeJS.Timeout | undefined;

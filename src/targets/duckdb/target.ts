@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs';
+import { totalmem } from 'node:os';
 import { dirname } from 'node:path';
 import { StatementType } from '@duckdb/node-api';
 import { DasError, failure, messageOf } from '../../model/problem.ts';
@@ -13,7 +14,13 @@ const WRITING = {
   enable_external_file_cache: 'false',
 };
 
-const READING = { access_mode: 'READ_ONLY', enable_external_access: 'false', autoload_known_extensions: 'false', temp_directory: '' };
+const READING = {
+  access_mode: 'READ_ONLY',
+  // The spill folder would stay open to a query. It can only be set while external access is still on.
+  temp_directory: '',
+  enable_external_access: 'false',
+  autoload_known_extensions: 'false',
+};
 
 export const adapter: TargetAdapter = { open, query };
 
@@ -21,7 +28,8 @@ async function open(context: TargetContext): Promise<Warehouse> {
   mkdirSync(dirname(context.database), { recursive: true });
   const { connection, guard, close } = await openDatabase(context, WRITING);
   const run = (sql: string) => guard(async () => (await connection.run(sql)).rowsChanged);
-  const rows = <Shape>(sql: string) => guard(async () => (await connection.runAndReadAll(sql)).getRowObjectsJson() as Shape[]);
+  const rows = <Shape>(sql: string) =>
+    guard(async () => (await connection.runAndReadAll(sql)).getRowObjectsJson() as Shape[]);
   // A schema may have the database's own name, as `das` in das.duckdb, so every name is given in full.
   const catalog = String((await connection.runAndReadAll('SELECT current_database()')).value(0, 0));
   let inTransaction = false;
@@ -59,23 +67,42 @@ async function open(context: TargetContext): Promise<Warehouse> {
         return messageOf(error).split('\n\n')[0]?.replaceAll('\n', ' ');
       }
     },
+    async withinBudget(bytes, work) {
+      await run(`SET memory_limit = '${Math.ceil(bytes)}B'`);
+      try {
+        return await work();
+      } catch (error) {
+        if (!/Out of Memory|could not allocate|failed to pin/i.test(messageOf(error))) throw error;
+        await run(
+          `SET memory_limit = '${Math.floor(0.8 * Math.min(totalmem(), process.constrainedMemory() || totalmem()))}B'`,
+        );
+        return work();
+      }
+    },
     close: async () => close(),
   };
 }
 
 async function query(context: TargetContext, sql: string): Promise<QueryResult> {
   if (!existsSync(context.database)) {
-    throw failure('targetFailed', `there is no warehouse at ${context.database}`, { help: 'run `das ingest` or `das rebuild` first' });
+    throw failure('targetFailed', `there is no warehouse at ${context.database}`, {
+      help: 'run `das ingest` or `das rebuild` first',
+    });
   }
   const { connection, guard, close } = await openDatabase(context, READING);
   const refusal = (error: unknown) => {
     if (error instanceof DasError) return error;
-    const [message = '', ...details] = messageOf(error).replace('Failed to extract statements: ', '').split('\n').filter(Boolean);
+    const [message = '', ...details] = messageOf(error)
+      .replace('Failed to extract statements: ', '')
+      .split('\n')
+      .filter(Boolean);
     return failure('badQuery', message, { details }, error);
   };
   try {
     return await guard(async () => {
-      const [[locked] = []] = (await connection.runAndReadAll("SELECT current_setting('lock_configuration')")).getRowsJson();
+      const [[locked] = []] = (
+        await connection.runAndReadAll("SELECT current_setting('lock_configuration')")
+      ).getRowsJson();
       if (!locked) await connection.run('SET lock_configuration = true');
       const statements = await connection.extractStatements(sql);
       if (statements.count !== 1) throw failure('badQuery', 'give exactly one statement');
@@ -85,7 +112,9 @@ async function query(context: TargetContext, sql: string): Promise<QueryResult> 
           throw failure('badQuery', '`das sql` only reads', { help: 'give a SELECT, DESCRIBE, SHOW or EXPLAIN' });
         }
         const result = await statement.runAndReadAll();
-        const columns = result.deduplicatedColumnNames().map((name, index) => ({ name, type: String(result.columnType(index)) }));
+        const columns = result
+          .deduplicatedColumnNames()
+          .map((name, index) => ({ name, type: String(result.columnType(index)) }));
         return { columns, rows: result.getRowsJson() };
       } finally {
         statement.destroySync();

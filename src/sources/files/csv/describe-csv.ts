@@ -13,7 +13,11 @@ export async function describeCsv(file: CsvFile, resource: string, signal?: Abor
   let rows = 0;
   const begin: CsvFile['fates'] = (fields) => {
     candidates = keyCandidates(resource, fields);
-    columns = fields.map((name) => ({ name, profile: new TextProfile(name), uniqueness: candidates.includes(name) ? new Uniqueness() : undefined }));
+    columns = fields.map((name) => ({
+      name,
+      profile: new TextProfile(name),
+      uniqueness: candidates.includes(name) ? new Uniqueness() : undefined,
+    }));
     return [];
   };
 
@@ -32,11 +36,22 @@ export async function describeCsv(file: CsvFile, resource: string, signal?: Abor
   });
 
   const evidence = new Set(columns.map(({ profile }) => profile.evidence));
-  const key = candidates.find((field) => columns.some(({ name, profile, uniqueness }) => name === field && !profile.hasMarkers && uniqueness?.holds));
+  const key = candidates.find((field) =>
+    columns.some(({ name, profile, uniqueness }) => name === field && !profile.hasMarkers && uniqueness?.holds),
+  );
+  const fields = columns.map(({ name, profile }) => ({
+    name,
+    ...profile.propose(evidence, header.delimiter !== COMMA),
+  }));
+  const remarks = fields.flatMap(({ name, remark }) => (remark ? `${name}: ${remark}` : []));
   return {
+    notices: [
+      ...(header.line > 1 ? [`the header is on line ${header.line}; what stands above it is not read`] : []),
+      ...remarks,
+    ],
     kind: 'file',
     specRef: { path: file.name },
-    fields: columns.map(({ name, profile }) => ({ name, ...profile.propose(evidence, header.delimiter !== COMMA) })),
+    fields,
     key: key === undefined ? [] : [key],
     rows,
     bytes: file.size,

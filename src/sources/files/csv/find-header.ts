@@ -36,7 +36,13 @@ export interface Header extends Dialect {
  * Finds the delimiter and the header in the start of a file. A contract's columns settle both; without them the
  * header is the first row that is as wide as the table.
  */
-export function findHeader(sample: Buffer, final: boolean, name: string, pins: SpecRef, columns: readonly Column[]): Header {
+export function findHeader(
+  sample: Buffer,
+  final: boolean,
+  name: string,
+  pins: SpecRef,
+  columns: readonly Column[],
+): Header {
   const declared = /^"?sep=(.)"?[,;\t]*[\r\n]/i.exec(sample.toString('latin1', 0, 200))?.[1];
   const pinned = pins.delimiter ?? declared;
   const quote = (pins.quote ?? '"').codePointAt(0) ?? -1;
@@ -65,7 +71,15 @@ function sampleRows(sample: Buffer, final: boolean, dialect: Dialect, fromLine: 
     if (!record) break;
     const cells = record.fields.map((field) => field?.trim() ?? '');
     const filled = cells.filter(Boolean).length;
-    const row = { cells, line, nextLine: line + record.lines, start, end: record.end, span: cells.findLastIndex(Boolean) + 1, filled };
+    const row = {
+      cells,
+      line,
+      nextLine: line + record.lines,
+      start,
+      end: record.end,
+      span: cells.findLastIndex(Boolean) + 1,
+      filled,
+    };
     if (filled > 0 && line >= fromLine && !record.fault) rows.push(row);
     [start, line] = [row.end, row.nextLine];
   }
@@ -93,7 +107,9 @@ function byShape(tables: { dialect: Dialect; rows: SampleRow[] }[], name: string
     const split = rows.filter((row) => row.cells.length > 1);
     const width = mostCommon((split.length * 2 > rows.length ? split : rows).map((row) => row.cells.length));
     const span = mostCommon(rows.filter((row) => row.cells.length === width).map((row) => row.span));
-    let index = rowIsPinned ? 0 : rows.findIndex((row) => row.span >= span && row.filled * 2 > Math.min(span, width) - (span < 3 ? 0 : 1));
+    let index = rowIsPinned
+      ? 0
+      : rows.findIndex((row) => row.span >= span && row.filled * 2 > Math.min(span, width) - (span < 3 ? 0 : 1));
     const [above, found] = [rows[index - 1], rows[index]];
     // A header may be narrower than its rows. They are then reported, and none of them is taken for the header.
     if (above && found && looksLikeData(found) && !looksLikeData(above) && above.filled > 1) index--;
@@ -110,11 +126,17 @@ function byShape(tables: { dialect: Dialect; rows: SampleRow[] }[], name: string
   );
   if (!chosen) throw failure('unreadable', 'the file is empty: it has no header', { place: name });
   // A single column is only believed where no delimiter makes a table that starts at the same line.
-  const headless = candidates.find((other) => isTable(other) && !isHeaded(other) && !isTable(chosen) && other.header.line <= chosen.header.line + (other.header.span > 2 ? SAMPLE_ROWS : 0));
+  const headless = candidates.find(
+    (other) =>
+      isTable(other) &&
+      !isHeaded(other) &&
+      !isTable(chosen) &&
+      other.header.line <= chosen.header.line + (other.header.span > 2 ? SAMPLE_ROWS : 0),
+  );
   if (isHeaded(chosen) && !headless) return chosen;
   throw failure('unreadable', 'this line looks like data, and no header stands above it', {
     place: `${name}:${(headless ?? chosen).header.line}`,
-    help: "add a header row; or, if this is the header, write the contract by hand with `header_row` in das.spec_ref",
+    help: 'add a header row; or, if this is the header, write the contract by hand with `header_row` in das.spec_ref',
   });
 }
 

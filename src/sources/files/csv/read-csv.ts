@@ -42,9 +42,12 @@ export async function readCsv(file: CsvFile, emit: (batch: Batch) => Promise<voi
     const header = findHeader(sample, final, name, pins, file.columns ?? []);
     const headerBytes = sample.subarray(header.start, header.end);
     const place = (line: number) => `${name}:${line}`;
-    if (!isUtf8(headerBytes)) throw failure('unreadable', 'the text is not valid UTF-8', { place: place(header.line), help: ENCODING_HELP });
+    if (!isUtf8(headerBytes))
+      throw failure('unreadable', 'the text is not valid UTF-8', { place: place(header.line), help: ENCODING_HELP });
     if (header.fields.length > MAX_FIELDS) {
-      throw failure('unreadable', `the header has more than the limit of ${MAX_FIELDS} fields`, { place: place(header.line) });
+      throw failure('unreadable', `the header has more than the limit of ${MAX_FIELDS} fields`, {
+        place: place(header.line),
+      });
     }
     const fates = file.fates?.(header.fields, true);
     const layout = {

@@ -7,10 +7,16 @@ export const ENCODING_HELP =
   "a code page cannot be told from the bytes: save the file as UTF-8, or name it, as in `encoding: windows-1252`, in the source's _source.yml or the contract's das.spec_ref";
 
 /** A file's text as UTF-8, decoded as the WHATWG Encoding Standard says: by its byte-order mark, else by the label. */
-export async function* textChunks(path: string, name: string, size: number, label = 'utf-8'): AsyncGenerator<Uint8Array> {
+export async function* textChunks(
+  path: string,
+  name: string,
+  size: number,
+  label = 'utf-8',
+): AsyncGenerator<Uint8Array> {
   const { getBOMEncoding, normalizeEncoding, TextDecoder } = await import('@exodus/bytes/encoding.js');
   const declared = normalizeEncoding(label);
-  if (!declared) throw failure('badSetting', `unknown encoding ${label}`, { help: 'use a label such as windows-1252 or utf-16le' });
+  if (!declared)
+    throw failure('badSetting', `unknown encoding ${label}`, { help: 'use a label such as windows-1252 or utf-16le' });
   let convert: ((chunk?: Buffer) => Uint8Array) | undefined;
 
   for await (const chunk of createReadStream(path, { highWaterMark: Math.min(size + 4, CHUNK_BYTES) })) {

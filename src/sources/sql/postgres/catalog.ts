@@ -77,7 +77,8 @@ interface Constraint {
 export function catalog(connection: Connection) {
   return {
     tables: () => connection.rows<TableName & { listed: boolean }>(TABLES),
-    columns: async (table: string) => (await connection.rows<CatalogColumn>(COLUMNS, [table])).filter(({ readable }) => readable),
+    columns: async (table: string) =>
+      (await connection.rows<CatalogColumn>(COLUMNS, [table])).filter(({ readable }) => readable),
     relation: async (table: string) => (await connection.rows<Relation>(RELATION, [table]))[0],
     constraints: (table: string) => connection.rows<Constraint>(CONSTRAINTS, [table]),
   };

@@ -24,8 +24,15 @@ export class Connection {
     this.#context = context;
     const url = context.settings.endpoint.replace(/^[^:]+/, 'postgres').replace('://:@', '://');
     // sslmode means what it means to psql and SQLAlchemy, where users copy their URLs from.
-    const connectionString = /[?&]sslmode=/.test(url) && !url.includes('uselibpqcompat') ? `${url}&uselibpqcompat=true` : url;
-    this.#config = { connectionString, connectionTimeoutMillis: CONNECT_TIMEOUT_MS, keepAlive: true, keepAliveInitialDelayMillis: 30_000, fallback_application_name: 'das' };
+    const connectionString =
+      /[?&]sslmode=/.test(url) && !url.includes('uselibpqcompat') ? `${url}&uselibpqcompat=true` : url;
+    this.#config = {
+      connectionString,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 30_000,
+      fallback_application_name: 'das',
+    };
     // The driver looks only at $USER, which cron and containers do not set.
     pg.defaults.user ??= systemUser();
     try {
@@ -40,7 +47,9 @@ export class Connection {
 
   /** The extended protocol takes one statement only, so a contract's filter cannot carry a second. */
   rows<Shape>(text: string, values: unknown[] = []): Promise<Shape[]> {
-    return this.#using(async (client) => (await client.query({ text, values, queryMode: 'extended' } as pg.QueryConfig)).rows);
+    return this.#using(
+      async (client) => (await client.query({ text, values, queryMode: 'extended' } as pg.QueryConfig)).rows,
+    );
   }
 
   /** Streams a query as CSV. A slow consumer pauses the socket. */
@@ -122,10 +131,14 @@ export class Connection {
 
 function helpFor(error: unknown, connected: boolean): string {
   const code = systemCode(error) ?? '';
-  if (code.startsWith('28') || /password/i.test(messageOf(error))) return "check the source's user name and password in .env";
+  if (code.startsWith('28') || /password/i.test(messageOf(error)))
+    return "check the source's user name and password in .env";
   if (code === '42501') return 'grant SELECT to the user, or leave the field out with das.exclude';
-  if (/^(42|22)/.test(code)) return "check the contract's das.filter, das.cursor and das.initial; they use the source's own names";
-  return connected ? 'nothing of this read was kept; run the same command again' : "check the source's endpoint, and that the server is up";
+  if (/^(42|22)/.test(code))
+    return "check the contract's das.filter, das.cursor and das.initial; they use the source's own names";
+  return connected
+    ? 'nothing of this read was kept; run the same command again'
+    : "check the source's endpoint, and that the server is up";
 }
 
 function systemUser(): string | undefined {

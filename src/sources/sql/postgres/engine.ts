@@ -59,7 +59,9 @@ async function describe(connection: Connection, table: string): Promise<TableFac
     bytes: about?.bytes || undefined,
     fields,
     key: rules.find(({ isKey }) => isKey)?.fields ?? [],
-    references: rules.filter(({ isKey }) => !isKey).map(({ fields: from, schema, name, targetFields }) => ({ fields: from, table: { schema, name }, targetFields })),
+    references: rules
+      .filter(({ isKey }) => !isKey)
+      .map(({ fields: from, schema, name, targetFields }) => ({ fields: from, table: { schema, name }, targetFields })),
   };
 }
 
@@ -94,7 +96,9 @@ async function snapshot(connection: Connection, table: string): Promise<Snapshot
   const cursorType = (field: string) => {
     const { base, dimensions, declared } = column(field);
     if (base in CURSOR_CEILINGS && !dimensions) return base;
-    throw failure('badContract', `${field} is ${declared} in the source, which cannot be a cursor`, { help: 'choose a date, a timestamp or a whole number' });
+    throw failure('badContract', `${field} is ${declared} in the source, which cannot be a cursor`, {
+      help: 'choose a date, a timestamp or a whole number',
+    });
   };
 
   return {
@@ -110,16 +114,28 @@ async function snapshot(connection: Connection, table: string): Promise<Snapshot
       const type = cursorType(field);
       const ceiling = CURSOR_CEILINGS[type];
       const name = identifier(field);
-      const real = ceiling ? [`${name} <= ${ceiling}`, `isfinite(${name})`] : type === 'numeric' ? [`${name}::text ~ '^-?[0-9]'`] : [];
-      const [row] = await connection.rows<{ highest: string | null }>(`SELECT max(${name})::text AS highest FROM ${table}${where([...conditions, ...real])}`);
+      const real = ceiling
+        ? [`${name} <= ${ceiling}`, `isfinite(${name})`]
+        : type === 'numeric'
+          ? [`${name}::text ~ '^-?[0-9]'`]
+          : [];
+      const [row] = await connection.rows<{ highest: string | null }>(
+        `SELECT max(${name})::text AS highest FROM ${table}${where([...conditions, ...real])}`,
+      );
       return row?.highest ?? undefined;
     },
     async stream({ fields, conditions }, emit) {
       const query = `SELECT ${fields.map(({ name }) => selected(column(name))).join(', ')} FROM ${table}${where(conditions)}`;
       // COPY takes several statements, so the query must first pass as exactly one.
       if (conditions.length > 0) await connection.rows(`${query} LIMIT 0`);
-      const planned = fields.map(({ name, fate }) => planField(name, fate, column(name).dimensions ? (json) => json : undefined));
-      const job = { layout: { ...COPY_CSV, fields: planned, padding: planned.length ? 0 : 1 }, firstPosition: 1, place: (row: number) => `${table}, row ${row}` };
+      const planned = fields.map(({ name, fate }) =>
+        planField(name, fate, column(name).dimensions ? (json) => json : undefined),
+      );
+      const job = {
+        layout: { ...COPY_CSV, fields: planned, padding: planned.length ? 0 : 1 },
+        firstPosition: 1,
+        place: (row: number) => `${table}, row ${row}`,
+      };
       let received = 0;
       const sent = await connection.copy(query, (chunks) =>
         transcode(chunks, job, (batch) => {
@@ -127,7 +143,8 @@ async function snapshot(connection: Connection, table: string): Promise<Snapshot
           return emit(batch);
         }),
       );
-      if (sent !== received) throw failure('sourceFailed', `the server sent ${sent} rows of ${table}, and ${received} arrived`);
+      if (sent !== received)
+        throw failure('sourceFailed', `the server sent ${sent} rows of ${table}, and ${received} arrived`);
     },
     close: () => connection.endSnapshot(),
   };

@@ -4,7 +4,23 @@ import type { FieldFacts } from '../../../model/source.ts';
 import type { CatalogColumn } from './catalog.ts';
 
 /** DuckDB holds every value of these, under the same name. Any other type is kept as PostgreSQL's own text. */
-const SHARED = ['bool', 'int2', 'int4', 'int8', 'float4', 'float8', 'text', 'uuid', 'bytea', 'json', 'jsonb', 'date', 'time', 'timestamp', 'timestamptz'];
+const SHARED = [
+  'bool',
+  'int2',
+  'int4',
+  'int8',
+  'float4',
+  'float8',
+  'text',
+  'uuid',
+  'bytea',
+  'json',
+  'jsonb',
+  'date',
+  'time',
+  'timestamp',
+  'timestamptz',
+];
 /** A type modifier counts the four bytes of a value's length word. */
 const HEADER = 4;
 const SPARE_DIGITS = 3;
@@ -33,25 +49,43 @@ function scalar(column: CatalogColumn, range?: NumericRange): { type: ScalarType
   const { base, modifier, declared, labels } = column;
   const exact = declaredDecimal(column) ?? (SHARED.includes(base) ? parseType(base) : undefined);
   if (exact && exact.kind !== 'list') return { type: exact };
-  if (base === 'varchar' || base === 'bpchar') return { type: { kind: 'text', maxLength: modifier > HEADER ? modifier - HEADER : undefined } };
+  if (base === 'varchar' || base === 'bpchar')
+    return { type: { kind: 'text', maxLength: modifier > HEADER ? modifier - HEADER : undefined } };
   if (base === 'oid') return { type: { kind: 'integer', name: 'bigint' } };
   if (!range) {
-    return { type: { kind: 'text' }, remark: labels.length ? `The enum ${declared}: ${abridged(labels, 20)}` : `${declared} in the source, kept as its text.` };
+    return {
+      type: { kind: 'text' },
+      remark: labels.length
+        ? `The enum ${declared}: ${abridged(labels, 20)}`
+        : `${declared} in the source, kept as its text.`,
+    };
   }
   const room = MAX_PRECISION - range.whole - SPARE_DIGITS;
   if (!range.finite || range.scale > room) {
-    return { type: { kind: 'text' }, remark: `${declared} in the source, with values that no decimal holds, so it is kept as text.` };
+    return {
+      type: { kind: 'text' },
+      remark: `${declared} in the source, with values that no decimal holds, so it is kept as text.`,
+    };
   }
   // A scale this long comes from a division, and varies from row to row.
-  const wanted = base === 'money' ? Math.max(range.scale, 2) : range.scale > LEAST_OPEN_SCALE ? range.scale + 4 : LEAST_OPEN_SCALE;
+  const wanted =
+    base === 'money' ? Math.max(range.scale, 2) : range.scale > LEAST_OPEN_SCALE ? range.scale + 4 : LEAST_OPEN_SCALE;
   const type = { kind: 'decimal', precision: MAX_PRECISION, scale: Math.min(wanted, room) } as const;
-  return { type, remark: `${declared} in the source. The scale was chosen from its values; one that needs more stops the load.` };
+  return {
+    type,
+    remark: `${declared} in the source. The scale was chosen from its values; one that needs more stops the load.`,
+  };
 }
 
 export function fieldFacts(column: CatalogColumn, range?: NumericRange): FieldFacts {
   const { name, required, description, dimensions } = column;
   const { type, remark } = scalar(column, range);
   const facts = { name, required, description: description ?? undefined };
-  if (dimensions > 1) return { ...facts, type: { kind: 'json' }, remark: `${column.declared} with ${dimensions} dimensions, kept as JSON arrays of text.` };
+  if (dimensions > 1)
+    return {
+      ...facts,
+      type: { kind: 'json' },
+      remark: `${column.declared} with ${dimensions} dimensions, kept as JSON arrays of text.`,
+    };
   return { ...facts, type: dimensions ? { kind: 'list', element: type } : type, remark };
 }

@@ -1,0 +1,91 @@
+import { inspect } from 'node:util';
+import { type Command, InvalidArgumentError } from 'commander';
+import type * as Library from '../index.ts';
+import { exitCodeOf, type Problem, problemsOf } from '../model/problem.ts';
+import type { Observer } from '../model/progress.ts';
+import { formatProblem, printable } from './output.ts';
+import { progressDisplay } from './progress.ts';
+
+interface GlobalOptions {
+  workspace?: string;
+  json?: boolean;
+  debug?: boolean;
+  quiet?: boolean;
+  wait?: number;
+}
+
+export interface Invocation<Options> {
+  das: typeof Library;
+  workspace(): Library.Workspace;
+  args: string[];
+  options: Options & GlobalOptions & Observer;
+}
+
+/** What a command has to say. It prints nothing itself. */
+export interface Outcome {
+  json: unknown;
+  text: string;
+  notes?: string[];
+  warnings?: Problem[];
+  problems?: Problem[];
+  errors?: unknown[];
+}
+
+export const collect = (value: string, previous: string[] = []) => [...previous, value];
+
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}
+
+export function withExample(command: Command, example: string): Command {
+  return command.addHelpText('after', `\nExample:\n  ${example}`);
+}
+
+export function report(
+  { json, text, notes = [], warnings = [], problems = [], errors = [] }: Outcome,
+  options: GlobalOptions,
+): void {
+  const result = options.json ? JSON.stringify(json, null, 2) : text;
+  if (result) process.stdout.write(`${result}\n`);
+  const messages = [
+    ...notes.map((note) => `note: ${printable(note)}`),
+    ...warnings.map((warning) => formatProblem(warning, 'warning')),
+    ...problems.map((problem) => formatProblem(problem, 'error')),
+    ...(options.debug ? errors.map(stackOf) : []),
+  ];
+  if (messages.length > 0) process.stderr.write(`${messages.join('\n')}\n`);
+  process.exitCode = exitCodeOf(problems);
+}
+
+/** Only the frames: a driver's error may carry a password in its message or its properties. */
+function stackOf(error: unknown): string {
+  if (!(error instanceof Error)) return inspect(error);
+  const frames = error.stack?.split('\n').filter((line) => /^\s+at /.test(line)) ?? [];
+  return [error.name, ...frames, ...(error.cause ? [`caused by ${stackOf(error.cause)}`] : [])].join('\n');
+}
+
+export function failed(problems: Problem[], errors: unknown[] = []): Outcome {
+  return { json: { exitCode: exitCodeOf(problems), problems }, text: '', problems, errors };
+}
+
+/** Wraps a command's work with what they all share. The library loads only now, which keeps `--help` quick. */
+export function action<Options = object>(work: (invocation: Invocation<Options>) => Promise<Outcome> | Outcome) {
+  return async function (this: Command): Promise<void> {
+    const given = this.optsWithGlobals() as Options & GlobalOptions;
+    const progress = progressDisplay(process.stderr);
+    const controller = new AbortController();
+    // A second signal finds no handler, and ends the process at once.
+    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => controller.abort());
+    let outcome: Outcome;
+    try {
+      const das = await import('../index.ts');
+      const options = { ...given, signal: controller.signal, onProgress: given.quiet ? undefined : progress.show };
+      outcome = await work({ das, workspace: () => das.openWorkspace(given.workspace), args: this.args, options });
+    } catch (error) {
+      outcome = failed(problemsOf(error), [error]);
+    }
+    progress.clear();
+    report(outcome, given);
+  };
+}

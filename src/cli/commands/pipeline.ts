@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+import type { RunOptions } from '../../index.ts';
+import { action, withExample } from '../action.ts';
+import { runOutcome } from '../run-outcome.ts';
+
+const COMMANDS = [
+  { name: 'ingest', lands: true, promotes: true, description: 'land what is new, then promote it' },
+  { name: 'land', lands: true, promotes: false, description: 'read sources into the landing zone' },
+  { name: 'promote', lands: false, promotes: true, description: 'promote landed loads into the warehouse' },
+  { name: 'rebuild', lands: false, promotes: true, description: 'build tables anew from the landing zone' },
+] as const;
+
+export function pipeline(program: Command): void {
+  for (const { name, lands, promotes, description } of COMMANDS) {
+    const command = withExample(program.command(name), `das ${name} shop 'crm.order*'`)
+      .description(description)
+      .argument('[selector...]', '<source> or <source>.<resource>, with globs (default: everything)')
+      .option('--dry-run', 'read and check, and keep nothing')
+      .action(
+        action<RunOptions>(async ({ das, workspace, args, options }) =>
+          runOutcome(await das[name](workspace(), { ...options, selectors: args })),
+        ),
+      );
+    if (lands) command.option('--full-refresh', 'read everything again, and accept a changed origin');
+    if (promotes) command.option('--allow-mass-delete', 'approve a load that deletes all rows, or most');
+  }
+}

@@ -1,0 +1,63 @@
+import { type Command, Option } from 'commander';
+import type { NewSource } from '../../index.ts';
+import { SOURCE_TYPES } from '../../model/source.ts';
+import { action, withExample } from '../action.ts';
+import { table } from '../output.ts';
+
+export function source(program: Command): void {
+  const group = program.command('source').description('add, list and test connections');
+
+  withExample(group.command('add <name>'), 'das source add shop --url postgres://host/shop')
+    .description('add a connection; it contacts nothing')
+    .requiredOption('--url <url>', 'a database URL, or a folder, file or glob')
+    .addOption(new Option('--type <type>', 'where the URL does not tell').choices(SOURCE_TYPES))
+    .option('--encoding <label>', 'of text files that are not UTF-8, as in windows-1252')
+    .action(
+      action<Omit<NewSource, 'name'>>(({ das, workspace, args: [name = ''], options }) => {
+        const added = das.addSource(workspace(), {
+          ...options,
+          name,
+          from: options.workspace ? undefined : process.cwd(),
+        });
+        const login = added.variables.length
+          ? [`Its login is ${added.variables.join(' and ')}, in .env or the environment.`]
+          : [];
+        return {
+          json: added,
+          text: [`Wrote ${added.file}`, ...login, `Next: das contract bootstrap ${name}`].join('\n'),
+        };
+      }),
+    );
+
+  withExample(group.command('list'), 'das source list')
+    .description('show the connections')
+    .action(
+      action(({ das, workspace }) => {
+        const sources = das.listSources(workspace());
+        const rows = sources.map(({ name, type, contracts, endpoint }) => [name, type, contracts, endpoint]);
+        return {
+          json: { sources },
+          text: table(['source', 'type', 'contracts', 'endpoint'], rows),
+          problems: sources.flatMap(({ problems }) => problems),
+        };
+      }),
+    );
+
+  withExample(group.command('test [name...]'), 'das source test shop')
+    .description('check that sources can be reached')
+    .action(
+      action(async ({ das, workspace, args, options }) => {
+        const sources = await das.testSources(workspace(), args, options);
+        const rows = sources.map(({ name, resources, problems }) => [
+          name,
+          problems.length ? 'failed' : 'ok',
+          resources,
+        ]);
+        return {
+          json: { sources },
+          text: table(['source', 'result', 'resources'], rows),
+          problems: sources.flatMap(({ problems }) => problems),
+        };
+      }),
+    );
+}

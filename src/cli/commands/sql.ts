@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { action, withExample } from '../action.ts';
+import { table } from '../output.ts';
+
+export function sql(program: Command): void {
+  withExample(program.command('sql <query>'), 'das sql "SELECT * FROM das_shop.orders__current LIMIT 10"')
+    .description('run one read-only query on the warehouse')
+    .action(
+      action(async ({ das, workspace, args: [query = ''], options }) => {
+        const { columns, rows } = await das.query(workspace(), query, options);
+        const names = columns.map(({ name }) => name);
+        if (options.json)
+          return {
+            json: rows.map((row) => Object.fromEntries(names.map((name, index) => [name, row[index]]))),
+            text: '',
+          };
+        const cells = rows.map((row) =>
+          row.map((value) => (value === null ? 'NULL' : typeof value === 'string' ? value : JSON.stringify(value))),
+        );
+        const numeric = columns.map(({ type }) => /^(\w*INT|U?INTEGER|DECIMAL.*\)|DOUBLE|FLOAT)$/.test(type));
+        return { json: undefined, text: table(names, cells, numeric) };
+      }),
+    );
+}

@@ -1,0 +1,40 @@
+import type { RunReport } from '../index.ts';
+import { counted } from '../model/names.ts';
+import type { Outcome } from './action.ts';
+import { table } from './output.ts';
+
+const ALWAYS = ['landed', 'new', 'changed', 'deleted', 'unchanged', 'rejected'] as const;
+const WHEN_ANY = ['duplicate', 'filtered', 'restored'] as const;
+
+export function runOutcome(run: RunReport): Outcome {
+  const { resources, problems, errors, dryRun } = run;
+  const counts = [...ALWAYS, ...WHEN_ANY.filter((name) => resources.some((report) => report.counts[name]))];
+  const rows = resources.map(({ resource, outcome, seconds, ...report }) => [
+    resource,
+    ...counts.map((name) => report.counts[name]),
+    outcome === 'unchanged' || outcome === 'failed' ? outcome : `${seconds.toFixed(1)}s`,
+  ]);
+  const notes = resources.flatMap(({ resource, notices, openRejects }) =>
+    [
+      ...notices,
+      ...(openRejects
+        ? [`${counted(openRejects, 'rejected row')} not in the table; see \`das rejects ${resource}\``]
+        : []),
+    ].map((notice) => `${resource}: ${notice}`),
+  );
+  const header = ['resource', ...counts, 'time'];
+  const text = rows.length
+    ? table(
+        header,
+        rows,
+        header.map((_, index) => index > 0),
+      )
+    : '';
+  return {
+    json: run,
+    text,
+    notes: [...notes, ...(dryRun ? ['this was a dry run, and nothing was kept'] : [])],
+    problems,
+    errors,
+  };
+}

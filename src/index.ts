@@ -1,0 +1,16 @@
+export type { Counts } from './model/load.ts';
+export { DasError, exitCodeOf, type Problem } from './model/problem.ts';
+export type { Observer, ProgressEvent } from './model/progress.ts';
+export type { QueryResult } from './model/warehouse.ts';
+export { type Connector, connectors } from './registry.ts';
+export { type BootstrapOptions, type BootstrappedResource, bootstrap } from './run/bootstrap.ts';
+export { type ForgetOptions, forget } from './run/forget.ts';
+export { query, type Reject, type RejectsOptions, rejects } from './run/inspect.ts';
+export { ingest, land, promote, rebuild } from './run/pipeline.ts';
+export type { ResourceReport, RunReport } from './run/report.ts';
+export type { RunOptions } from './run/run.ts';
+export { listSources, type SourceTest, testSources, validate } from './run/sources.ts';
+export { type ResourceStatus, status } from './run/status.ts';
+export { type AddedSource, addSource, type NewSource } from './workspace/add-source.ts';
+export { initWorkspace } from './workspace/init.ts';
+export { openWorkspace, type Workspace } from './workspace/settings.ts';

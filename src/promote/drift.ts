@@ -1,0 +1,108 @@
+import type { Column, Contract } from '../model/contract.ts';
+import { deliveriesOf, remembered } from '../model/deliveries.ts';
+import { matchFields } from '../model/fields.ts';
+import { type Delivery, type Load, type Receipt, stateOf } from '../model/load.ts';
+import { abridged, naturalOrder, nearest } from '../model/names.ts';
+import { DasError, type Problem, problem } from '../model/problem.ts';
+
+/** Matches a contract's columns with the fields of landed slices, and judges those that come and go. */
+export class Drift {
+  readonly #contract: Contract;
+  readonly #loads: readonly Load[];
+  readonly #matches = new Map<string, string[][]>();
+
+  constructor(contract: Contract, loads: readonly Load[]) {
+    this.#contract = contract;
+    this.#loads = loads;
+  }
+
+  fieldOf(column: Column, receipt: Receipt): string | undefined {
+    return this.#match(receipt)[this.#contract.columns.indexOf(column)]?.[0];
+  }
+
+  /** Throws if a column has no field, unless it may lack one. Gives the columns that the source only gained later. */
+  check(inputs: readonly Delivery[]): Set<Column> {
+    const { id, columns, key } = this.#contract;
+    const notYetThere = new Set<Column>();
+    const problems = new Map<Column, Problem>();
+    for (const input of inputs) {
+      const { receipt } = input;
+      const where = receipt.positions === 'line' ? input.name : 'the source';
+      for (const [index, column] of columns.entries()) {
+        const found = this.#match(receipt)[index] ?? [];
+        if (found.length === 1 || problems.has(column)) continue;
+        const refuse = (message: string, help: string) =>
+          problems.set(
+            column,
+            problem('missingField', `${id}: ${message}; nothing was promoted`, { place: column.place, help }),
+          );
+        if (found.length > 1) {
+          refuse(
+            `in ${where}, the column ${column.name} could be ${found.join(' or ')}`,
+            'set physicalName to the exact spelling',
+          );
+        } else if (column.sparse) {
+          // NULL, as the contract allows.
+        } else if (!key.includes(column) && this.#gainedLater(column, input)) {
+          // An old part stays in __current, so there a required column is still required.
+          if (input.load.scope !== 'parts') notYetThere.add(column);
+        } else {
+          refuse(`${where} has no field ${column.fields[0]}`, this.#advice(column, input));
+        }
+      }
+    }
+    const [first, ...rest] = problems.values();
+    if (!first) return notYetThere;
+    const details = rest.length
+      ? [`other columns with no field: ${abridged([...problems.keys()].slice(1).map(({ name }) => name))}`]
+      : undefined;
+    throw new DasError([{ ...first, details }]);
+  }
+
+  /** Fields that no column reads, and that no promoted load has shown before. */
+  newFields(inputs: readonly Delivery[]): string[] {
+    const promoted = this.#loads.filter((load) => stateOf(load) === 'promoted');
+    const known = new Set(this.#history(promoted).flatMap(({ receipt }) => receipt.fields));
+    return [...new Set(inputs.flatMap(({ receipt }) => this.#unread(receipt)))].filter((field) => !known.has(field));
+  }
+
+  #match({ fields, encoding }: Receipt): string[][] {
+    const shape = JSON.stringify([fields, encoding]);
+    const matches = this.#matches.get(shape) ?? matchFields(this.#contract.columns, fields, encoding === 'text');
+    this.#matches.set(shape, matches);
+    return matches;
+  }
+
+  #unread(receipt: Receipt): string[] {
+    const read = new Set(this.#match(receipt).flat());
+    return receipt.fields.filter((field) => !read.has(field));
+  }
+
+  #history(loads = this.#loads): Delivery[] {
+    return remembered(loads)
+      .flatMap(({ manifest }) => deliveriesOf(manifest))
+      .filter(({ receipt }) => !receipt.keysOnly);
+  }
+
+  #gainedLater(column: Column, input: Delivery): boolean {
+    const having = this.#history().filter(({ receipt }) => this.fieldOf(column, receipt) !== undefined);
+    const isLater = ({ receipt, load }: Delivery) =>
+      ((input.load.scope === 'parts' ? naturalOrder(receipt.name, input.receipt.name) : 0) || load.id - input.load.id) >
+      0;
+    return having.length > 0 && having.every(isLater);
+  }
+
+  #advice(column: Column, { receipt, load }: Delivery): string {
+    const unread = this.#unread(receipt);
+    const earlier = new Set(
+      this.#history()
+        .filter((other) => other.load.id < load.id)
+        .flatMap((other) => other.receipt.fields),
+    );
+    const [newcomer, another] = unread.filter((field) => !earlier.has(field));
+    const renamed = nearest(column.fields[0], unread) ?? (another === undefined ? newcomer : undefined);
+    return renamed === undefined
+      ? `if the source may leave it out, set das.sparse: true on ${column.name}. Fields that no column reads: ${abridged(unread) || 'none'}`
+      : `it may have been renamed to ${renamed}: if so, set das.aliases: [${JSON.stringify(renamed)}] on ${column.name}`;
+  }
+}

@@ -1,0 +1,195 @@
+import type { Contract } from '../model/contract.ts';
+import { type Counts, type LoadHistory, type Manifest, sumCounts } from '../model/load.ts';
+import { abridged, counted } from '../model/names.ts';
+import { DasError, failure, problem } from '../model/problem.ts';
+import { literal } from '../model/sql.ts';
+import type { Warehouse } from '../model/warehouse.ts';
+import { appendDeletions, massDelete } from './deletes.ts';
+import { Drift } from './drift.ts';
+import { stageKeyed, stageKeyless } from './heads.ts';
+import { compareKeyed } from './keyed.ts';
+import { compareKeyless } from './keyless.ts';
+import type { Ledger } from './ledger.ts';
+import { type Projection, project } from './projection.ts';
+import { type Changes, countWhere, dropWorkTables, extractedAt, inputIs, type Promotion, tally } from './promotion.ts';
+import { IS_REJECTED, recordRejects } from './rejects.ts';
+import { type Input, scopeOf } from './scope.ts';
+import { appendStaged, fillEmptyTable, hasAllValues, stage } from './stage.ts';
+import { createTable } from './tables.ts';
+import { violations } from './violations.ts';
+
+export interface Resource {
+  warehouse: Warehouse;
+  ledger: Ledger;
+  history: LoadHistory;
+  contract: Contract;
+  schema: string;
+}
+
+export interface PromotedLoad {
+  id: number;
+  counts: Counts;
+  missedKeys: number;
+  notices: string[];
+}
+
+export class DamagedParts extends DasError {
+  readonly keys: string[];
+
+  constructor(keys: string[], ...[problems]: ConstructorParameters<typeof DasError>) {
+    super(problems);
+    this.keys = keys;
+  }
+}
+
+/**
+ * Promotes one load on top of `previousId`, with its ledger row, in one transaction. A load that is refused has
+ * changed nothing, even inside a larger transaction. `approve` is asked before a mass delete.
+ */
+export async function promoteLoad(
+  resource: Resource,
+  manifest: Manifest,
+  previousId: number,
+  approve: () => Promise<boolean>,
+): Promise<PromotedLoad> {
+  const { warehouse, ledger, history, contract, schema } = resource;
+  const scope = scopeOf(manifest, history.loads, previousId);
+  const { inputs } = scope;
+  await verifyParts(resource, [...inputs, ...scope.sweep]);
+  const drift = new Drift(contract, history.loads);
+  const reading = { contract, drift, history };
+  const projection = project({ ...reading, columns: contract.columns, inputs, mayBeAbsent: drift.check(inputs) });
+  const sweep =
+    scope.sweep.length && contract.key.length
+      ? project({ ...reading, columns: contract.key, inputs: scope.sweep })
+      : undefined;
+  const objection = contract.filter && (await warehouse.objection(projection.sql));
+  if (objection)
+    throw failure('badContract', `${contract.id}: das.filter cannot be run: ${objection}`, {
+      place: contract.file,
+      help: "write one SQL condition on the contract's column names",
+    });
+
+  const table = warehouse.qualify(schema, contract.table);
+  const promotion = {
+    ...scope,
+    warehouse,
+    ledger,
+    contract,
+    manifest,
+    table,
+    projection,
+    validFrom: await validFrom(resource, manifest, inputs),
+  };
+  const landed = inputs.reduce((sum, { fresh, receipt }) => sum + (fresh ? receipt.rows : 0), 0);
+  const changes = await warehouse.transaction(async () => {
+    const filled = previousId === 0 && !sweep && !contract.filter ? await fillOrReset(resource, promotion) : undefined;
+    const done: Changes =
+      filled === undefined ? await merge(promotion, sweep, landed, approve) : { counts: { new: filled }, live: 0 };
+    const counts = sumCounts([done.counts, { landed }]);
+    const { new: added, changed, unchanged, duplicate, filtered, rejected } = counts;
+    if (added + changed + unchanged + duplicate + filtered + rejected !== landed) {
+      throw failure(
+        'bug',
+        `${contract.id}: the ${landed} rows of load ${manifest.id} are not all accounted for; nothing was promoted`,
+      );
+    }
+    await ledger.addLoad(manifest, contract.version, counts, done.missedKeys ?? 0);
+    return { ...done, counts };
+  });
+
+  const newFields = drift.newFields(inputs);
+  const notices = [
+    newFields.length > 0 && `landed, but not in the contract: ${abridged(newFields, 20)}`,
+    changes.deletesSuspended && 'a rejected row has no readable key, so this load deleted nothing',
+    changes.counts.restored > 0 && `${counted(changes.counts.restored, 'row')} of earlier files became current again`,
+    scope.extent === 'some' &&
+      !sweep &&
+      contract.deletes === 'track' &&
+      'deletes are untracked: this load does not list every key',
+  ].filter((notice) => typeof notice === 'string');
+  return { id: manifest.id, counts: changes.counts, missedKeys: changes.missedKeys ?? 0, notices };
+}
+
+async function fillOrReset(
+  { warehouse, schema, contract }: Resource,
+  promotion: Promotion,
+): Promise<number | undefined> {
+  const rows = await fillEmptyTable(promotion);
+  if (rows === undefined) await createTable(warehouse, schema, contract);
+  return rows;
+}
+
+/** Every check comes before the first write. */
+async function merge(
+  promotion: Promotion,
+  sweep: Projection | undefined,
+  landed: number,
+  approve: () => Promise<boolean>,
+): Promise<Changes> {
+  const { warehouse, contract, extent } = promotion;
+  const keyed = contract.key.length > 0;
+  const fresh = inputIs(promotion, 'fresh');
+  const tracksDeletes = contract.deletes === 'track' && (extent === 'whole' || sweep !== undefined);
+
+  await (keyed ? stageKeyed : stageKeyless)(promotion);
+  const { bad, ...apart } = await tally(
+    warehouse,
+    {
+      bad: countWhere(IS_REJECTED),
+      rejected: countWhere(`${IS_REJECTED} AND ${fresh}`),
+      filtered: countWhere(`"#filtered" AND ${fresh}`),
+    },
+    '"#incoming"',
+  );
+  if (contract.onError === 'fail' ? bad > 0 : apart.rejected > contract.maxErrors)
+    throw await violations(promotion, bad, Math.max(landed, bad));
+
+  const changes = keyed
+    ? await compareKeyed(promotion, sweep, tracksDeletes)
+    : await compareKeyless(promotion, tracksDeletes);
+  const refusal = massDelete(promotion, changes);
+  if (refusal && !(await approve())) throw refusal;
+
+  await recordRejects(promotion, changes, bad > 0, sweep !== undefined && tracksDeletes);
+  if (changes.counts.deleted) await appendDeletions(promotion);
+  if (!(await hasAllValues(promotion))) await stage(promotion);
+  await appendStaged(promotion);
+  await dropWorkTables(warehouse);
+  return { ...changes, counts: { ...changes.counts, ...apart } };
+}
+
+async function verifyParts({ history, contract }: Resource, inputs: Input[]): Promise<void> {
+  const damaged = [];
+  for (const { receipt, load } of inputs) {
+    for (const part of receipt.parts) if (!(await history.isIntact(part))) damaged.push({ part, load: load.id });
+  }
+  const [first] = damaged;
+  if (!first) return;
+  const message = `${contract.id}: a part of load ${first.load} is missing or does not match its digest; nothing was promoted`;
+  const help = `restore it from a backup, or run \`das ingest ${contract.id}\` to read the source again. If the source no longer has it, \`das landing forget ${contract.id} --load ${first.load}\` gives it up`;
+  throw new DamagedParts(
+    damaged.map(({ part }) => part.key),
+    [problem('damagedLanding', message, { place: history.localPath(first.part), help })],
+  );
+}
+
+async function validFrom({ warehouse, contract }: Resource, manifest: Manifest, inputs: Input[]): Promise<string[]> {
+  const { loadDate } = contract;
+  if (!loadDate || !('name' in loadDate) || inputs.length === 0) return inputs.map(() => extractedAt(manifest));
+  const { regex, date } = loadDate.name;
+  const dated = await warehouse.rows<{ name: string; time: string | null }>(`
+    SELECT name, try_strptime(regexp_extract(name, ${literal(`(?i)${regex}`)}, 1), ${literal(date.strptime)})::TIMESTAMPTZ::VARCHAR AS time
+    FROM unnest([${inputs.map(({ name }) => literal(name)).join(', ')}]) WITH ORDINALITY AS file(name, position) ORDER BY position`);
+  return dated.map(({ name, time }) => {
+    if (time !== null) return `${literal(time)}::TIMESTAMPTZ`;
+    throw failure(
+      'violations',
+      `${contract.id}: the name ${name} holds no date like ${date.text}; nothing was promoted`,
+      {
+        place: contract.file,
+        help: 'rename the file, or correct das.load_date',
+      },
+    );
+  });
+}

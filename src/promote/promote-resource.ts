@@ -1,0 +1,100 @@
+import { fingerprint } from '../model/fingerprint.ts';
+import { isLanded, type LandedLoad, type LoadHistory, lastVerdict, rowsOf, stateOf } from '../model/load.ts';
+import { CODES, type Problem } from '../model/problem.ts';
+import type { Observer } from '../model/progress.ts';
+import { fitOf } from './fit.ts';
+import { Ledger } from './ledger.ts';
+import { DamagedParts, type PromotedLoad, promoteLoad, type Resource } from './promote-load.ts';
+import { isRefusal, type Promote, replay } from './replay.ts';
+
+export interface PromoteOptions extends Observer {
+  rebuild?: boolean;
+  allowMassDelete?: boolean;
+}
+
+export interface Promoted {
+  replayed: PromotedLoad[];
+  loads: PromotedLoad[];
+  notices: string[];
+  /** Why the newest data is not current. */
+  problem?: Problem;
+  openRejects: number;
+}
+
+const isPending = (load: LandedLoad) => ['waiting', 'failed'].includes(stateOf(load));
+
+/** Makes the table current: replays what it lacks, then promotes the waiting loads in order and gives each its verdict. */
+export async function promoteResource(target: Omit<Resource, 'ledger'>, options: PromoteOptions): Promise<Promoted> {
+  const { contract, history, schema, warehouse } = target;
+  const ledger = new Ledger(warehouse, contract);
+  const resource = { ...target, ledger };
+  const promote: Promote = ({ manifest }, previousId, approve) => {
+    options.onProgress?.({ type: 'promote', resource: contract.id, load: manifest.id, rows: rowsOf(manifest) });
+    return promoteLoad(resource, manifest, previousId, approve);
+  };
+  const fit = fitOf(contract, schema, history.loads);
+  const replayed = await replay(resource, fit, options.rebuild ?? false, promote);
+  const judgedBy = fingerprint([fit, contract.onError, contract.maxErrors]);
+
+  const loads: PromotedLoad[] = [];
+  const notices = await setAsideOvertaken(history);
+  let problem: Problem | undefined;
+  const pending = history.loads.filter(isLanded).filter(isPending);
+  for (const load of pending) {
+    const base = history.loads.find(({ id }) => id === load.manifest.base);
+    if (!isPending(load) || (base && !lastVerdict(base, 'promoted'))) continue;
+    const failed = lastVerdict(load, 'failed');
+    const rereadLater = pending.some(
+      ({ id, manifest }) => id > load.id && manifest.scope !== 'late' && (manifest.base ?? 0) < load.id,
+    );
+    // Under the same contract it would only fail again, and a later load covers it.
+    if (rereadLater && failed?.contract === judgedBy && failed.problem.code !== CODES.damagedLanding) continue;
+
+    const approve = async () => {
+      if (load.manifest.byUser || lastVerdict(load, 'approved')) return true;
+      // The approval is for the source as it is now, not for an empty night that has since been made good.
+      if (!options.allowMassDelete || (rereadLater && failed)) return false;
+      await history.rule(load.id, { verdict: 'approved' });
+      return true;
+    };
+    try {
+      const previousId = history.loads.findLast((earlier) => stateOf(earlier) === 'promoted')?.id ?? 0;
+      const promoted = await promote(load, previousId, approve);
+      const { counts, missedKeys } = promoted;
+      await history.rule(load.id, { verdict: 'promoted', counts, missedKeys, openRejects: await ledger.openRejects() });
+      loads.push(promoted);
+      notices.push(...promoted.notices, ...(await setAsideOvertaken(history)));
+      problem = undefined;
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      [problem] = error.problems;
+      if (failed?.contract === judgedBy && failed.problem.message === problem.message) continue;
+      const damagedParts = error instanceof DamagedParts ? error.keys : undefined;
+      await history.rule(load.id, { verdict: 'failed', problem, contract: judgedBy, damagedParts });
+    }
+  }
+  return { replayed, loads, notices, problem, openRejects: await ledger.openRejects() };
+}
+
+/** Closes the loads that can no longer become current. */
+async function setAsideOvertaken(history: LoadHistory): Promise<string[]> {
+  const current = history.loads.findLast((load) => stateOf(load) === 'promoted')?.id ?? 0;
+  const notices = [];
+  for (const load of history.loads.filter(isLanded).filter(isPending)) {
+    const base = history.loads.find(({ id }) => id === load.manifest.base);
+    const failed = lastVerdict(load, 'failed');
+    const reason =
+      (load.manifest.scope === 'late' && 'a newer snapshot had already landed') ||
+      (load.id < current && `load ${current} took its place`) ||
+      (base &&
+        ['forgotten', 'set_aside'].includes(stateOf(base)) &&
+        `it builds on load ${base.id}, which does not count`);
+    if (!reason) continue;
+    await history.rule(load.id, { verdict: 'set_aside', reason });
+    if (failed)
+      notices.push(
+        `load ${load.id} is set aside, as ${reason}. It failed with: ${failed.problem.message.replace('; nothing was promoted', '')}`,
+      );
+  }
+  return notices;
+}

@@ -1,0 +1,68 @@
+import { literal, literals } from '../model/sql.ts';
+import { pick } from './expression.ts';
+import { type Changes, keyColumns, keyHash, keyIsUnreadable, type Promotion, sliceName } from './promotion.ts';
+
+export const IS_REJECTED = 'NOT "#good" AND NOT "#filtered"';
+
+/** The staged rows that break the contract, in words. Values of classified columns are in none of it. */
+export function rejectedRows(promotion: Promotion): string {
+  const { contract, projection } = promotion;
+  const { columns, key, cursor } = contract;
+  const { rules, offsets } = projection;
+  const ruleColumns = `[${rules.map(({ column }) => columns.indexOf(column) + 1).join(', ')}]::INTEGER[]`;
+  const names = `[${literals(columns.map(({ name }) => name))}]`;
+  const reasons = `[${literals(rules.map(({ reason }) => reason))}]::VARCHAR[]`;
+  const keyText = key.map(
+    (column, index) =>
+      `${literal(`${column.name}=`)} || ${column.classified ? "'(hidden)'" : `"#key${index}"::VARCHAR`}`,
+  );
+  const ifKeyed = (sql: () => string, type: string) =>
+    key.length ? `CASE WHEN NOT ${keyIsUnreadable(contract)} THEN ${sql()} END` : `NULL::${type}`;
+  const conflict = `another row has the same key${cursor ? `, and ${cursor.column.name} does not say which is later` : ' and other values'}`;
+  return `
+    SELECT "#input", "#seq", ${sliceName(promotion)} AS slice, "#seq" - ${pick(offsets.length ? offsets : [0], '"#input"')} AS position,
+      ${ifKeyed(() => `concat_ws(', ', ${keyText.join(', ')})`, 'VARCHAR')} AS key,
+      ${ifKeyed(() => keyHash(contract), 'UUID')} AS key_hash,
+      t.faults[1] AS rule,
+      ${names}[(${ruleColumns})[t.faults[1] + 1]] AS column_name,
+      coalesce(t.raw, t.texts[(${ruleColumns})[t.faults[1] + 1]]) AS value,
+      CASE WHEN t IS NULL THEN ${literal(conflict)} ELSE coalesce(t.error, array_to_string(list_transform(t.faults, lambda fault, nth:
+        CASE WHEN nth > 1 THEN ${names}[(${ruleColumns})[fault + 1]] || ' ' ELSE '' END || (${reasons})[fault + 1]), '; ')) END AS reason,
+      CASE WHEN t IS NOT NULL AND t.error IS NULL THEN to_json(map(${names}, t.texts)) END AS record
+    FROM (SELECT *, "#trouble"[1] AS t FROM "#incoming" WHERE ${IS_REJECTED})`;
+}
+
+/** Closes the earlier rejects that this load settles, and records its own. */
+export async function recordRejects(
+  promotion: Promotion,
+  changes: Changes,
+  hasRejects: boolean,
+  hasSweep: boolean,
+): Promise<void> {
+  const { warehouse, ledger, contract, manifest, extent } = promotion;
+  const keyed = contract.key.length > 0;
+  if ((extent === 'whole' || keyed) && (await ledger.openRejects()) > 0) {
+    const vanished =
+      hasSweep && !changes.deletesSuspended
+        ? ` OR key_hash IS NULL OR key_hash NOT IN (SELECT ${keyHash(contract)} FROM "#sweep")`
+        : '';
+    // A row that is still bad is recorded again under this load.
+    const settled =
+      extent === 'whole' ? 'true' : `key_hash IN (SELECT ${keyHash(contract)} FROM "#incoming")${vanished}`;
+    await warehouse.run(
+      `UPDATE ${ledger.rejects} SET resolved_by = ${manifest.id} WHERE ${ledger.owned} AND resolved_by IS NULL AND (${settled})`,
+    );
+  }
+  if (!hasRejects) return;
+  const keys = keyColumns(contract);
+  const overruled = keyed
+    ? `"#seq" IN (
+        SELECT bad."#seq" FROM (FROM "#incoming" WHERE ${IS_REJECTED}) AS bad
+        JOIN (FROM "#incoming" WHERE "#good") AS good USING (${keys}) WHERE good."#input" > bad."#input")`
+    : 'false';
+  await warehouse.run(`
+    INSERT INTO ${ledger.rejects}
+    SELECT ${ledger.owner}, ${manifest.id}, slice, position, key, key_hash, column_name, value, reason, record,
+      CASE WHEN ${overruled} THEN ${manifest.id} END
+    FROM (${rejectedRows(promotion)})`);
+}

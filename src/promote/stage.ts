@@ -1,0 +1,68 @@
+import { identifier, literal } from '../model/sql.ts';
+import { textColumn } from './projection.ts';
+import { countWhere, keep, keyColumns, keysAliased, metaValues, type Promotion, tally } from './promotion.ts';
+
+/**
+ * Types the load into `#incoming`. `#row` holds the values, and `#trouble` what is wrong with a bad row; both are lists
+ * of one, because a NULL list takes no room. With `unlessCurrent`, a row whose hash is in that query keeps no values,
+ * so a quiet night holds little more than keys.
+ */
+export function stage(promotion: Promotion, unlessCurrent?: string): Promise<number> {
+  const { warehouse, contract, projection } = promotion;
+  const { columns, cursor, loadDate } = contract;
+  const values = `[struct_pack(${columns.map(({ name }) => identifier(name)).join(', ')})]`;
+  const faults = projection.rules.map(({ broken }, index) => `CASE WHEN ${broken} THEN ${index} END`);
+  const shown = columns.map((column) => (column.classified ? 'NULL::VARCHAR' : textColumn(column)));
+  const trouble = `[{
+      faults: list_filter([${faults.join(', ')}]::INTEGER[], lambda "#fault": "#fault" IS NOT NULL AND "#error" IS NULL),
+      texts: [${shown.join(', ')}],
+      error: "#error",
+      raw: ${columns.some(({ classified }) => classified) ? 'NULL::VARCHAR' : '"#raw"'}
+    }]`;
+  const selected = [
+    ...keysAliased(contract),
+    ...(cursor ? [`${identifier(cursor.column.name)} AS "#cursor"`] : []),
+    ...(loadDate && 'column' in loadDate ? [`${identifier(loadDate.column.name)} AS "#dated"`] : []),
+    '"#input", "#seq", "#hash", "#filtered", NOT ("#bad" OR "#filtered") AS "#good"',
+    `CASE WHEN NOT ("#bad" OR "#filtered") ${unlessCurrent ? `AND "#hash" NOT IN (${unlessCurrent})` : ''} THEN ${values} END AS "#row"`,
+    `CASE WHEN "#bad" AND NOT "#filtered" THEN ${trouble} END AS "#trouble"`,
+  ];
+  return keep(warehouse, '#incoming', `SELECT\n    ${selected.join(',\n    ')}\n  FROM (${projection.sql})`);
+}
+
+/** False if a row in `#appends` was staged without its values, as in "stored A, then B and A". */
+export async function hasAllValues({ warehouse }: Promotion): Promise<boolean> {
+  const { lacking } = await tally(warehouse, { lacking: 'count(*)' }, '"#appends" WHERE NOT "#hasRow"');
+  return lacking === 0;
+}
+
+export function appendStaged(promotion: Promotion): Promise<number> {
+  const sqlFor = (name: string) => `struct_extract("#values", ${literal(name)})`;
+  return promotion.warehouse.run(`
+    INSERT INTO ${promotion.table}
+    SELECT "#values".*, ${metaValues(promotion, '"#hash"', '"#order"', sqlFor)}
+    FROM (SELECT "#input", "#seq", "#hash", "#row"[1] AS "#values" FROM "#incoming" WHERE "#row" IS NOT NULL)
+    JOIN (SELECT "#seq", "#order" FROM "#appends") USING ("#seq")`);
+}
+
+/**
+ * Fills an empty table in one pass, with no staging. Gives the number of rows; or undefined if some row is bad or some
+ * key repeats, and then the table must be emptied again.
+ */
+export async function fillEmptyTable(promotion: Promotion): Promise<number | undefined> {
+  const { warehouse, contract, table, projection } = promotion;
+  const rows = await warehouse.run(`
+    INSERT INTO ${table}
+    SELECT ${contract.columns.map(({ name }) => identifier(name)).join(', ')},
+      ${metaValues(promotion, 'CASE WHEN NOT "#bad" THEN "#hash" END', '"#seq"', identifier)}
+    FROM (${projection.sql})`);
+  const { bad } = await tally(warehouse, { bad: countWhere('_row_hash IS NULL') }, table);
+  if (bad > 0) return undefined;
+  if (contract.key.length === 0) return rows;
+  const { keys } = await tally(
+    warehouse,
+    { keys: 'count(*)' },
+    `(SELECT ${keysAliased(contract)} FROM ${table} GROUP BY ${keyColumns(contract)})`,
+  );
+  return keys === rows ? rows : undefined;
+}

@@ -1,0 +1,139 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import { contractYaml, secretFields } from '../../generators/contract.ts';
+import { snakeCase, uniqueNames } from '../model/names.ts';
+import { failure, isFailure, type Problem, problemsOf } from '../model/problem.ts';
+import type { Observer } from '../model/progress.ts';
+import type { Discovered } from '../model/source.ts';
+import type { Workspace } from '../workspace/settings.ts';
+import { saveChoice } from '../workspace/source-file.ts';
+import { shownPath } from '../workspace/text-file.ts';
+import { selectChecked, withSource } from './sources.ts';
+
+/** File systems allow 255 bytes in a name, and other scripts take three a character. */
+const LONGEST_NAME = 70;
+
+export interface BootstrapOptions extends Observer {
+  include?: string[];
+  exclude?: string[];
+  /** Only show what there is. */
+  list?: boolean;
+}
+
+export interface BootstrappedResource {
+  /** The source's own name for it. */
+  name: string;
+  outcome: 'written' | 'exists' | 'listed' | 'failed';
+  file?: string;
+  columns?: number;
+  key?: string[];
+  rows?: number;
+  bytes?: number;
+  notices: string[];
+  problems: Problem[];
+}
+
+/** Writes a contract for each of a source's resources that has none. It never overwrites one. */
+export async function bootstrap(
+  workspace: Workspace,
+  sourceName: string,
+  options: BootstrapOptions = {},
+): Promise<BootstrappedResource[]> {
+  const [entry, another] = await selectChecked(workspace, [sourceName]);
+  if (!entry || another || sourceName.includes('.')) {
+    throw failure('usage', 'bootstrap takes the name of one source', {
+      help: 'choose among its resources with --include and --exclude',
+    });
+  }
+  const saved = entry.definition?.context.settings.bootstrap;
+  const given = (globs?: string[]) => (globs?.length ? globs : undefined);
+  const choice = {
+    include: given(options.include) ?? saved?.include,
+    exclude: given(options.exclude) ?? saved?.exclude,
+  };
+
+  return withSource(entry, options, async (source) => {
+    const all = await source.discover();
+    const isIn = (globs: string[], { name, file = name }: Discovered) =>
+      [name, snakeCase(name), file].some((spelling) =>
+        picomatch.isMatch(spelling, globs, { nocase: true, bash: true }),
+      );
+    const chosen = all.filter(
+      (found) => (!choice.include?.length || isIn(choice.include, found)) && !isIn(choice.exclude ?? [], found),
+    );
+    if (chosen.length === 0) {
+      throw all.length
+        ? failure('usage', `include and exclude leave none of the ${all.length} resources of ${entry.name}`, {
+            help: "see them with --list --include '*'",
+          })
+        : failure('sourceFailed', `${entry.name} has nothing to read at ${source.origin}`, {
+            help: 'check its endpoint, and what its user may see',
+          });
+    }
+    if (!options.list && (given(options.include) || given(options.exclude))) saveChoice(workspace, entry.name, choice);
+
+    // A contract that cannot be read is known by its name alone.
+    const existing = (found: Discovered) =>
+      entry.resources.find(({ contract, resource }) =>
+        contract ? found.isReadBy(contract) : resource === snakeCase(found.name),
+      );
+    const fresh = chosen.filter((found) => !existing(found));
+    const inUse = entry.resources
+      .flatMap(({ resource, contract }) => [resource, contract?.table ?? resource])
+      .map((name) => name.toLowerCase());
+    const names = uniqueNames(
+      fresh.map(({ name }) => [...name].slice(0, LONGEST_NAME).join('')),
+      'resource',
+      inUse,
+    );
+    const tableOf = (name: string) => {
+      const found = all.find((candidate) => candidate.name === name);
+      return found && (names[fresh.indexOf(found)] ?? existing(found)?.contract?.table);
+    };
+
+    const describe = async (found: Discovered): Promise<Omit<BootstrappedResource, 'name'>> => {
+      const resource = names[fresh.indexOf(found)];
+      const known = existing(found)?.contract?.file;
+      if (resource === undefined && !options.list) return { outcome: 'exists', file: known, notices: [], problems: [] };
+      options.onProgress?.({ type: 'describe', resource: found.name });
+      const facts = await found.describe();
+      const summary = {
+        columns: facts.fields.length,
+        key: facts.key,
+        rows: facts.rows,
+        bytes: facts.bytes,
+        problems: [],
+      };
+      if (resource === undefined || options.list)
+        return { ...summary, outcome: resource ? 'listed' : 'exists', file: known, notices: [] };
+      if (facts.fields.length === 0) throw failure('sourceFailed', 'it has no columns');
+
+      const path = join(workspace.contractsRoot, entry.name, `${resource}.odcs.yaml`);
+      writeFileSync(path, contractYaml({ source: entry.name, resource, physicalName: found.name, facts, tableOf }), {
+        flag: 'wx',
+      });
+      const secrets = secretFields(facts);
+      const notices = [
+        ...(secrets.length ? [`excluded, as named like a secret: ${secrets.join(', ')}`] : []),
+        ...(facts.notices ?? []),
+      ];
+      return { ...summary, outcome: 'written', file: shownPath(workspace.root, path), notices };
+    };
+
+    const results: BootstrappedResource[] = [];
+    for (const found of chosen) {
+      try {
+        results.push({ name: found.name, ...(await describe(found)) });
+      } catch (error) {
+        if (isFailure(error, 'interrupted')) throw error;
+        const problems = problemsOf(error).map((problem) => ({
+          ...problem,
+          message: `${found.name}: ${problem.message}`,
+        }));
+        results.push({ name: found.name, outcome: 'failed', notices: [], problems });
+      }
+    }
+    return results;
+  });
+}

@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import type { Contract } from '../model/contract.ts';
+import { literal } from '../model/sql.ts';
+import type { QueryResult } from '../model/warehouse.ts';
+import { targetAdapter } from '../registry.ts';
+import { select } from '../workspace/selection.ts';
+import type { Workspace } from '../workspace/settings.ts';
+import { type Patience, whenFree } from './wait.ts';
+
+/** Runs one query that can neither write nor reach outside the warehouse. */
+export async function query(workspace: Workspace, sql: string, options: Patience = {}): Promise<QueryResult> {
+  const target = await targetAdapter(workspace.destination);
+  return whenFree(() => target.query({ database: workspace.database, signal: options.signal }, sql), options);
+}
+
+export interface Reject {
+  resource: string;
+  load: number;
+  slice: string;
+  /** The line of a file, or the row of a read. */
+  position: number;
+  key: string | null;
+  column: string | null;
+  value: string | null;
+  reason: string;
+  /** The load that settled it. */
+  resolvedBy: number | null;
+}
+
+export interface RejectsOptions extends Patience {
+  selectors?: readonly string[];
+  /** Resolved ones too. */
+  all?: boolean;
+  limit?: number;
+}
+
+/** The rows that `dead_letter` set aside, newest load first. `total` counts those past the limit too. */
+export async function rejects(
+  workspace: Workspace,
+  options: RejectsOptions = {},
+): Promise<{ total: number; rejects: Reject[] }> {
+  const resources = select(workspace, options.selectors).flatMap((source) => source.resources);
+  if (resources.length === 0 || !existsSync(workspace.database)) return { total: 0, rejects: [] };
+  const sql = `
+    SELECT count(*) OVER ()::DOUBLE, source || '.' || resource AS id, load_id::DOUBLE, slice, position::DOUBLE,
+      key, column_name, value, reason, resolved_by::DOUBLE
+    FROM _das.rejects
+    WHERE id IN (${resources.map(({ id }) => literal(id)).join(', ')}) ${options.all ? '' : 'AND resolved_by IS NULL'}
+    ORDER BY id, load_id DESC, slice, position LIMIT ${Math.trunc(options.limit ?? 100)}`;
+  const { rows } = await query(workspace, sql, options);
+  const found = rows.map(([, resource, load, slice, position, key, column, value, reason, resolvedBy]) => {
+    return { resource, load, slice, position, key, column, value, reason, resolvedBy } as Reject;
+  });
+  return { total: Number(rows[0]?.[0] ?? 0), rejects: found };
+}
+
+export async function isInLedger(
+  workspace: Workspace,
+  { source, resource }: Contract,
+  load: number,
+  options: Patience,
+): Promise<boolean> {
+  if (!existsSync(workspace.database)) return false;
+  const sql = `FROM _das.loads WHERE source = ${literal(source)} AND resource = ${literal(resource)} AND load_id >= ${load}`;
+  return (await query(workspace, sql, options)).rows.length > 0;
+}

@@ -1,0 +1,88 @@
+import { availableParallelism } from 'node:os';
+import { Journal } from '../landing/journal.ts';
+import type { Contract } from '../model/contract.ts';
+import { sumCounts } from '../model/load.ts';
+import { counted, schemaName } from '../model/names.ts';
+import { stopIfAborted } from '../model/problem.ts';
+import type { Warehouse } from '../model/warehouse.ts';
+import { prepareLedger } from '../promote/ledger.ts';
+import { promoteResource } from '../promote/promote-resource.ts';
+import { targetAdapter } from '../registry.ts';
+import type { Run } from './run.ts';
+import { whenFree } from './wait.ts';
+
+const MEGABYTE = 2 ** 20;
+
+/** Each thread fills a row group of its own, and a wide table's is larger. */
+function memoryBudget({ columns }: Contract): number {
+  return Math.max(2, availableParallelism()) * Math.max(200, 10 * columns.length) * MEGABYTE;
+}
+
+/** Gives the contracts whose source holds keys that their cursor did not bring. */
+export async function promoteStage(run: Run, contracts: Contract[], rebuild: boolean): Promise<Contract[]> {
+  const { workspace, zone, reporter, options } = run;
+  const behind: Contract[] = [];
+  if (contracts.length === 0 || options.signal?.aborted) return behind;
+  let warehouse: Warehouse | undefined;
+  try {
+    const target = await targetAdapter(workspace.destination);
+    warehouse = await whenFree(() => target.open({ database: zone.database, signal: options.signal }), options);
+    if (!options.dryRun) await prepareLedger(warehouse);
+    for (const contract of contracts) {
+      if (await promoteOne(run, warehouse, contract, rebuild)) behind.push(contract);
+      if (options.signal?.aborted) break;
+    }
+  } catch (error) {
+    reporter.caught(
+      contracts.map(({ id }) => id),
+      error,
+    );
+  } finally {
+    await warehouse?.close();
+  }
+  return behind;
+}
+
+async function promoteOne(
+  { workspace, zone, reporter, options }: Run,
+  warehouse: Warehouse,
+  contract: Contract,
+  rebuild: boolean,
+): Promise<boolean> {
+  let missedKeys = 0;
+  await reporter.attempt(contract.id, async (report) => {
+    stopIfAborted(options.signal);
+    const schema = schemaName(workspace.prefix, contract.source);
+    const promote = async () =>
+      promoteResource(
+        { warehouse, contract, schema, history: await Journal.open(zone.store, contract) },
+        { ...options, rebuild },
+      );
+    const rehearse = () => warehouse.transaction(() => prepareLedger(warehouse).then(promote), 'discard');
+    const { replayed, loads, notices, problem, openRejects } = await warehouse.withinBudget(
+      memoryBudget(contract),
+      options.dryRun ? rehearse : promote,
+    );
+
+    const shown = rebuild || loads.length === 0 ? [...replayed, ...loads] : loads;
+    if (shown.length > 0) {
+      report.counts = sumCounts([
+        ...shown.map(({ counts }) => counts),
+        report.outcome === 'promoted' ? report.counts : {},
+      ]);
+      report.outcome = shown.length > loads.length ? 'rebuilt' : 'promoted';
+      report.loads = [...new Set([...report.loads, ...shown.map(({ id }) => id)])].sort((a, b) => a - b);
+    }
+    if (replayed.length > 0 && !rebuild)
+      report.notices.push(`replayed ${counted(replayed.length, 'earlier load')} from the landing zone`);
+    report.notices.push(...notices);
+    report.openRejects = openRejects;
+    missedKeys = loads.at(-1)?.missedKeys ?? 0;
+    if (missedKeys > 0)
+      report.notices.push(
+        `the source has ${counted(missedKeys, 'key')} that the cursor did not bring, so the next read is complete`,
+      );
+    if (problem) reporter.fail([contract.id], [problem]);
+  });
+  return missedKeys > 0;
+}

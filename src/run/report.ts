@@ -1,0 +1,84 @@
+import type { Counts } from '../model/load.ts';
+import { exitCodeOf, type Problem, problemsOf } from '../model/problem.ts';
+
+export interface ResourceReport {
+  resource: string;
+  outcome: 'promoted' | 'rebuilt' | 'landed' | 'unchanged' | 'failed';
+  /** The loads that this run landed or promoted. */
+  loads: number[];
+  /** After `land` alone, only `landed` is known. */
+  counts: Partial<Counts>;
+  openRejects: number;
+  seconds: number;
+  notices: string[];
+  problems: Problem[];
+}
+
+export interface RunReport {
+  exitCode: number;
+  dryRun: boolean;
+  resources: ResourceReport[];
+  /** Every problem of the run, each once. */
+  problems: Problem[];
+  /** What was thrown, for a stack trace. It is left out of JSON. */
+  errors: unknown[];
+}
+
+/** Gathers what happens to each resource, so that one failure never stops another resource. */
+export class Reporter {
+  readonly #resources = new Map<string, ResourceReport>();
+  readonly #problems: Problem[] = [];
+  readonly #errors: unknown[] = [];
+
+  of(resource: string): ResourceReport {
+    const report = this.#resources.get(resource) ?? {
+      resource,
+      outcome: 'unchanged',
+      loads: [],
+      counts: {},
+      openRejects: 0,
+      seconds: 0,
+      notices: [],
+      problems: [],
+    };
+    this.#resources.set(resource, report);
+    return report;
+  }
+
+  /** One cause may fail many resources, or none. */
+  fail(resources: readonly string[], problems: Problem[]): void {
+    this.#problems.push(...problems);
+    for (const resource of resources) this.of(resource).problems.push(...problems);
+  }
+
+  caught(resources: readonly string[], error: unknown): void {
+    this.#errors.push(error);
+    this.fail(resources, problemsOf(error));
+  }
+
+  /** Times one stage of one resource. */
+  async attempt(resource: string, stage: (report: ResourceReport) => Promise<void>): Promise<void> {
+    const report = this.of(resource);
+    const start = performance.now();
+    try {
+      await stage(report);
+    } catch (error) {
+      this.#errors.push(error);
+      const named = ({ message, ...rest }: Problem) => ({
+        ...rest,
+        message: message.startsWith(resource) ? message : `${resource}: ${message}`,
+      });
+      this.fail([resource], problemsOf(error).map(named));
+    }
+    report.seconds = Math.round(report.seconds * 1000 + performance.now() - start) / 1000;
+  }
+
+  finish(dryRun: boolean): RunReport {
+    const problems = [...new Map(this.#problems.map((problem) => [JSON.stringify(problem), problem])).values()];
+    const resources = [...this.#resources.values()].map((report) =>
+      report.problems.length ? { ...report, outcome: 'failed' as const } : report,
+    );
+    const report = { exitCode: exitCodeOf(problems), dryRun, resources, problems, errors: this.#errors };
+    return Object.defineProperty(report, 'errors', { enumerable: false });
+  }
+}

@@ -1,0 +1,90 @@
+import { DasError, type Problem, problemsOf, throwIfAny } from '../model/problem.ts';
+import type { Observer } from '../model/progress.ts';
+import type { Source } from '../model/source.ts';
+import { sourceAdapter } from '../registry.ts';
+import { type SourceEntry, select } from '../workspace/selection.ts';
+import type { Workspace } from '../workspace/settings.ts';
+
+/** The selected sources and contracts, with what their connectors object to among their problems. */
+export async function selectChecked(workspace: Workspace, selectors?: readonly string[]): Promise<SourceEntry[]> {
+  const entries = select(workspace, selectors);
+  for (const entry of entries) {
+    if (!entry.definition) continue;
+    try {
+      const { check } = await sourceAdapter(entry.definition.context.settings.type);
+      for (const resource of entry.resources)
+        resource.problems.push(...((resource.contract && check?.(resource.contract)) ?? []));
+    } catch (error) {
+      if (!(error instanceof DasError)) throw error;
+      entry.problems.push(
+        ...error.problems.map((problem) => ({ ...problem, message: `${entry.name}: ${problem.message}` })),
+      );
+    }
+  }
+  return entries;
+}
+
+export async function withSource<Result>(
+  entry: SourceEntry,
+  { signal }: Observer,
+  work: (source: Source) => Promise<Result>,
+): Promise<Result> {
+  const { definition, problems } = entry;
+  throwIfAny([...problems, ...(definition?.unset ?? [])]);
+  if (!definition) throw new Error(`the source ${entry.name} has neither a definition nor a problem`);
+  const source = (await sourceAdapter(definition.context.settings.type)).open({ ...definition.context, signal });
+  try {
+    return await work(source);
+  } finally {
+    await source.close();
+  }
+}
+
+export function listSources(workspace: Workspace) {
+  return select(workspace).map(({ name, definition, resources, problems }) => ({
+    name,
+    type: definition?.context.settings.type,
+    endpoint: definition?.shownEndpoint,
+    contracts: resources.length,
+    problems,
+  }));
+}
+
+export interface SourceTest {
+  name: string;
+  /** How many tables or files it offers. Absent if it cannot be reached. */
+  resources?: number;
+  problems: Problem[];
+}
+
+/** Contacts each source, and reads no rows. */
+export async function testSources(
+  workspace: Workspace,
+  names: readonly string[] = [],
+  observer: Observer = {},
+): Promise<SourceTest[]> {
+  const results = [];
+  for (const entry of await selectChecked(workspace, names)) {
+    const found = withSource(entry, observer, async (source) => ({
+      resources: (await source.discover()).length,
+      problems: [],
+    }));
+    results.push({ name: entry.name, ...(await found.catch((error) => ({ problems: problemsOf(error) }))) });
+  }
+  return results;
+}
+
+/** Checks every file of the workspace, and contacts nothing. */
+export async function validate(workspace: Workspace, selectors?: readonly string[]) {
+  const entries = await selectChecked(workspace, selectors);
+  return {
+    sources: entries.length,
+    contracts: entries.flatMap(({ resources }) => resources).length,
+    problems: entries.flatMap(({ problems, resources }) => [
+      ...problems,
+      ...resources.flatMap((resource) => resource.problems),
+    ]),
+    // CI has no secrets, and can still check the files.
+    warnings: entries.flatMap(({ definition }) => [...(definition?.warnings ?? []), ...(definition?.unset ?? [])]),
+  };
+}
