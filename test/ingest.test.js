@@ -17,3 +17,14 @@ test('two nights of a CSV file give its current rows and their history', async (
   expect(await shop.sql('SELECT count(*), count(_valid_to) FROM das_shop.orders__history')).toEqual([['6', '2']]);
   expect((await shop.ingest()).outcome).toBe('unchanged');
 });
+
+test.each([' x', 'x ', '\tx', 'x\t', '\u00a0x', 'x\u00a0', '" x "', ' "x " '])(
+  'one padded value among tidy ones is trimmed: %j',
+  async (padded) => {
+    const shop = project();
+    shop.contract('notes', { id: 'integer', note: 'varchar' }, { key: ['id'] });
+    shop.write('data/notes.csv', `id,note\n1,x\n2,${padded}\n3,x\n`);
+    await shop.ingest();
+    expect(await shop.sql('SELECT note, count(*) FROM das_shop.notes__current GROUP BY ALL')).toEqual([['x', '3']]);
+  },
+);

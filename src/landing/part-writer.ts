@@ -23,13 +23,14 @@ export class PartWriter {
   #bufferedRows = 0;
   #lastPosition = 0;
   #lineBound = 0;
+  #padded: string[] | undefined;
 
   constructor(put: PutPart) {
     this.#put = put;
   }
 
   /** Resolves when there is room for more, which is what pauses a fast source. */
-  async write({ lines, rows, lastPosition }: Batch): Promise<void> {
+  async write({ lines, rows, lastPosition, padded }: Batch): Promise<void> {
     if (rows === 0) return;
     if (this.#buffer && this.#length + lines.length > this.#buffer.length) {
       this.#flush();
@@ -44,13 +45,20 @@ export class PartWriter {
     this.#bufferedRows += rows;
     this.rows += rows;
     this.#lastPosition = lastPosition;
+    this.#padded = padded;
     this.#lineBound = Math.max(this.#lineBound, lines.length);
   }
 
-  async finish(): Promise<Pick<Receipt, 'parts' | 'rows' | 'lastPosition' | 'lineBound'>> {
+  async finish(): Promise<Pick<Receipt, 'parts' | 'rows' | 'lastPosition' | 'lineBound' | 'padded'>> {
     this.#flush();
     const parts = await Promise.all(this.#parts);
-    return { parts, rows: this.rows, lastPosition: this.#lastPosition, lineBound: this.#lineBound };
+    return {
+      parts,
+      rows: this.rows,
+      lastPosition: this.#lastPosition,
+      lineBound: this.#lineBound,
+      padded: this.#padded,
+    };
   }
 
   /** Waits until nothing is being written, whatever the outcome, so that a clean-up finds every file. */

@@ -61,6 +61,8 @@ export interface Receipt extends Slice, SliceFacts {
   lastPosition: number;
   /** No line is longer than this many bytes. */
   lineBound: number;
+  /** If given, no other field has spaces around a value, which spares promote from looking. */
+  padded?: string[];
 }
 
 export interface Manifest extends Omit<Plan, 'slices'> {

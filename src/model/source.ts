@@ -83,6 +83,8 @@ export interface Batch {
   lines: Uint8Array;
   rows: number;
   lastPosition: number;
+  /** The fields that may have had spaces around a value, in the slice so far. Absent where the source did not look. */
+  padded?: string[];
   /** The share of the slice read so far, where that is known. */
   progress?: number;
 }

@@ -57,7 +57,7 @@ export function project(job: Projecting): Projection {
     ${landedRows(job)}
   ), "#texts" AS (
     SELECT *,
-    ${list(columns.map((column) => `${textOf(landedColumn(column), column, encoding)} AS ${textColumn(column)}`))}
+    ${list(columns.map((column) => `${textOf(landedColumn(column), withoutNeedlessTrim(column, job), encoding)} AS ${textColumn(column)}`))}
     FROM "#landed"
   ), "#values" AS (
     SELECT *,
@@ -71,6 +71,13 @@ export function project(job: Projecting): Projection {
     ${filtered} AS "#filtered"
   FROM "#values"`;
   return { sql, rules, offsets, lastSeq };
+}
+
+function withoutNeedlessTrim(column: Column, { inputs, drift }: Projecting): Column {
+  const mayBePadded = inputs.some(
+    ({ receipt }) => receipt.rows > 0 && (receipt.padded?.includes(drift.fieldOf(column, receipt) ?? '') ?? true),
+  );
+  return mayBePadded || column.path.length > 0 ? column : { ...column, reading: { ...column.reading, trim: false } };
 }
 
 /** One scan for each way that the slices spell their fields. */

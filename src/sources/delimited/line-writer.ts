@@ -1,4 +1,5 @@
 // biome-ignore-all lint/style/noNonNullAssertion: the hot loops index typed arrays, and a sentinel bounds them
+import type { Batch } from '../../model/source.ts';
 import { CR, type Dialect, isBlank, LF, SPACE, type SplitRecord, TAB } from './split-record.ts';
 
 export interface FieldPlan {
@@ -28,12 +29,15 @@ const ESCAPES = Array.from({ length: 128 }, (_, byte) =>
   Buffer.from(JSON.stringify(String.fromCharCode(byte)).slice(1, -1)),
 );
 
+/** 1 for a byte at a value's edge that may be part of a space or a no-break space. */
+const MAY_PAD = Uint8Array.from({ length: 256 }, (_, byte) => Number([SPACE, 0xc2, 0xa0].includes(byte)));
+
 /** Turns delimited records into landing lines, byte to byte: making a string of each value would take four times as long. */
 export class LineWriter {
   rows = 0;
   /** The line or row that the next record starts on. */
   position: number;
-  lastPosition = 0;
+  #lastPosition = 0;
   #out = Buffer.alloc(0);
   #length = 0;
   readonly #layout: Layout;
@@ -46,6 +50,7 @@ export class LineWriter {
   /** 1 for the bytes that cannot simply be copied. */
   readonly #special = new Uint8Array(256).fill(1, 0, SPACE);
   readonly #hasRule: Uint8Array;
+  readonly #padded: Uint8Array;
 
   constructor(layout: Layout, position: number) {
     this.#layout = layout;
@@ -63,6 +68,7 @@ export class LineWriter {
     });
     this.#prefixLengths = Int32Array.from(prefixes, (prefix) => prefix.length);
     this.#hasRule = Uint8Array.from(layout.fields, ({ drop, render }) => Number(drop || render !== undefined));
+    this.#padded = new Uint8Array(layout.fields.length);
     this.#overhead = joined.length + 80 * prefixes.length + 256;
     for (const byte of [QUOTE, BACKSLASH, layout.delimiter, layout.quote]) this.#special[byte] = 1;
   }
@@ -72,10 +78,16 @@ export class LineWriter {
   }
 
   /** The lines so far. They are overwritten by the next write. */
-  take(): Buffer {
-    const lines = this.#out.subarray(0, this.#length);
+  take(): Batch {
+    const padded = this.#layout.fields.filter((_, index) => this.#padded[index]).map(({ name }) => name);
+    const batch = {
+      lines: this.#out.subarray(0, this.#length),
+      rows: this.rows,
+      lastPosition: this.#lastPosition,
+      padded,
+    };
     this.#length = this.rows = 0;
-    return lines;
+    return batch;
   }
 
   /** Makes room for any one record of an input this long. JSON spells a byte in at most six. */
@@ -100,6 +112,7 @@ export class LineWriter {
     const prefixLengths = this.#prefixLengths;
     const special = this.#special;
     const hasRule = this.#hasRule;
+    const padded = this.#padded;
     const isFile = origin === 'file';
     const lastField = fields.length - 1;
     let recordStart = start;
@@ -135,6 +148,7 @@ export class LineWriter {
           } else if (isFile && (byte === LF || (byte === CR && input[from] !== LF))) {
             lines++;
           }
+          if (byte === TAB) padded[field] = 1;
           const escaped = ESCAPES[byte]!;
           for (let index = 0; index < escaped.length; index++) out[to++] = escaped[index]!;
         }
@@ -142,7 +156,9 @@ export class LineWriter {
           view.setUint32(to - 1, NULL_WORD, true);
           to = fields[field]!.drop ? fieldStart : to + 3;
         } else {
-          out[to++] = QUOTE;
+          out[to] = QUOTE;
+          padded[field]! |= MAY_PAD[out[valueStart]!]! | MAY_PAD[out[to - 1]!]!;
+          to++;
           if (hasRule[field]) to = this.#applyRule(fields[field]!, fieldStart, valueStart - 1, to);
         }
         if (field === lastField) break;
@@ -188,6 +204,7 @@ export class LineWriter {
     if (fits && !fault) {
       const members = fields.flatMap(({ name, drop, render = JSON.stringify }, index) => {
         const value = values[index] ?? (origin === 'file' ? '' : null);
+        if (value !== null && value !== value.trim()) this.#padded[index] = 1;
         return drop ? [] : `${JSON.stringify(name)}:${value === null ? 'null' : render(value)}`;
       });
       body = `"_data":{${members.join(',')}}`;
@@ -212,7 +229,7 @@ export class LineWriter {
   #endLine(length: number, advance: number): void {
     this.#length = length;
     this.rows++;
-    this.lastPosition = this.position;
+    this.#lastPosition = this.position;
     this.position += advance;
   }
 }

@@ -35,8 +35,7 @@ export async function transcode(
   let leftOver = 0;
 
   const flush = async () => {
-    const { rows, lastPosition } = writer;
-    if (rows > 0) await emit({ lines: writer.take(), rows, lastPosition });
+    if (writer.rows > 0) await emit(writer.take());
   };
   const checkText = (start: number, end: number, position: number) => {
     if (isUtf8(input.subarray(start, end))) return;
