@@ -1,0 +1,57 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+/** What each part may import besides itself and the model. */
+const ALLOWED = {
+  model: [],
+  generators: [],
+  workspace: ['contracts-schema'],
+  landing: [],
+  promote: [],
+  'sources/delimited': [],
+  'sources/files': ['sources/delimited'],
+  'sources/sql': ['sources/delimited'],
+  'targets/duckdb': [],
+  'registry.ts': ['sources/files', 'sources/sql', 'targets/duckdb'],
+  run: ['generators', 'workspace', 'landing', 'promote', 'registry.ts'],
+  'index.ts': ['run', 'workspace', 'registry.ts'],
+  cli: ['index.ts', 'package.json'],
+};
+
+const partOf = (file) => /^(?:src\/)?((?:sources|targets)\/[^/]+|[^/]+)/.exec(file)[1];
+
+const imports = ['src', 'generators']
+  .flatMap((folder) =>
+    readdirSync(ROOT + folder, { recursive: true }).map((name) => `${folder}/${name.replaceAll('\\', '/')}`),
+  )
+  .filter((file) => file.endsWith('.ts'))
+  .flatMap((file) =>
+    [...readFileSync(ROOT + file, 'utf8').matchAll(/(from |import\(|import )'([^']+)'/g)].map(([, form, name]) => ({
+      file,
+      name,
+      isLazy: form === 'import(',
+      target: name.startsWith('.') ? partOf(posix.join(posix.dirname(file), name)) : undefined,
+    })),
+  );
+
+test('imports point toward the model, never sideways or back', () => {
+  expect(new Set(imports.map(({ file }) => partOf(file)))).toEqual(new Set(Object.keys(ALLOWED)));
+  const strays = imports.filter(
+    ({ file, target }) => target && ![partOf(file), 'model', ...ALLOWED[partOf(file)]].includes(target),
+  );
+  expect(strays).toEqual([]);
+});
+
+test('the model and the generators do no I/O', () => {
+  const packages = imports.filter(({ file, target }) => !target && ['model', 'generators'].includes(partOf(file)));
+  expect(new Set(packages.map(({ name }) => name))).toEqual(new Set(['fastest-levenshtein', 'node:crypto', 'yaml']));
+});
+
+test('the registry loads adapters lazily', () => {
+  const adapters = imports.filter(({ file, target }) => file === 'src/registry.ts' && target !== 'model');
+  expect(adapters.map(({ isLazy }) => isLazy)).toEqual(ALLOWED['registry.ts'].map(() => true));
+});
