@@ -1,0 +1,47 @@
+import { DuckDBInstance } from '@duckdb/node-api';
+
+/** Each column's type, which DuckDB and PostgreSQL both read, and its value for the row `i`. */
+const COLUMNS = {
+  id: ['bigint', 'i'],
+  customer_id: ['integer', 'noise(i, 1) % 50000'],
+  reference: ['varchar', "'SO-' || upper(left(md5(i::VARCHAR), 10))"],
+  product: [
+    'varchar',
+    "['Hex bolt, M8', 'Kugellager Größe 3', 'Hose 1/2\"', 'Gasket set'][1 + noise(i, 2) % 4] || ' ' || noise(i, 3) % 900",
+  ],
+  email: ['varchar', "'buyer' || noise(i, 4) % 1000000 || '@example.com'"],
+  status: ['varchar', "['open', 'paid', 'shipped', NULL][1 + noise(i, 5) % 4]"],
+  quantity: ['integer', 'noise(i, 6) % 100 + (i % 100 = 0)::INTEGER * $night'],
+  amount: ['decimal(12,2)', '(noise(i, 7) % 10000000) * 0.01'],
+  weight: ['double precision', '(noise(i, 8) % 100000) / 1000'],
+  is_gift: ['boolean', 'noise(i, 9) % 2 = 0'],
+  ordered_on: ['date', "DATE '2020-01-01' + (noise(i, 10) % 2000)::INTEGER"],
+  updated_at: ['timestamp', "TIMESTAMP '2020-01-01' + to_microseconds(noise(i, 11) % 170000000000000)"],
+};
+
+export const TYPES = Object.fromEntries(Object.entries(COLUMNS).map(([name, [type]]) => [name, type]));
+
+/** Night 1 differs from night 0 in every hundredth row. */
+export async function writeCsv(path, rows, night) {
+  const instance = await DuckDBInstance.create();
+  const connection = await instance.connect();
+  const values = Object.entries(COLUMNS).map(([name, [type, value]]) => `(${value})::${type} AS ${name}`);
+  await connection.run('CREATE MACRO noise(i, column_number) AS (hash(i * 16 + column_number) >> 1)::BIGINT');
+  await connection.run(`COPY (SELECT ${values} FROM range(1, $rows + 1) AS t(i)) TO $path`, { rows, night, path });
+  connection.closeSync();
+  instance.closeSync();
+}
+
+export const CONTRACT = JSON.stringify({
+  apiVersion: 'v3.1.0',
+  schema: [
+    {
+      name: 'orders',
+      properties: Object.entries(TYPES).map(([name, physicalType]) => ({
+        name,
+        physicalType,
+        primaryKey: name === 'id',
+      })),
+    },
+  ],
+});
