@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
+import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { problem } from '../model/problem.ts';
+import { DasError, exitCodeOf, fileHelp, problem, systemCode } from '../model/problem.ts';
 import { failed, report, wholeNumber } from './action.ts';
 import { connectors } from './commands/connectors.ts';
 import { contract } from './commands/contract.ts';
@@ -13,6 +13,8 @@ import { source } from './commands/source.ts';
 import { sql } from './commands/sql.ts';
 import { status } from './commands/status.ts';
 import { validate } from './commands/validate.ts';
+import { formatProblem } from './output.ts';
+import { throwUsageErrors } from './usage.ts';
 
 const program = new Command('das')
   .description(manifest.description)
@@ -23,21 +25,22 @@ const program = new Command('das')
   .option('--quiet', 'show no progress')
   .option('--debug', 'show stack traces')
   .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ outputError: () => undefined })
-  .exitOverride();
+  .configureOutput({ outputError: () => undefined });
 for (const addTo of [init, source, contract, validate, pipeline, status, rejects, sql, landing, connectors])
   addTo(program);
+throwUsageErrors(program);
 
-// A closed pipe, as after `| head`, must not kill a run half way.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+// A closed pipe, as after `| head`, must not kill a run half way. Output that is lost in any other way is a failure.
+process.stderr.on('error', () => undefined);
+process.stdout.on('error', (error) => {
+  if (systemCode(error) === 'EPIPE') return;
+  const lost = problem('fileFailed', `the result cannot be written: ${error.message}`, { help: fileHelp(error) });
+  process.stderr.write(`${formatProblem(lost, 'error')}\n`);
+  process.exitCode ||= exitCodeOf([lost]);
+});
 
 program.parseAsync().catch((error) => {
-  if (!(error instanceof CommanderError)) throw error;
   if (error.exitCode === 0) return;
-  const [message = '', hint] =
-    error.code === 'commander.help' ? ['a command is needed'] : error.message.replace(/^error: /, '').split('\n');
-  const help = hint?.replace(/^\(D(.*)\)$/, 'd$1') ?? 'see `das --help`, or `das <command> --help`';
-  // A mistyped option may be followed by a URL with its password.
-  const shown = message.replace(/:\/\/.*@/, '://***@');
-  report(failed([problem('usage', shown, { help })]), { json: process.argv.includes('--json') });
+  if (!(error instanceof DasError)) throw error;
+  report(failed(error.problems), { json: process.argv.includes('--json') });
 });

@@ -12,7 +12,7 @@ export function runOutcome(run: RunReport): Outcome {
   const rows = resources.map(({ resource, outcome, seconds, ...report }) => [
     resource,
     ...counts.map((name) => report.counts[name]),
-    outcome === 'unchanged' || outcome === 'failed' ? outcome : `${seconds.toFixed(1)}s`,
+    ['unchanged', 'failed', 'interrupted'].includes(outcome) ? outcome : `${seconds.toFixed(1)}s`,
   ]);
   const notes = resources.flatMap(({ resource, notices, openRejects }) =>
     [

@@ -11,15 +11,27 @@ import {
   type Ruling,
   type Verdict,
 } from '../model/load.ts';
-import { failure } from '../model/problem.ts';
+import { failure, isFailure } from '../model/problem.ts';
 import type { Store } from '../model/store.ts';
 import { DRAFT_PREFIX } from './local-store.ts';
 
-const RECORD = /^_loads\/(\d+)\/(manifest|verdict-\d+)\.json$/;
+const RECORD = /^_loads\/(\d+)\/(plan|manifest|verdict-(\d+))\.json$/;
 const PART = /^_extracted_on=[\d-]+\/(\d+)-\d+-\d+\.jsonl\.gz$/;
 
+interface Pieces {
+  plan?: Plan;
+  receipts: (Receipt | undefined)[];
+}
+
 const padded = (number: number, width = 6) => String(number).padStart(width, '0');
+const receiptName = (slice: number) => `slice-${padded(slice)}`;
 const recordKey = (load: number, name: string) => `_loads/${padded(load, 8)}/${name}.json`;
+
+const manifestOf = (plan: Plan, slices: Receipt[]): Manifest => ({
+  ...plan,
+  complete: plan.scope === 'complete',
+  slices,
+});
 
 /** One resource's folder in the landing zone: its loads, their records and their parts. */
 export class Journal implements LoadHistory {
@@ -27,6 +39,12 @@ export class Journal implements LoadHistory {
   readonly #store: Store;
   readonly #contract: Pick<Contract, 'id' | 'source' | 'resource'>;
   readonly #folder: string;
+  /** The number of each load's last verdict. A damaged one that was deleted leaves a gap. */
+  readonly #lastVerdicts = new Map<number, number>();
+  /** What `mend` has to do. */
+  readonly #unwritten: Manifest[] = [];
+  #drafts: string[] = [];
+  #unfinished = false;
 
   private constructor(store: Store, contract: Pick<Contract, 'id' | 'source' | 'resource'>) {
     this.#store = store;
@@ -36,27 +54,64 @@ export class Journal implements LoadHistory {
 
   static async open(store: Store, contract: Pick<Contract, 'id' | 'source' | 'resource'>): Promise<Journal> {
     const journal = new Journal(store, contract);
-    for (const key of await journal.#keys('/_loads')) {
-      const [, id, name] = RECORD.exec(key) ?? [];
-      if (!name) continue;
-      const load = journal.#entry(Number(id));
-      const record = await journal.#read<Manifest & Verdict>(key);
+    const keys = await journal.#keys();
+    const planned = new Set<number>();
+    for (const key of keys) {
+      const [, digits, name, verdictNumber] = RECORD.exec(key) ?? [];
+      const id = Number(digits);
+      if (name === 'plan') planned.add(id);
+      const record = name && name !== 'plan' && (await journal.#read<Manifest & Verdict>(key));
       if (!record) continue;
-      if (name === 'manifest') load.manifest = record;
-      else load.verdicts.push(record);
+      if (name === 'manifest') {
+        journal.#entry(id).manifest = record;
+      } else {
+        journal.#entry(id).verdicts.push(record);
+        journal.#lastVerdicts.set(id, Number(verdictNumber));
+      }
     }
+    // Parts whose records are lost keep their number, so that no later load overwrites or sweeps them.
+    for (const key of keys) {
+      const id = Number(PART.exec(key)?.[1]);
+      if (id && !planned.has(id)) journal.#entry(id);
+    }
+    for (const { id, manifest } of journal.loads) if (manifest) planned.delete(id);
+    for (const id of planned) await journal.#recover(id);
+    journal.#unfinished = planned.has(journal.nextId);
+    journal.#drafts = keys.filter((key) => key.includes(`/${DRAFT_PREFIX}`));
     return journal;
+  }
+
+  /** A manifest only repeats the plan and the receipts. While they are all there, losing it loses no load. */
+  async #recover(id: number): Promise<void> {
+    const { plan, receipts } = await this.#pieces(id);
+    if (!plan || !receipts.every((receipt) => receipt !== undefined)) return;
+    const manifest = manifestOf(plan, receipts);
+    this.#entry(id).manifest = manifest;
+    this.#unwritten.push(manifest);
+  }
+
+  /** Writes the manifests that were recovered, and removes half-written records. It needs the workspace's lock. */
+  async mend(): Promise<void> {
+    for (const key of this.#drafts.splice(0)) await this.#store.remove(`${this.#folder}/${key}`);
+    for (const manifest of this.#unwritten.splice(0)) await this.#write(recordKey(manifest.id, 'manifest'), manifest);
+  }
+
+  /** Whether, on opening, the next load was being landed or had been cut off. */
+  get hasUnfinished(): boolean {
+    return this.#unfinished;
   }
 
   get nextId(): number {
     return (this.loads.at(-1)?.id ?? 0) + 1;
   }
 
-  /** What a killed run left of the next load. */
-  async unfinished(): Promise<{ plan?: Plan; receipts: (Receipt | undefined)[] }> {
-    const plan = await this.#read<Plan>(recordKey(this.nextId, 'plan'));
-    const receipts = plan?.slices.map((_, index) => this.#read<Receipt>(recordKey(plan.id, `slice-${padded(index)}`)));
-    return { plan, receipts: await Promise.all(receipts ?? []) };
+  /** What a killed run left of the next load, less any slice whose parts have since been damaged. */
+  async unfinished(): Promise<Pieces> {
+    const { plan, receipts } = await this.#pieces(this.nextId);
+    for (const [index, receipt] of receipts.entries()) {
+      for (const part of receipt?.parts ?? []) if (!(await this.isIntact(part))) receipts[index] = undefined;
+    }
+    return { plan, receipts };
   }
 
   /** Removes what is left of the next load, apart from the receipts given, with their parts and their plan. */
@@ -65,12 +120,11 @@ export class Journal implements LoadHistory {
     const keys = await this.#keys();
     const records = keys.filter((key) => key.startsWith(recordKey(id, '').slice(0, -'.json'.length)));
     const drafts = keys.filter((key) => key.includes(`/${DRAFT_PREFIX}`));
-    // Without a plan, parts belong to a load whose record is lost: they are data, and stay.
-    const planned = records.includes(recordKey(id, 'plan'));
     const kept = new Set(keep.flatMap((receipt) => receipt?.parts.map(({ key }) => key) ?? []));
-    const parts = keys.filter((key) => planned && Number(PART.exec(key)?.[1]) === id && !kept.has(key));
-    const receipts = keep.length ? [] : records.filter((key) => key.includes('/slice-'));
-    const plan = keep.length || !planned ? [] : [recordKey(id, 'plan')];
+    const parts = keys.filter((key) => Number(PART.exec(key)?.[1]) === id && !kept.has(key));
+    const keptReceipts = new Set(keep.flatMap((receipt, index) => (receipt ? recordKey(id, receiptName(index)) : [])));
+    const receipts = records.filter((key) => key.includes('/slice-') && !keptReceipts.has(key));
+    const plan = keep.length ? [] : [recordKey(id, 'plan')];
     // In this order a kill never leaves a receipt without its parts, nor a part without its plan.
     for (const key of [...receipts, ...parts, ...drafts, ...plan]) await this.#store.remove(`${this.#folder}/${key}`);
   }
@@ -87,18 +141,23 @@ export class Journal implements LoadHistory {
   }
 
   putReceipt(plan: Plan, slice: number, receipt: Receipt): Promise<void> {
-    return this.#write(recordKey(plan.id, `slice-${padded(slice)}`), receipt);
+    return this.#write(recordKey(plan.id, receiptName(slice)), receipt);
   }
 
-  async commit(manifest: Manifest): Promise<void> {
-    await this.#write(recordKey(manifest.id, 'manifest'), manifest);
-    this.#entry(manifest.id).manifest = manifest;
+  async commit(plan: Plan, slices: Receipt[]): Promise<Manifest> {
+    const manifest = manifestOf(plan, slices);
+    await this.#write(recordKey(plan.id, 'manifest'), manifest);
+    this.#entry(plan.id).manifest = manifest;
+    return manifest;
   }
 
   async rule(id: number, ruling: Ruling): Promise<void> {
+    await this.mend();
     const { verdicts } = this.#entry(id);
     const verdict = { ...ruling, at: new Date().toISOString() };
-    await this.#write(recordKey(id, `verdict-${padded(verdicts.length + 1)}`), verdict);
+    const number = (this.#lastVerdicts.get(id) ?? 0) + 1;
+    await this.#write(recordKey(id, `verdict-${padded(number)}`), verdict);
+    this.#lastVerdicts.set(id, number);
     verdicts.push(verdict);
   }
 
@@ -112,6 +171,17 @@ export class Journal implements LoadHistory {
     return content !== undefined && sha256(content) === part.sha256;
   }
 
+  /** The plan and the receipts of a load that has no manifest. A damaged one counts as not yet written. */
+  async #pieces(id: number): Promise<Pieces> {
+    const unlessDamaged = <Shape>(name: string) =>
+      this.#read<Shape>(recordKey(id, name)).catch((error) =>
+        isFailure(error, 'damagedLanding') ? undefined : Promise.reject(error),
+      );
+    const plan = await unlessDamaged<Plan>('plan');
+    const receipts = plan?.slices.map((_, index) => unlessDamaged<Receipt>(receiptName(index)));
+    return { plan, receipts: await Promise.all(receipts ?? []) };
+  }
+
   #entry(id: number): Load {
     const found = this.loads.findLast((load) => load.id === id);
     if (found) return found;
@@ -120,8 +190,8 @@ export class Journal implements LoadHistory {
     return load;
   }
 
-  async #keys(below = ''): Promise<string[]> {
-    return (await this.#store.list(this.#folder + below)).map((key) => key.slice(this.#folder.length + 1)).sort();
+  async #keys(): Promise<string[]> {
+    return (await this.#store.list(this.#folder)).map((key) => key.slice(this.#folder.length + 1)).sort();
   }
 
   async #create(key: string, content: Uint8Array | string): Promise<void> {
@@ -146,12 +216,17 @@ export class Journal implements LoadHistory {
     const { format, checksum, ...record } = parseRecord(content);
     if (typeof format === 'number' && format > LANDING_FORMAT) {
       const message = `${this.#contract.id}: this record has landing format ${format}, and this das reads up to ${LANDING_FORMAT}`;
-      throw failure('newerFormat', message, { place, help: 'upgrade das' });
+      throw failure('newerFormat', message, {
+        place,
+        help: 'upgrade das; if no newer das has written here, restore the file from a backup',
+      });
     }
     if (checksum === fingerprint(record)) return record as Shape;
     throw failure('damagedLanding', `${this.#contract.id}: a load's record is damaged`, {
       place,
-      help: 'restore the file from a backup; or delete it and run the command again, which names the next step',
+      help: key.endsWith('/manifest.json')
+        ? "delete the file and run the same command again: das makes it anew from the load's plan and receipts"
+        : 'restore the file from a backup; or delete it, which undoes that verdict, and run the same command again',
     });
   }
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Contract } from '../model/contract.ts';
 import { remembered } from '../model/deliveries.ts';
 import { fingerprint } from '../model/fingerprint.ts';
-import type { Manifest, Plan, Receipt, Slice } from '../model/load.ts';
+import type { Manifest, Plan, Slice } from '../model/load.ts';
 import { failure, stopIfAborted } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Extraction, Source } from '../model/source.ts';
@@ -33,6 +33,7 @@ export async function landResource(
   options: LandOptions,
 ): Promise<Landed> {
   const { fullRefresh = false } = options;
+  await journal.mend();
   const origin = fingerprint(source.origin);
   const previous = remembered(journal.loads).at(-1)?.manifest;
   if (previous && previous.origin !== origin && !fullRefresh) {
@@ -64,7 +65,7 @@ export async function landResource(
       const reading = { contract, extraction, journal, options };
       loads.push(await landLoad(reading, { ...intent, origin, request }));
     }
-    if (intents.length === 0 && (await journal.unfinished()).plan) await journal.sweep();
+    if (intents.length === 0 && journal.hasUnfinished) await journal.sweep();
     return { loads, notices: [...(extraction.notices ?? []), ...notices] };
   } finally {
     await extraction.close?.();
@@ -88,12 +89,6 @@ async function begin(journal: Journal, wanted: Wanted) {
   return { plan, receipts: [] };
 }
 
-async function finish(journal: Journal, plan: Plan, slices: Receipt[]): Promise<Manifest> {
-  const manifest = { ...plan, complete: plan.scope === 'complete', slices };
-  await journal.commit(manifest);
-  return manifest;
-}
-
 /** Records a load that brings no rows, and takes files out of the resource. */
 export async function landWithdrawal(
   journal: Journal,
@@ -101,7 +96,7 @@ export async function landWithdrawal(
   withdrawn: string[],
 ): Promise<Manifest> {
   const { plan } = await begin(journal, { scope: 'parts', slices: [], withdrawn, byUser: true, origin, request });
-  return finish(journal, plan, []);
+  return journal.commit(plan, []);
 }
 
 interface Reading {
@@ -146,8 +141,7 @@ async function landLoad({ contract, extraction, journal, options }: Reading, wan
     await journal.sweep(receipts.some(Boolean) ? receipts : []).catch(() => undefined);
     throw errors[0];
   }
-  return finish(
-    journal,
+  return journal.commit(
     plan,
     receipts.filter((receipt) => receipt !== undefined),
   );

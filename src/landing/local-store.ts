@@ -2,15 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { link, mkdir, open, rename, rm } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
-import { failure, messageOf, systemCode } from '../model/problem.ts';
+import { failure, fileHelp, messageOf, systemCode } from '../model/problem.ts';
 import type { Store } from '../model/store.ts';
 
 /** The start of a file that is still being written. Readers of the zone ignore it. */
 export const DRAFT_PREFIX = '.draft-';
 
 export function storeFailure(error: unknown, action: string, path: string) {
-  const full = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(systemCode(error) ?? '');
-  const help = `${full ? 'free some disk space' : 'check the folder and its permissions'}, then run the same command again`;
+  const help = fileHelp(error);
   return failure('storeFailed', `cannot ${action} the landing zone: ${messageOf(error)}`, { place: path, help }, error);
 }
 

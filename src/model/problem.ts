@@ -22,6 +22,7 @@ export const CODES = {
   storeFailed: 'DAS502',
   targetFailed: 'DAS503',
   damagedLanding: 'DAS504',
+  fileFailed: 'DAS505',
   violations: 'DAS601',
   missingField: 'DAS602',
   unreadable: 'DAS603',
@@ -78,13 +79,28 @@ export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error ? String(error.code) : undefined;
 }
 
+function isDiskFull(error: unknown): boolean {
+  return ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(systemCode(error) ?? '');
+}
+
+/** The next step after the operating system has refused to read or write a file. */
+export function fileHelp(error: unknown): string {
+  return `${isDiskFull(error) ? 'free some disk space' : 'check the path and its permissions'}, then run the same command again`;
+}
+
 export function problemsOf(error: unknown): Problem[] {
   if (error instanceof DasError) return error.problems;
+  if (error instanceof Error && 'syscall' in error && ('path' in error || isDiskFull(error)))
+    return [problem('fileFailed', `a file cannot be used: ${error.message}`, { help: fileHelp(error) })];
   return [problem('bug', messageOf(error), { help: 'this is a bug in das; run again with --debug and report it' })];
 }
 
+export function interruption(): DasError {
+  return failure('interrupted', 'interrupted', { help: 'run the same command again to finish' });
+}
+
 export function stopIfAborted(signal: AbortSignal | undefined): void {
-  if (signal?.aborted) throw failure('interrupted', 'interrupted', { help: 'run the same command again to finish' });
+  if (signal?.aborted) throw interruption();
 }
 
 /** The lowest non-zero exit code among the problems, except that an interrupt always shows. */

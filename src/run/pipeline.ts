@@ -1,5 +1,5 @@
 import type { Contract } from '../model/contract.ts';
-import { failure } from '../model/problem.ts';
+import { failure, interruption } from '../model/problem.ts';
 import type { SourceEntry } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { landStage } from './land-stage.ts';
@@ -31,8 +31,7 @@ async function runStages(workspace: Workspace, options: RunOptions, stages: Stag
   }
   if (contracts.length > 0)
     await withZone(workspace, options, (zone) => stages({ workspace, zone, reporter, options }, sources, contracts));
-  if (options.signal?.aborted)
-    reporter.caught([], failure('interrupted', 'interrupted', { help: 'run the same command again to finish' }));
+  if (options.signal?.aborted) reporter.caught([], interruption());
   return reporter.finish(options.dryRun ?? false);
 }
 

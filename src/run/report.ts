@@ -1,9 +1,9 @@
 import type { Counts } from '../model/load.ts';
-import { exitCodeOf, type Problem, problemsOf } from '../model/problem.ts';
+import { CODES, exitCodeOf, type Problem, problemsOf } from '../model/problem.ts';
 
 export interface ResourceReport {
   resource: string;
-  outcome: 'promoted' | 'rebuilt' | 'landed' | 'unchanged' | 'failed';
+  outcome: 'promoted' | 'rebuilt' | 'landed' | 'unchanged' | 'failed' | 'interrupted';
   /** The loads that this run landed or promoted. */
   loads: number[];
   /** After `land` alone, only `landed` is known. */
@@ -23,6 +23,8 @@ export interface RunReport {
   /** What was thrown, for a stack trace. It is left out of JSON. */
   errors: unknown[];
 }
+
+const isInterrupt = ({ code }: Problem) => code === CODES.interrupted;
 
 /** Gathers what happens to each resource, so that one failure never stops another resource. */
 export class Reporter {
@@ -48,7 +50,7 @@ export class Reporter {
   /** One cause may fail many resources, or none. */
   fail(resources: readonly string[], problems: Problem[]): void {
     this.#problems.push(...problems);
-    for (const resource of resources) this.of(resource).problems.push(...problems);
+    for (const resource of resources) this.of(resource).problems.push(...problems.filter((one) => !isInterrupt(one)));
   }
 
   caught(resources: readonly string[], error: unknown): void {
@@ -64,10 +66,8 @@ export class Reporter {
       await stage(report);
     } catch (error) {
       this.#errors.push(error);
-      const named = ({ message, ...rest }: Problem) => ({
-        ...rest,
-        message: message.startsWith(resource) ? message : `${resource}: ${message}`,
-      });
+      const named = (one: Problem) =>
+        isInterrupt(one) || one.message.startsWith(resource) ? one : { ...one, message: `${resource}: ${one.message}` };
       this.fail([resource], problemsOf(error).map(named));
     }
     report.seconds = Math.round(report.seconds * 1000 + performance.now() - start) / 1000;
@@ -75,9 +75,12 @@ export class Reporter {
 
   finish(dryRun: boolean): RunReport {
     const problems = [...new Map(this.#problems.map((problem) => [JSON.stringify(problem), problem])).values()];
-    const resources = [...this.#resources.values()].map((report) =>
-      report.problems.length ? { ...report, outcome: 'failed' as const } : report,
-    );
+    const resources = [...this.#resources.values()].map((report): ResourceReport => {
+      if (report.problems.length > 0) return { ...report, outcome: 'failed' };
+      // A resource that the run did not get to is not known to be unchanged.
+      const cutShort = problems.some(isInterrupt) && ['unchanged', 'landed'].includes(report.outcome);
+      return cutShort ? { ...report, outcome: 'interrupted' } : report;
+    });
     const report = { exitCode: exitCodeOf(problems), dryRun, resources, problems, errors: this.#errors };
     return Object.defineProperty(report, 'errors', { enumerable: false });
   }

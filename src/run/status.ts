@@ -8,7 +8,8 @@ import type { Workspace } from '../workspace/settings.ts';
 
 export interface ResourceStatus {
   resource: string;
-  state: 'promoted' | 'waiting' | 'failed' | 'empty' | 'retired' | 'invalid';
+  /** `unfinished`: a load is being landed now, or was cut off. */
+  state: 'promoted' | 'waiting' | 'failed' | 'unfinished' | 'empty' | 'retired' | 'invalid';
   /** The latest promoted load, when its data was read, and what it did. */
   load?: number;
   extractedAt?: string;
@@ -30,7 +31,7 @@ export async function status(workspace: Workspace, selectors?: readonly string[]
       const journal = await Journal.open(store, { id, source: source.name, resource }).catch(
         (error) => void invalid.push(...problemsOf(error)),
       );
-      const found = summarise(journal?.loads ?? []);
+      const found = summarise(journal?.loads ?? [], journal?.hasUnfinished);
       if (contract?.cursor?.column.classified) found.watermark &&= '(hidden)';
       const state = invalid.length ? 'invalid' : contract?.retired ? 'retired' : found.state;
       statuses.push({ resource: id, ...found, state, problems: [...invalid, ...found.problems] });
@@ -39,13 +40,13 @@ export async function status(workspace: Workspace, selectors?: readonly string[]
   return statuses;
 }
 
-function summarise(loads: readonly Load[]): Omit<ResourceStatus, 'resource'> {
+function summarise(loads: readonly Load[], unfinished = false): Omit<ResourceStatus, 'resource'> {
   const current = loads.findLast((load) => stateOf(load) === 'promoted');
   const verdict = current && lastVerdict(current, 'promoted');
   const pending = loads.filter((load) => load.id > (current?.id ?? 0) && ['waiting', 'failed'].includes(stateOf(load)));
   const failed = pending.map((load) => lastVerdict(load, 'failed')).findLast(Boolean);
   return {
-    state: failed ? 'failed' : pending.length ? 'waiting' : current ? 'promoted' : 'empty',
+    state: failed ? 'failed' : unfinished ? 'unfinished' : pending.length ? 'waiting' : current ? 'promoted' : 'empty',
     load: current?.id,
     extractedAt: current?.manifest?.extractedAt,
     counts: verdict?.counts,

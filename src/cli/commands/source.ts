@@ -4,6 +4,8 @@ import { SOURCE_TYPES } from '../../model/source.ts';
 import { action, withExample } from '../action.ts';
 import { table } from '../output.ts';
 
+const NO_SOURCES = 'No sources. Add one with `das source add <name> --url <database URL or folder>`.';
+
 export function source(program: Command): void {
   const group = program.command('source').description('add, list and test connections');
 
@@ -37,7 +39,7 @@ export function source(program: Command): void {
         const rows = sources.map(({ name, type, contracts, endpoint }) => [name, type, contracts, endpoint]);
         return {
           json: { sources },
-          text: table(['source', 'type', 'contracts', 'endpoint'], rows),
+          text: rows.length ? table(['source', 'type', 'contracts', 'endpoint'], rows) : NO_SOURCES,
           problems: sources.flatMap(({ problems }) => problems),
         };
       }),
@@ -55,7 +57,7 @@ export function source(program: Command): void {
         ]);
         return {
           json: { sources },
-          text: table(['source', 'result', 'resources'], rows),
+          text: rows.length ? table(['source', 'result', 'resources'], rows) : NO_SOURCES,
           problems: sources.flatMap(({ problems }) => problems),
         };
       }),

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { action, withExample } from '../action.ts';
-import { table } from '../output.ts';
+import { printable, table } from '../output.ts';
 
 export function sql(program: Command): void {
   withExample(program.command('sql <query>'), 'das sql "SELECT * FROM das_shop.orders__current LIMIT 10"')
@@ -13,6 +13,14 @@ export function sql(program: Command): void {
           return {
             json: rows.map((row) => Object.fromEntries(names.map((name, index) => [name, row[index]]))),
             text: '',
+          };
+        if (names.join() === 'explain_key,explain_value')
+          return {
+            json: undefined,
+            text: rows
+              .flatMap(([, plan]) => String(plan).split('\n'))
+              .map(printable)
+              .join('\n'),
           };
         const cells = rows.map((row) =>
           row.map((value) => (value === null ? 'NULL' : typeof value === 'string' ? value : JSON.stringify(value))),

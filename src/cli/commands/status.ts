@@ -21,7 +21,9 @@ export function status(program: Command): void {
         });
         return {
           json: { resources },
-          text: table(['resource', 'state', 'load', 'read at (UTC)', 'waiting', 'rejects', 'watermark'], rows),
+          text: rows.length
+            ? table(['resource', 'state', 'load', 'read at (UTC)', 'waiting', 'rejects', 'watermark'], rows)
+            : 'No contracts. Write them with `das contract bootstrap <source>`.',
           warnings: [...new Set(resources.flatMap(({ problems }) => problems))],
         };
       }),

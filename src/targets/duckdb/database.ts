@@ -9,17 +9,24 @@ export interface Database {
   close(): void;
 }
 
-function targetFailure(error: unknown, database: string): DasError {
+export function targetFailure(error: unknown, database: string): DasError {
   const message = messageOf(error).split('\n')[0] ?? '';
   if (/Could not set lock|being used by another process|different configuration/i.test(message)) {
     const holder = /(?:held in|already open in)\s+(.*?\(PID \d+\))/s.exec(messageOf(error))?.[1] ?? 'another program';
-    return failure('busy', `${holder} holds ${database}`, { help: 'close it, then run the same command again' }, error);
+    return failure(
+      'busy',
+      `${holder} holds ${database}`,
+      { help: 'close it or let it finish, then run the same command again' },
+      error,
+    );
   }
   const help = /No space left|quota|File too large/i.test(message)
     ? 'free some disk space, then run the same command again'
-    : /not a valid DuckDB|Corrupt database/i.test(message)
+    : /not a valid DuckDB|Corrupt|Could not read enough bytes|replaying WAL/i.test(message)
       ? 'move the file away and run `das rebuild`'
-      : undefined;
+      : /version number|newer version/i.test(message)
+        ? 'upgrade das; or move the file away and run `das rebuild`'
+        : undefined;
   return failure('targetFailed', `the warehouse failed: ${message}`, { place: database, help }, error);
 }
 

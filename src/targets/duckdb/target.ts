@@ -1,11 +1,12 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { dirname } from 'node:path';
-import { StatementType } from '@duckdb/node-api';
-import { DasError, failure, messageOf } from '../../model/problem.ts';
+import { messageOf } from '../../model/problem.ts';
 import { identifier } from '../../model/sql.ts';
-import type { QueryResult, TargetAdapter, TargetContext, Warehouse } from '../../model/warehouse.ts';
+import type { TargetAdapter, TargetContext, Warehouse } from '../../model/warehouse.ts';
 import { openDatabase } from './database.ts';
+import { removeHalfMade, removeSpilled } from './leftovers.ts';
+import { query } from './query.ts';
 
 const WRITING = {
   // Most BI tools still carry a 1.x client.
@@ -14,19 +15,13 @@ const WRITING = {
   enable_external_file_cache: 'false',
 };
 
-const READING = {
-  access_mode: 'READ_ONLY',
-  // The spill folder would stay open to a query. It can only be set while external access is still on.
-  temp_directory: '',
-  enable_external_access: 'false',
-  autoload_known_extensions: 'false',
-};
-
 export const adapter: TargetAdapter = { open, query };
 
 async function open(context: TargetContext): Promise<Warehouse> {
   mkdirSync(dirname(context.database), { recursive: true });
+  removeHalfMade(context.database);
   const { connection, guard, close } = await openDatabase(context, WRITING);
+  removeSpilled(context.database);
   const run = (sql: string) => guard(async () => (await connection.run(sql)).rowsChanged);
   const rows = <Shape>(sql: string) =>
     guard(async () => (await connection.runAndReadAll(sql)).getRowObjectsJson() as Shape[]);
@@ -81,46 +76,4 @@ async function open(context: TargetContext): Promise<Warehouse> {
     },
     close: async () => close(),
   };
-}
-
-async function query(context: TargetContext, sql: string): Promise<QueryResult> {
-  if (!existsSync(context.database)) {
-    throw failure('targetFailed', `there is no warehouse at ${context.database}`, {
-      help: 'run `das ingest` or `das rebuild` first',
-    });
-  }
-  const { connection, guard, close } = await openDatabase(context, READING);
-  const refusal = (error: unknown) => {
-    if (error instanceof DasError) return error;
-    const [message = '', ...details] = messageOf(error)
-      .replace('Failed to extract statements: ', '')
-      .split('\n')
-      .filter(Boolean);
-    return failure('badQuery', message, { details }, error);
-  };
-  try {
-    return await guard(async () => {
-      const [[locked] = []] = (
-        await connection.runAndReadAll("SELECT current_setting('lock_configuration')")
-      ).getRowsJson();
-      if (!locked) await connection.run('SET lock_configuration = true');
-      const statements = await connection.extractStatements(sql);
-      if (statements.count !== 1) throw failure('badQuery', 'give exactly one statement');
-      const statement = await statements.prepare(0);
-      try {
-        if (![StatementType.SELECT, StatementType.EXPLAIN].includes(statement.statementType)) {
-          throw failure('badQuery', '`das sql` only reads', { help: 'give a SELECT, DESCRIBE, SHOW or EXPLAIN' });
-        }
-        const result = await statement.runAndReadAll();
-        const columns = result
-          .deduplicatedColumnNames()
-          .map((name, index) => ({ name, type: String(result.columnType(index)) }));
-        return { columns, rows: result.getRowsJson() };
-      } finally {
-        statement.destroySync();
-      }
-    }, refusal);
-  } finally {
-    close();
-  }
 }

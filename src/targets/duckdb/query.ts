@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { type DuckDBConnection, StatementType } from '@duckdb/node-api';
+import { DasError, failure, messageOf } from '../../model/problem.ts';
+import type { QueryResult, TargetContext } from '../../model/warehouse.ts';
+import { openDatabase, targetFailure } from './database.ts';
+import { toJson } from './json-values.ts';
+
+const READING = {
+  access_mode: 'READ_ONLY',
+  // The spill folder would stay open to a query. It can only be set while external access is still on.
+  temp_directory: '',
+  enable_external_access: 'false',
+  autoload_known_extensions: 'false',
+};
+
+const COMMENTS = /--.*|\/\*[\s\S]*?\*\//g;
+const BEYOND_READING = /^Permission Error|read-only mode|configuration has been locked/;
+const NOT_THE_QUERY = /^(IO|FATAL|Data Corruption) Error/;
+
+const onlyReads = (cause?: unknown) =>
+  failure(
+    'badQuery',
+    '`das sql` only reads the warehouse: it changes nothing and opens no file',
+    { help: "give one SELECT, DESCRIBE, SHOW, SUMMARIZE or EXPLAIN; for more, use DuckDB's own client" },
+    cause,
+  );
+
+export async function query(context: TargetContext, sql: string): Promise<QueryResult> {
+  if (!/[^\s;]/.test(sql.replace(COMMENTS, ''))) throw failure('badQuery', 'the query is empty');
+  if (!existsSync(context.database)) {
+    throw failure('targetFailed', `there is no warehouse at ${context.database}`, {
+      help: 'run `das ingest` or `das rebuild` first',
+    });
+  }
+  const { connection, guard, close } = await openDatabase(context, READING);
+  const explain = (error: unknown) => {
+    if (error instanceof DasError) return error;
+    const text = messageOf(error).replace('Failed to extract statements: ', '');
+    if (BEYOND_READING.test(text)) return onlyReads(error);
+    if (NOT_THE_QUERY.test(text)) return targetFailure(error, context.database);
+    const [message = '', ...details] = text.split('\n').filter(Boolean);
+    return failure('badQuery', message, { details }, error);
+  };
+  try {
+    return await guard(() => seal(connection).then(() => read(connection, sql)), explain);
+  } finally {
+    close();
+  }
+}
+
+/** With external access off, COPY could still overwrite the database's own files. What is already open stays readable. */
+async function seal(connection: DuckDBConnection): Promise<void> {
+  try {
+    await connection.run("SET disabled_filesystems = 'LocalFileSystem'; SET lock_configuration = true");
+  } catch (error) {
+    // Queries of one process share an instance, and another has sealed it.
+    if (!/has been locked/.test(messageOf(error))) throw error;
+  }
+}
+
+async function read(connection: DuckDBConnection, sql: string): Promise<QueryResult> {
+  const statements = await connection.extractStatements(sql);
+  if (statements.count !== 1) throw failure('badQuery', 'give exactly one statement');
+  const statement = await statements.prepare(0);
+  try {
+    if (![StatementType.SELECT, StatementType.EXPLAIN].includes(statement.statementType)) throw onlyReads();
+    const result = await statement.runAndReadAll();
+    const columns = result
+      .deduplicatedColumnNames()
+      .map((name, index) => ({ name, type: String(result.columnType(index)) }));
+    return { columns, rows: result.convertRows(toJson) };
+  } finally {
+    statement.destroySync();
+  }
+}
