@@ -8,14 +8,20 @@ const SECRET_FIELD =
 /** All that ODCS allows in a relationship. */
 const REFERENCE = /^[A-Za-z_]\w*\.[A-Za-z_]\w*$/;
 
+export interface ForeignKey {
+  fields: string[];
+  table: string;
+  columns: string[];
+}
+
 export interface ContractDraft {
   source: string;
   resource: string;
   /** The source's own name for it. */
   physicalName: string;
   facts: ResourceFacts;
-  /** The table that holds another of the source's resources, if it has a contract. */
-  tableOf(resource: string): string | undefined;
+  /** The foreign keys whose target has a contract, with the target in that contract's names. */
+  foreignKeys: ForeignKey[];
 }
 
 /** Text fields named like a password or token. They never land, unless the key needs them. */
@@ -24,6 +30,14 @@ export function secretFields({ fields, key }: ResourceFacts): string[] {
     ({ name, type }) => type.kind === 'text' && SECRET_FIELD.test(snakeCase(name)) && !key.includes(name),
   );
   return secret.length < fields.length ? secret.map(({ name }) => name) : [];
+}
+
+/** The column that each field becomes. An excluded field has none. */
+export function columnNames(facts: ResourceFacts): Map<string, string> {
+  const excluded = secretFields(facts);
+  const fields = facts.fields.map(({ name }) => name).filter((name) => !excluded.includes(name));
+  const names = uniqueNames(fields, 'column');
+  return new Map(fields.map((field, index) => [field, names[index] ?? '']));
 }
 
 const asProperties = (values: Record<string, unknown>) =>
@@ -52,23 +66,19 @@ function property({ name: field, type, required, description, properties }: Fiel
 }
 
 /** An ODCS v3.1.0 contract for what a source says of one resource. */
-export function contractYaml({ source, resource, physicalName, facts, tableOf }: ContractDraft): string {
+export function contractYaml({ source, resource, physicalName, facts, foreignKeys }: ContractDraft): string {
   const excluded = secretFields(facts);
-  const fields = facts.fields.filter(({ name }) => !excluded.includes(name));
-  const names = uniqueNames(
-    fields.map(({ name }) => name),
-    'column',
-  );
-  const columnOf = (field: string) => names[fields.findIndex(({ name }) => name === field)] ?? '';
+  const names = columnNames(facts);
+  const fields = facts.fields.filter(({ name }) => names.has(name));
+  const columnOf = (field: string) => names.get(field) ?? '';
   const key = facts.key.every(columnOf) ? facts.key : [];
 
-  const references = facts.references.flatMap((reference) => {
-    const table = tableOf(reference.resource);
-    const from = reference.fields.map((field) => `${resource}.${columnOf(field)}`);
-    return table === undefined
-      ? []
-      : { from, to: reference.targetFields.map((field) => `${table}.${snakeCase(field)}`) };
-  });
+  const references = foreignKeys
+    .filter((foreignKey) => foreignKey.fields.every(columnOf))
+    .map(({ fields: own, table, columns }) => ({
+      from: own.map((field) => `${resource}.${columnOf(field)}`),
+      to: columns.map((column) => `${table}.${column}`),
+    }));
   const expressible = references.filter(({ from, to }) => [...from, ...to].every((end) => REFERENCE.test(end)));
   const relationships = expressible.map(({ from, to }) => ({
     type: 'foreignKey',
@@ -89,7 +99,7 @@ export function contractYaml({ source, resource, physicalName, facts, tableOf }:
           physicalName,
           physicalType: facts.kind,
           description: facts.description,
-          properties: fields.map((field, index) => property(field, names[index] ?? '', key)),
+          properties: fields.map((field) => property(field, columnOf(field.name), key)),
           relationships: relationships.length ? relationships : undefined,
         },
       ],

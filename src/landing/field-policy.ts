@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import type { Contract } from '../model/contract.ts';
 import { foldHeader, matchFields } from '../model/fields.ts';
+import { nearest } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import type { FieldFate, ReadRequest } from '../model/source.ts';
 
@@ -54,6 +55,10 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
           masks.set(field, hide);
       }
     });
+    if (contract.land !== 'contract') {
+      const strangers = fields.filter((field) => !read.has(field) && !excluded.has(foldHeader(field)));
+      refuseNearMisses(contract, fields, strangers);
+    }
     return fields.map((field) => {
       const dropped = !read.has(field) && (contract.land === 'contract' || excluded.has(foldHeader(field)));
       return dropped ? 'drop' : (masks.get(field) ?? 'keep');
@@ -68,4 +73,17 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
       : undefined,
   };
   return { fates, summary };
+}
+
+/** An excluded field may leave the source. If one much like it is about to land, it was misspelt or renamed. */
+function refuseNearMisses({ id, file, exclude }: Contract, fields: readonly string[], strangers: string[]): void {
+  const present = new Set(fields.map(foldHeader));
+  for (const name of exclude.filter((excluded) => !present.has(foldHeader(excluded)))) {
+    const similar = nearest(name, strangers);
+    if (similar === undefined) continue;
+    throw failure('missingField', `${id}: the source has no field ${name} to exclude; nothing was landed`, {
+      place: file,
+      help: `if ${similar} is meant, write that in das.exclude; if not, take ${name} out of it`,
+    });
+  }
 }

@@ -56,7 +56,8 @@ export interface Discovered {
   file?: string;
   /** Whether a contract already reads it. */
   isReadBy(contract: Contract): boolean;
-  describe(): Promise<ResourceFacts>;
+  /** With `brief`, names, key and size are enough, so a source need not look at values. */
+  describe(options?: { brief?: boolean }): Promise<ResourceFacts>;
 }
 
 /** What happens to one of the source's fields on its way to the landing zone. */

@@ -52,7 +52,7 @@ export function exactTime(text: string, kind: TimeKind, reading: Reading, encodi
     encoding === 'sql'
       ? [
           replaced(tidied, String.raw`^([\d-]+)(.*) BC$`, String.raw`\1 (BC)\2`),
-          String.raw`${YEAR}\d?-\d\d-\d\d( \(BC\))?`,
+          String.raw`${YEAR}\d{0,3}-\d\d-\d\d( \(BC\))?`,
         ]
       : [tidied, day];
   const endless =

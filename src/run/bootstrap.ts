@@ -1,11 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
-import { contractYaml, secretFields } from '../../generators/contract.ts';
+import { columnNames, contractYaml, type ForeignKey, secretFields } from '../../generators/contract.ts';
 import { snakeCase, uniqueNames } from '../model/names.ts';
 import { failure, isFailure, type Problem, problemsOf } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
-import type { Discovered } from '../model/source.ts';
+import type { Discovered, ResourceFacts } from '../model/source.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { saveChoice } from '../workspace/source-file.ts';
 import { shownPath } from '../workspace/text-file.ts';
@@ -87,9 +87,12 @@ export async function bootstrap(
       'resource',
       inUse,
     );
-    const tableOf = (name: string) => {
-      const found = all.find((candidate) => candidate.name === name);
-      return found && (names[fresh.indexOf(found)] ?? existing(found)?.contract?.table);
+    const namesIn = async (found: Discovered): Promise<TargetNames | undefined> => {
+      const table = names[fresh.indexOf(found)];
+      if (table !== undefined) return { table, columns: columnNames(await found.describe({ brief: true })) };
+      const contract = existing(found)?.contract;
+      const columns = contract?.columns.flatMap(({ name, fields }) => fields.map((field) => [field, name] as const));
+      return contract && { table: contract.table, columns: new Map(columns) };
     };
 
     const describe = async (found: Discovered): Promise<Omit<BootstrappedResource, 'name'>> => {
@@ -97,7 +100,7 @@ export async function bootstrap(
       const known = existing(found)?.contract?.file;
       if (resource === undefined && !options.list) return { outcome: 'exists', file: known, notices: [], problems: [] };
       options.onProgress?.({ type: 'describe', resource: found.name });
-      const facts = await found.describe();
+      const facts = await found.describe({ brief: options.list });
       const summary = {
         columns: facts.fields.length,
         key: facts.key,
@@ -109,10 +112,15 @@ export async function bootstrap(
         return { ...summary, outcome: resource ? 'listed' : 'exists', file: known, notices: [] };
       if (facts.fields.length === 0) throw failure('sourceFailed', 'it has no columns');
 
+      const foreignKeys = await resolveReferences(facts, all, namesIn);
       const path = join(workspace.contractsRoot, entry.name, `${resource}.odcs.yaml`);
-      writeFileSync(path, contractYaml({ source: entry.name, resource, physicalName: found.name, facts, tableOf }), {
-        flag: 'wx',
-      });
+      writeFileSync(
+        path,
+        contractYaml({ source: entry.name, resource, physicalName: found.name, facts, foreignKeys }),
+        {
+          flag: 'wx',
+        },
+      );
       const secrets = secretFields(facts);
       const notices = [
         ...(secrets.length ? [`excluded, as named like a secret: ${secrets.join(', ')}`] : []),
@@ -136,4 +144,25 @@ export async function bootstrap(
     }
     return results;
   });
+}
+
+interface TargetNames {
+  table: string;
+  /** By the source's name for the field. */
+  columns: Map<string, string>;
+}
+
+async function resolveReferences(
+  { references }: ResourceFacts,
+  all: Discovered[],
+  namesIn: (found: Discovered) => Promise<TargetNames | undefined>,
+): Promise<ForeignKey[]> {
+  const foreignKeys = [];
+  for (const { fields, resource, targetFields } of references) {
+    const found = all.find(({ name }) => name === resource);
+    const target = found && (await namesIn(found));
+    const columns = targetFields.flatMap((field) => target?.columns.get(field) ?? []);
+    if (target && columns.length === targetFields.length) foreignKeys.push({ fields, table: target.table, columns });
+  }
+  return foreignKeys;
 }

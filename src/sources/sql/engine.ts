@@ -34,7 +34,7 @@ export interface Snapshot {
 export interface Engine {
   origin: string;
   tables(): Promise<(TableName & { listed: boolean })[]>;
-  describe(table: TableName): Promise<TableFacts>;
+  describe(table: TableName, brief: boolean): Promise<TableFacts>;
   snapshot(table: TableName): Promise<Snapshot>;
   close(): Promise<void>;
 }

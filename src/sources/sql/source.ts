@@ -13,6 +13,8 @@ const ENGINES = new Map<string, (context: SourceContext) => Engine>([
   ['postgresql', postgres],
 ]);
 const CURSOR_NAME = /(^|_)(updated?|modified|changed|lastupdated?|lastmodified|write_date)(_|$)/;
+/** `updated_at` speaks of the whole row, and `price_updated_at` of a part. */
+const ROW_STAMP = /^((last|date|row|sys)_?)?(updated?|modified|changed|write)(_(at|on|date|time|ts|utc))*$/;
 
 export const adapter: SourceAdapter = { open, check };
 
@@ -43,13 +45,15 @@ function open(context: SourceContext): Source {
   const tables = () => (catalog ??= engine.tables());
   return {
     origin: engine.origin,
-    asks: ({ specRef, physicalName, filter, cursor, key }) => ({
+    asks: ({ specRef, physicalName, filter, cursor, key, columns }) => ({
       table: { schema: specRef.schema, name: specRef.table ?? physicalName },
       filter,
       cursor: cursor && {
         field: cursor.column.fields[0],
         initial: cursor.initial,
         key: key.map(({ fields }) => fields[0]),
+        // Adding a column to a table moves no cursor, so only a complete read fills it for the older rows.
+        fields: columns.map(({ fields }) => fields[0]).sort(),
       },
     }),
     reach: tables,
@@ -70,23 +74,25 @@ function open(context: SourceContext): Source {
   };
 }
 
+/** A table with a dot in its name keeps its schema, so that it cannot pass for a table of another one. */
 function resourceName({ schema, name, inDefaultSchema }: TableName): string {
-  return inDefaultSchema ? name : `${schema}.${name}`;
+  return inDefaultSchema && !name.includes('.') ? name : `${schema}.${name}`;
 }
 
 function discovered(engine: Engine, table: TableName, all: TableName[]): Discovered {
   return {
     name: resourceName(table),
     isReadBy: (contract) => findTables(contract, all).includes(table),
-    async describe() {
-      const facts = await engine.describe(table);
+    async describe({ brief = false } = {}) {
+      const facts = await engine.describe(table, brief);
       const references = facts.references.flatMap(({ table: target, ...reference }) => {
         const found = all.find(({ schema, name }) => schema === target.schema && name === target.name);
         return found ? { ...reference, resource: resourceName(found) } : [];
       });
       const cursorCandidates = facts.fields
         .filter(({ name, type }) => isDated(type) && CURSOR_NAME.test(snakeCase(name)))
-        .map(({ name }) => name);
+        .map(({ name }) => name)
+        .sort((a, b) => Number(ROW_STAMP.test(snakeCase(b))) - Number(ROW_STAMP.test(snakeCase(a))));
       return { ...facts, specRef: { schema: table.schema, table: table.name }, references, cursorCandidates };
     },
   };

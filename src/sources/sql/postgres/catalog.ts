@@ -19,7 +19,7 @@ const COLUMNS = `
     SELECT attnum, CASE t.typtype WHEN 'd' THEN t.typbasetype ELSE t.typelem END, greatest(modifier, t.typtypmod),
       required OR (t.typnotnull AND dimensions = 0), dimensions + (t.typtype <> 'd')::int, depth + 1
     FROM step JOIN pg_type t ON t.oid = step.type
-    WHERE t.typtype = 'd' OR (t.typcategory = 'A' AND t.typlen = -1)
+    WHERE t.typtype = 'd' OR t.typoutput = 'array_out'::regproc
   )
   SELECT DISTINCT ON (a.attnum) a.attname AS name, step.modifier, step.required,
     CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname ELSE '' END AS base,
@@ -31,7 +31,8 @@ const COLUMNS = `
   ORDER BY a.attnum, step.depth DESC`;
 
 const RELATION = `
-  SELECT relkind IN ('v', 'm') AS "isView", obj_description(oid, 'pg_class') AS description,
+  SELECT relkind IN ('v', 'm') AS "isView", relispopulated AS "isFilled",
+    relkind = 'r' AND relhassubclass AS "isInherited", obj_description(oid, 'pg_class') AS description,
     nullif(reltuples, -1)::float8 AS rows, pg_table_size(oid)::float8 AS bytes
   FROM pg_class WHERE oid = $1::regclass`;
 
@@ -61,6 +62,10 @@ export interface CatalogColumn {
 
 interface Relation {
   isView: boolean;
+  /** False for a materialized view that was never refreshed. */
+  isFilled: boolean;
+  /** Its rows then include those of its heirs, which its primary key does not bind. */
+  isInherited: boolean;
   description: string | null;
   rows: number | null;
   bytes: number;

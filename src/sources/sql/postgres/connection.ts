@@ -1,48 +1,30 @@
-import { userInfo } from 'node:os';
 import pg from 'pg';
 import { to as copyTo } from 'pg-copy-streams';
-import { DasError, failure, messageOf, stopIfAborted, systemCode } from '../../../model/problem.ts';
+import { DasError, stopIfAborted } from '../../../model/problem.ts';
 import type { SourceContext } from '../../../model/source.ts';
+import { addressOf } from './address.ts';
+import { connectFailure, dependsOnTls, moreTelling, readFailure } from './errors.ts';
 
-const CONNECT_TIMEOUT_MS = 30_000;
-
-/** Text forms that lose nothing, whatever the server's or the role's own settings are. */
+/**
+ * Text forms that lose nothing, whatever the server's or the role's own settings are. TimeZone stays as it is, because
+ * it decides what `current_date` means in a view or a filter.
+ */
 const SESSION = `
   SET client_encoding = 'UTF8'; SET DateStyle = 'ISO'; SET IntervalStyle = 'iso_8601'; SET extra_float_digits = 3;
   SET bytea_output = 'hex'; SET standard_conforming_strings = on; SET synchronize_seqscans = off;
   SET default_transaction_read_only = on`;
 
-/** A connection that is made when first needed, and made anew once it has broken. */
+/** A connection for one query at a time. It is made when first needed, and made anew once it has broken. */
 export class Connection {
   readonly origin: string;
   readonly #context: SourceContext;
-  readonly #config: pg.ClientConfig;
-  #client: Promise<pg.Client> | undefined;
+  readonly #tries: pg.ClientConfig[];
+  #client: pg.Client | undefined;
   #inSnapshot = false;
 
   constructor(context: SourceContext) {
     this.#context = context;
-    const url = context.settings.endpoint.replace(/^[^:]+/, 'postgres').replace('://:@', '://');
-    // sslmode means what it means to psql and SQLAlchemy, where users copy their URLs from.
-    const connectionString =
-      /[?&]sslmode=/.test(url) && !url.includes('uselibpqcompat') ? `${url}&uselibpqcompat=true` : url;
-    this.#config = {
-      connectionString,
-      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-      keepAlive: true,
-      keepAliveInitialDelayMillis: 30_000,
-      fallback_application_name: 'das',
-    };
-    // The driver looks only at $USER, which cron and containers do not set.
-    pg.defaults.user ??= systemUser();
-    try {
-      const { host, port, database } = new pg.Client(this.#config);
-      this.origin = `postgres://${host.toLowerCase()}:${port}/${database}`;
-    } catch (error) {
-      throw failure('badSetting', `${context.name}: cannot use the endpoint: ${context.redact(messageOf(error))}`, {
-        help: 'write it like postgres://host:5432/database, with the login in .env',
-      });
-    }
+    ({ origin: this.origin, tries: this.#tries } = addressOf(context));
   }
 
   /** The extended protocol takes one statement only, so a contract's filter cannot carry a second. */
@@ -61,7 +43,7 @@ export class Connection {
       try {
         await consume(stream);
       } catch (error) {
-        this.#drop(client);
+        this.#drop();
         throw error;
       }
       // The data ends before the server says that it is whole; in a failed transaction this query fails too.
@@ -77,74 +59,55 @@ export class Connection {
 
   async endSnapshot(): Promise<void> {
     this.#inSnapshot = false;
-    const client = await this.#client;
-    await client?.query('ROLLBACK').catch(() => this.#drop(client));
+    await this.#client?.query('ROLLBACK').catch(() => this.#drop());
   }
 
   async close(): Promise<void> {
-    const client = await this.#client?.catch(() => undefined);
+    const client = this.#client;
     this.#client = undefined;
     await client?.end();
   }
 
-  #drop(client: pg.Client): void {
+  #drop(): void {
+    this.#client?.connection.stream.destroy();
     this.#client = undefined;
-    client.connection.stream.destroy();
   }
 
-  async #connect(): Promise<pg.Client> {
-    // A new connection would see another moment than the rest of the load.
-    if (this.#inSnapshot) throw new Error('the connection was lost');
-    const client = new pg.Client(this.#config);
-    const connecting = (async () => {
+  async #connect([config, ...others]: pg.ClientConfig[]): Promise<pg.Client> {
+    stopIfAborted(this.#context.signal);
+    const client = new pg.Client(config);
+    const forget = () => {
+      if (this.#client === client) this.#drop();
+    };
+    this.#client = client.on('error', forget).on('end', forget);
+    try {
       await client.connect();
       await client.query(SESSION);
       return client;
-    })();
-    const forget = () => {
-      if (this.#client === connecting) this.#client = undefined;
-    };
-    client.on('error', forget).on('end', forget);
-    this.#client = connecting;
-    return connecting;
+    } catch (error) {
+      this.#drop();
+      if (others.length === 0 || !dependsOnTls(error)) throw error;
+      return this.#connect(others).catch((second) => Promise.reject(moreTelling(error, second)));
+    }
   }
 
   async #using<Result>(work: (client: pg.Client) => Promise<Result>): Promise<Result> {
-    const { signal, redact } = this.#context;
-    let client: pg.Client | undefined;
-    const cut = () => client && this.#drop(client);
+    const { signal } = this.#context;
+    let client = this.#client;
+    const cut = () => this.#drop();
     signal?.addEventListener('abort', cut);
     try {
-      client = await (this.#client ?? this.#connect());
+      // A new connection would see another moment than the rest of the load.
+      if (!client && this.#inSnapshot) throw new Error('the connection was lost');
+      client ??= await this.#connect(this.#tries);
       stopIfAborted(signal);
       return await work(client);
     } catch (error) {
       stopIfAborted(signal);
       if (error instanceof DasError) throw error;
-      const message = `${client ? 'reading from' : 'connecting to'} ${this.origin} failed: ${redact(messageOf(error))}`;
-      throw failure('sourceFailed', message, { help: helpFor(error, client !== undefined) }, error);
+      throw (client || this.#inSnapshot ? readFailure : connectFailure)(error, this.origin, this.#context);
     } finally {
       signal?.removeEventListener('abort', cut);
     }
-  }
-}
-
-function helpFor(error: unknown, connected: boolean): string {
-  const code = systemCode(error) ?? '';
-  if (code.startsWith('28') || /password/i.test(messageOf(error)))
-    return "check the source's user name and password in .env";
-  if (code === '42501') return 'grant SELECT to the user, or leave the field out with das.exclude';
-  if (/^(42|22)/.test(code))
-    return "check the contract's das.filter, das.cursor and das.initial; they use the source's own names";
-  return connected
-    ? 'nothing of this read was kept; run the same command again'
-    : "check the source's endpoint, and that the server is up";
-}
-
-function systemUser(): string | undefined {
-  try {
-    return userInfo().username;
-  } catch {
-    return undefined;
   }
 }

@@ -5,9 +5,9 @@ import { planField, transcode } from '../../delimited/transcode.ts';
 import type { Engine, Snapshot, TableFacts, TableName } from '../engine.ts';
 import { type CatalogColumn, catalog } from './catalog.ts';
 import { Connection } from './connection.ts';
-import { fieldFacts, type NumericRange, needsRange } from './types.ts';
+import { hasOwnBounds, isUnique, sample } from './sample.ts';
+import { fieldFacts } from './types.ts';
 
-const RANGE_SAMPLE_ROWS = 1_000_000;
 const COPY_CSV = { delimiter: 44, quote: 34, padding: 0, origin: 'database' } as const;
 
 /** A zoneless stamp may be on any clock, and the one furthest behind is UTC-12. */
@@ -30,7 +30,7 @@ export function postgres(context: SourceContext): Engine {
   return {
     origin: connection.origin,
     tables: catalog(connection).tables,
-    describe: (table) => describe(connection, qualified(table)),
+    describe: (table, brief) => describe(connection, qualified(table), brief),
     async snapshot(table) {
       await connection.beginSnapshot();
       try {
@@ -44,43 +44,40 @@ export function postgres(context: SourceContext): Engine {
   };
 }
 
-async function describe(connection: Connection, table: string): Promise<TableFacts> {
+async function describe(connection: Connection, table: string, brief: boolean): Promise<TableFacts> {
   const { relation, columns, constraints } = catalog(connection);
   const about = await relation(table);
   const rules = await constraints(table);
-  const fields = [];
+  const fields: TableFacts['fields'] = [];
   for (const column of await columns(table)) {
-    fields.push(fieldFacts(column, needsRange(column) ? await numericRange(connection, table, column) : undefined));
+    fields.push(fieldFacts(column, brief || !about?.isFilled ? {} : await sample(connection, table, column)));
   }
+  const key = rules.find(({ isKey }) => isKey)?.fields ?? [];
+  const isSound =
+    key.every((field) => fields.some(({ name }) => name === field)) &&
+    (brief || !about?.isInherited || (await isUnique(connection, table, key)));
   return {
     kind: about?.isView ? 'view' : 'table',
     description: about?.description ?? undefined,
     rows: about?.rows ?? undefined,
     bytes: about?.bytes || undefined,
     fields,
-    key: rules.find(({ isKey }) => isKey)?.fields ?? [],
+    key: isSound ? key : [],
     references: rules
       .filter(({ isKey }) => !isKey)
       .map(({ fields: from, schema, name, targetFields }) => ({ fields: from, table: { schema, name }, targetFields })),
   };
 }
 
-async function numericRange(connection: Connection, table: string, { name, dimensions }: CatalogColumn) {
-  const [range] = await connection.rows<NumericRange>(`
-    SELECT coalesce(max(length(split_part(digits, '.', 1))), 0) AS whole,
-      coalesce(max(length(rtrim(split_part(digits, '.', 2), '0'))), 0) AS scale,
-      coalesce(bool_and(digits ~ '^[0-9]'), true) AS finite
-    FROM (
-      SELECT abs(${dimensions ? 'unnest' : ''}(${identifier(name)})::numeric)::text AS digits
-      FROM ${table} WHERE ${identifier(name)} IS NOT NULL LIMIT ${RANGE_SAMPLE_ROWS}
-    ) AS sample`);
-  return range;
-}
+/** The cast of these to text changes them: it drops the padding, or adds a netmask. */
+const UNCAST_ELEMENTS = ['bpchar', 'inet'];
 
 /** Every value leaves the server as text. Money's own text depends on the locale. */
 function selected({ name, base, dimensions }: CatalogColumn): string {
   const value = base === 'money' ? `${identifier(name)}::numeric${dimensions ? '[]' : ''}` : identifier(name);
-  return dimensions ? `to_json(${value}::text[])` : value;
+  if (!dimensions) return value;
+  const items = `to_json(${value}${UNCAST_ELEMENTS.includes(base) ? '' : '::text[]'})`;
+  return `CASE WHEN ${hasOwnBounds(value)} THEN json_build_object('bounds', array_dims(${value}), 'items', ${items}) ELSE ${items} END`;
 }
 
 async function snapshot(connection: Connection, table: string): Promise<Snapshot> {

@@ -2,6 +2,7 @@ import { MAX_PRECISION, parseType, type ScalarType } from '../../../model/column
 import { abridged } from '../../../model/names.ts';
 import type { FieldFacts } from '../../../model/source.ts';
 import type { CatalogColumn } from './catalog.ts';
+import { NUMERIC_TYPES, type Sample } from './sample.ts';
 
 /** DuckDB holds every value of these, under the same name. Any other type is kept as PostgreSQL's own text. */
 const SHARED = [
@@ -26,13 +27,6 @@ const HEADER = 4;
 const SPARE_DIGITS = 3;
 const LEAST_OPEN_SCALE = 10;
 
-/** What a numeric column holds, where its declaration does not say. */
-export interface NumericRange {
-  whole: number;
-  scale: number;
-  finite: boolean;
-}
-
 function declaredDecimal({ base, modifier }: CatalogColumn): ScalarType | undefined {
   if (base !== 'numeric' || modifier < HEADER) return undefined;
   // The scale is an eleven-bit signed number, and since version 15 may be negative or exceed the precision.
@@ -41,51 +35,53 @@ function declaredDecimal({ base, modifier }: CatalogColumn): ScalarType | undefi
   return precision <= MAX_PRECISION ? { kind: 'decimal', precision, scale: Math.max(scale, 0) } : undefined;
 }
 
-export function needsRange(column: CatalogColumn): boolean {
-  return column.dimensions <= 1 && (column.base === 'money' || (column.base === 'numeric' && !declaredDecimal(column)));
+interface Choice<Type> {
+  type: Type;
+  remark?: string;
 }
 
-function scalar(column: CatalogColumn, range?: NumericRange): { type: ScalarType; remark?: string } {
-  const { base, modifier, declared, labels } = column;
-  const exact = declaredDecimal(column) ?? (SHARED.includes(base) ? parseType(base) : undefined);
-  if (exact && exact.kind !== 'list') return { type: exact };
-  if (base === 'varchar' || base === 'bpchar')
-    return { type: { kind: 'text', maxLength: modifier > HEADER ? modifier - HEADER : undefined } };
-  if (base === 'oid') return { type: { kind: 'integer', name: 'bigint' } };
-  if (!range) {
+function numeric(column: CatalogColumn, { whole = 0, scale = 0, special }: Sample): Choice<ScalarType> {
+  const { base, declared } = column;
+  const exact = declaredDecimal(column);
+  const room = MAX_PRECISION - whole - SPARE_DIGITS;
+  if (special || (!exact && scale > room)) {
     return {
       type: { kind: 'text' },
-      remark: labels.length
-        ? `The enum ${declared}: ${abridged(labels, 20)}`
-        : `${declared} in the source, kept as its text.`,
+      remark: `${declared} in the source, with ${special ? 'NaN or infinity, which' : 'values that'} no decimal holds, so it is kept as text.`,
     };
   }
-  const room = MAX_PRECISION - range.whole - SPARE_DIGITS;
-  if (!range.finite || range.scale > room) {
-    return {
-      type: { kind: 'text' },
-      remark: `${declared} in the source, with values that no decimal holds, so it is kept as text.`,
-    };
-  }
+  if (exact) return { type: exact };
   // A scale this long comes from a division, and varies from row to row.
-  const wanted =
-    base === 'money' ? Math.max(range.scale, 2) : range.scale > LEAST_OPEN_SCALE ? range.scale + 4 : LEAST_OPEN_SCALE;
-  const type = { kind: 'decimal', precision: MAX_PRECISION, scale: Math.min(wanted, room) } as const;
+  const wanted = base === 'money' ? Math.max(scale, 2) : scale > LEAST_OPEN_SCALE ? scale + 4 : LEAST_OPEN_SCALE;
   return {
-    type,
+    type: { kind: 'decimal', precision: MAX_PRECISION, scale: Math.min(wanted, room) },
     remark: `${declared} in the source. The scale was chosen from its values; one that needs more stops the load.`,
   };
 }
 
-export function fieldFacts(column: CatalogColumn, range?: NumericRange): FieldFacts {
-  const { name, required, description, dimensions } = column;
-  const { type, remark } = scalar(column, range);
+function scalar(column: CatalogColumn, sample: Sample): Choice<ScalarType> {
+  const { base, modifier, declared, labels } = column;
+  if (NUMERIC_TYPES.includes(base)) return numeric(column, sample);
+  const shared = SHARED.includes(base) ? parseType(base) : undefined;
+  if (shared && shared.kind !== 'list') return { type: shared };
+  if (base === 'varchar' || base === 'bpchar')
+    return { type: { kind: 'text', maxLength: modifier > HEADER ? modifier - HEADER : undefined } };
+  if (base === 'oid') return { type: { kind: 'integer', name: 'bigint' } };
+  return {
+    type: { kind: 'text' },
+    remark: labels.length
+      ? `The enum ${declared}: ${abridged(labels, 20)}`
+      : `${declared} in the source, kept as its text.`,
+  };
+}
+
+export function fieldFacts(column: CatalogColumn, sample: Sample): FieldFacts {
+  const { name, required, description, dimensions, declared } = column;
   const facts = { name, required, description: description ?? undefined };
-  if (dimensions > 1)
-    return {
-      ...facts,
-      type: { kind: 'json' },
-      remark: `${column.declared} with ${dimensions} dimensions, kept as JSON arrays of text.`,
-    };
+  if (dimensions > 1 || sample.irregular) {
+    const remark = `${declared} in the source, with several dimensions or its own bounds, so it is kept as JSON.`;
+    return { ...facts, type: { kind: 'json' }, remark };
+  }
+  const { type, remark } = scalar(column, sample);
   return { ...facts, type: dimensions ? { kind: 'list', element: type } : type, remark };
 }
