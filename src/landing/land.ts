@@ -43,7 +43,7 @@ export async function landResource(
   }
   const { fates, summary } = fieldPolicy(contract, options.maskKey);
   const request = fingerprint({ origin, fields: summary, ...source.asks(contract) });
-  const resumed = fullRefresh || !contract.cursor ? undefined : resumption(journal.loads);
+  const resumed = fullRefresh || !contract.cursor ? undefined : resumption(journal.loads, contract.columns);
   const from = resumed?.base.manifest.request === request && previous?.request === request ? resumed : undefined;
 
   const extraction = await source.plan({ contract, watermark: from?.watermark, fates });

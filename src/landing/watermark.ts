@@ -1,3 +1,5 @@
+import type { Column } from '../model/contract.ts';
+import { matchFields } from '../model/fields.ts';
 import { isLanded, type LandedLoad, type Load, lastVerdict, stateOf } from '../model/load.ts';
 
 export interface Resumption {
@@ -9,7 +11,7 @@ export interface Resumption {
  * Where an incremental read starts: after the latest load that has neither failed nor been built on one that failed.
  * Undefined where only a complete read is safe.
  */
-export function resumption(loads: readonly Load[]): Resumption | undefined {
+export function resumption(loads: readonly Load[], columns: readonly Column[]): Resumption | undefined {
   const sound = new Set<number>();
   let base: LandedLoad | undefined;
   for (const load of loads) {
@@ -27,6 +29,17 @@ export function resumption(loads: readonly Load[]): Resumption | undefined {
     }
   }
   if (!base || lastVerdict(base, 'promoted')?.missedKeys) return undefined;
+  if (needsBackfill(loads, base, columns)) return undefined;
   const watermark = base.manifest.slices.find((slice) => slice.cursor)?.cursor?.watermark;
   return watermark === undefined ? undefined : { base, watermark };
+}
+
+/** Adding a column to a table fills its rows without moving their cursor, so only a complete read brings the values. */
+function needsBackfill(loads: readonly Load[], base: LandedLoad, columns: readonly Column[]): boolean {
+  let root = base.manifest;
+  for (const { id, manifest } of loads.toReversed()) if (manifest && id === root.base) root = manifest;
+  const [atRoot = [], atBase = []] = [root, base.manifest].map(({ slices: [rows] }) =>
+    matchFields(columns, rows?.fields ?? [], false),
+  );
+  return columns.some(({ sparse }, index) => !atRoot[index]?.length && (!sparse || atBase[index]?.length));
 }

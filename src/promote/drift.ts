@@ -84,12 +84,12 @@ export class Drift {
       .filter(({ receipt }) => !receipt.keysOnly);
   }
 
+  /** What lands afterwards never counts as earlier, or a load that once promoted could fail in a rebuild. */
   #gainedLater(column: Column, input: Delivery): boolean {
     const having = this.#history().filter(({ receipt }) => this.fieldOf(column, receipt) !== undefined);
-    const isLater = ({ receipt, load }: Delivery) =>
-      ((input.load.scope === 'parts' ? naturalOrder(receipt.name, input.receipt.name) : 0) || load.id - input.load.id) >
-      0;
-    return having.length > 0 && having.every(isLater);
+    const isEarlier = ({ receipt, load }: Delivery) =>
+      load.id <= input.load.id && (input.load.scope !== 'parts' || naturalOrder(receipt.name, input.receipt.name) <= 0);
+    return having.length > 0 && !having.some(isEarlier);
   }
 
   #advice(column: Column, { receipt, load }: Delivery): string {

@@ -1,3 +1,4 @@
+import { anyOf } from './expression.ts';
 import type { Projection } from './projection.ts';
 import {
   type Changes,
@@ -18,80 +19,95 @@ export async function compareKeyed(
   sweep: Projection | undefined,
   tracksDeletes: boolean,
 ): Promise<Changes> {
-  const { warehouse, contract, projection } = promotion;
-  const keys = keyColumns(contract);
-  const fresh = inputIs(promotion, 'fresh');
-  const withHeads = (join: 'SEMI' | 'ANTI', condition: string) => `
-      SELECT * EXCLUDE ("#row", "#trouble"), "#row" IS NOT NULL AS "#hasRow", CASE WHEN NOT _deleted THEN _row_hash END AS "#stored"
-      FROM (FROM "#incoming" ${join} JOIN "#repeated" USING (${keys}) WHERE "#good" AND ${condition}) LEFT JOIN "#heads" USING (${keys})`;
-  // A file that is delivered again repeats steps that are already history; only its last word on a key counts.
-  const isNews = contract.cursor
-    ? `coalesce("#cursor" > "#storedCursor", false) OR ${promotion.extent === 'more'}`
-    : inputIs(promotion, 'appended');
-
-  await keep(
-    warehouse,
-    '#appends',
-    `
-    WITH single AS (${withHeads('ANTI', '"#row" IS NOT NULL')}
-    ), repeated AS (${withHeads('SEMI', 'true')}
-    ), ordered AS (
-      SELECT *, min("#seq") OVER (PARTITION BY ${keys}) AS "#first", count(*) OVER (PARTITION BY ${keys}) AS "#turns",
-        row_number() OVER (PARTITION BY ${keys} ORDER BY "#input", ${contract.cursor ? '"#cursor", ' : ''}"#seq") AS "#turn"
-      FROM repeated
-    ), steps AS (
-      SELECT *, lag("#hash", 1, "#stored") OVER run AS "#before"
-      FROM ordered WHERE "#turn" = "#turns" OR (${fresh} AND (_row_hash IS NULL OR ${isNews}))
-      WINDOW run AS (PARTITION BY "#first" ORDER BY "#turn")
-    )
-    SELECT "#seq", "#seq" AS "#order", "#input", "#hasRow", "#stored" IS NULL AS "#new"
-    FROM single WHERE "#hash" IS DISTINCT FROM "#stored"
-    UNION ALL
-    SELECT "#seq", ${projection.lastSeq} + row_number() OVER (ORDER BY "#first", "#turn"), "#input", "#hasRow", "#before" IS NULL
-    FROM steps WHERE "#hash" IS DISTINCT FROM "#before"`,
-  );
-
-  const { good, repeats, repeatedKeys } = await tally(
-    warehouse,
-    {
-      good: `(SELECT count(*) FROM "#incoming" WHERE "#good" AND ${fresh})`,
-      repeats: countWhere(`"#good" AND ${fresh}`),
-      repeatedKeys: 'count(*) FILTER ("#good" AND "#last" AND "#untouched" AND "#fresh")',
-    },
-    `(
-      SELECT *, ${fresh} AS "#fresh", count("#order") OVER (PARTITION BY ${keys}) = 0 AS "#untouched",
-        row_number() OVER (PARTITION BY ${keys} ORDER BY "#input" DESC, "#seq" DESC) = 1 AS "#last"
-      FROM (SELECT ${keys}, "#input", "#seq", "#good" FROM "#incoming" SEMI JOIN "#repeated" USING (${keys}) WHERE "#good")
-      LEFT JOIN (SELECT "#seq", "#order" FROM "#appends" WHERE "#order" <> "#seq") USING ("#seq"))`,
-  );
-  const { repeatsAppended, ...appended } = await tally(
-    warehouse,
-    {
-      new: countWhere(`${fresh} AND "#new"`),
-      changed: countWhere(`${fresh} AND NOT "#new"`),
-      restored: countWhere(`NOT ${fresh}`),
-      repeatsAppended: countWhere(`${fresh} AND "#order" <> "#seq"`),
-    },
-    '"#appends"',
-  );
-  const duplicate = repeats - repeatsAppended - repeatedKeys;
-  const counts = { ...appended, duplicate, unchanged: good - appended.new - appended.changed - duplicate };
+  const counts = await findVersions(promotion);
   if (!tracksDeletes) return { counts, live: 0 };
   const absences = await findAbsences(promotion, sweep);
   return { ...absences, counts: { ...counts, ...absences.counts } };
 }
 
-async function findAbsences(
-  { warehouse, contract, ledger }: Promotion,
-  sweep: Projection | undefined,
-): Promise<Changes> {
+/** The good rows whose key comes once, or else several times, each beside its key's stored hash. */
+function rowsWithHeads({ contract }: Promotion, keysThatCome: 'once' | 'again'): string {
+  const keys = keyColumns(contract);
+  const rows =
+    keysThatCome === 'once'
+      ? `ANTI JOIN "#repeated" USING (${keys}) WHERE "#row" IS NOT NULL`
+      : `SEMI JOIN "#repeated" USING (${keys}) WHERE "#good"`;
+  return `(
+      SELECT * EXCLUDE ("#row", "#trouble"), "#row" IS NOT NULL AS "#hasRow", CASE WHEN NOT _deleted THEN _row_hash END AS "#stored"
+      FROM (FROM "#incoming" ${rows}) LEFT JOIN "#heads" USING (${keys}))`;
+}
+
+/**
+ * Keeps in `#steps` the rows of repeated keys that are steps in their history, each with the hash before it. A file
+ * that is read again repeats steps that are already stored, so of those only the last word on a key counts.
+ */
+function findSteps(promotion: Promotion): Promise<number> {
+  const { warehouse, contract } = promotion;
+  const keys = keyColumns(contract);
+  const isNews = anyOf([
+    '_row_hash IS NULL',
+    inputIs(promotion, 'appended'),
+    ...(contract.cursor ? ['"#cursor" > "#storedCursor"'] : []),
+  ]);
+  return keep(
+    warehouse,
+    '#steps',
+    `
+    WITH turns AS (
+      SELECT *, min("#seq") OVER (PARTITION BY ${keys}) AS "#run", count(*) OVER (PARTITION BY ${keys}) AS "#turns",
+        row_number() OVER (PARTITION BY ${keys} ORDER BY "#input", ${contract.cursor ? '"#cursor", ' : ''}"#seq") AS "#turn"
+      FROM ${rowsWithHeads(promotion, 'again')}
+    )
+    SELECT "#seq", "#input", "#hasRow", "#hash", "#run",
+      row_number() OVER run AS "#step", lag("#hash", 1, "#stored") OVER run AS "#before"
+    FROM turns WHERE "#turn" = "#turns" OR (${inputIs(promotion, 'fresh')} AND ${isNews})
+    WINDOW run AS (PARTITION BY "#run" ORDER BY "#turn")`,
+  );
+}
+
+async function findVersions(promotion: Promotion): Promise<Changes['counts']> {
+  const { warehouse, contract, projection } = promotion;
+  const fresh = inputIs(promotion, 'fresh');
+  const differs = '"#hash" IS DISTINCT FROM "#before"';
+  await findSteps(promotion);
+  // A cursor can order a key's rows against their lines, so steps are numbered anew, after every line.
+  await keep(
+    warehouse,
+    '#appends',
+    `
+    SELECT "#seq", "#seq" AS "#order", "#input", "#hasRow", "#stored" IS NULL AS "#new"
+    FROM ${rowsWithHeads(promotion, 'once')} WHERE "#hash" IS DISTINCT FROM "#stored"
+    UNION ALL
+    SELECT "#seq", ${projection.lastSeq} + row_number() OVER (ORDER BY "#run", "#step"), "#input", "#hasRow", "#before" IS NULL
+    FROM "#steps" WHERE ${differs}`,
+  );
+  const { good, ...counts } = await tally(
+    warehouse,
+    {
+      good: `(SELECT count(*) FROM "#incoming" WHERE "#good" AND ${fresh})`,
+      new: countWhere(`${fresh} AND "#new"`),
+      changed: countWhere(`${fresh} AND NOT "#new"`),
+      restored: countWhere(`NOT ${fresh}`),
+      // A key's first step is compared with the table. Any other row of it that makes no version is a duplicate.
+      duplicate: `(SELECT count(*) FROM "#incoming" SEMI JOIN "#repeated" USING (${keyColumns(contract)}) WHERE "#good" AND ${fresh})
+        - (SELECT count(*) FROM "#steps" WHERE ${fresh} AND ("#step" = 1 OR ${differs}))`,
+    },
+    '"#appends"',
+  );
+  return { ...counts, unchanged: good - counts.new - counts.changed - counts.duplicate };
+}
+
+async function findAbsences(promotion: Promotion, sweep: Projection | undefined): Promise<Changes> {
+  const { warehouse, contract, ledger } = promotion;
   const keys = keyColumns(contract);
   const present = `(SELECT ${keys} FROM "#incoming" WHERE NOT "#filtered")`;
+  // An old file's unreadable key held back the deletes of its own load, and must not hold back all later ones.
+  const listed = sweep ? '"#sweep"' : `(FROM "#incoming" WHERE NOT "#filtered" AND ${inputIs(promotion, 'fresh')})`;
   const live = '(FROM "#heads" WHERE NOT _deleted)';
   if (sweep) await keep(warehouse, '#sweep', `SELECT ${keysAliased(contract)} FROM (${sweep.sql})`);
   const found = await tally(warehouse, {
     live: `(SELECT count(*) FROM ${live})`,
-    unreadable: `(SELECT count(*) FROM ${sweep ? '"#sweep"' : present} WHERE ${keyIsUnreadable(contract)})`,
+    unreadable: `(SELECT count(*) FROM ${listed} WHERE ${keyIsUnreadable(contract)})`,
     missedKeys: sweep
       ? `(SELECT count(*) FROM (FROM "#sweep" ANTI JOIN ${live} USING (${keys}) ANTI JOIN ${present} USING (${keys}) OFFSET 0)
           WHERE NOT ${keyIsUnreadable(contract)} AND ${keyHash(contract)} NOT IN (

@@ -1,6 +1,6 @@
 import { fingerprint } from '../model/fingerprint.ts';
 import { isLanded, type LandedLoad, type LoadHistory, lastVerdict, rowsOf, stateOf } from '../model/load.ts';
-import { CODES, type Problem } from '../model/problem.ts';
+import { CODES, type DasError, isFailure, type Problem } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import { fitOf } from './fit.ts';
 import { Ledger } from './ledger.ts';
@@ -39,7 +39,7 @@ export async function promoteResource(target: Omit<Resource, 'ledger'>, options:
   const loads: PromotedLoad[] = [];
   const notices = await setAsideOvertaken(history);
   let problem: Problem | undefined;
-  const pending = history.loads.filter(isLanded).filter(isPending);
+  const pending = contract.retired ? [] : history.loads.filter(isLanded).filter(isPending);
   for (const load of pending) {
     const base = history.loads.find(({ id }) => id === load.manifest.base);
     if (!isPending(load) || (base && !lastVerdict(base, 'promoted'))) continue;
@@ -51,7 +51,7 @@ export async function promoteResource(target: Omit<Resource, 'ledger'>, options:
     if (rereadLater && failed?.contract === judgedBy && failed.problem.code !== CODES.damagedLanding) continue;
 
     const approve = async () => {
-      if (load.manifest.byUser || lastVerdict(load, 'approved')) return true;
+      if (isMeantWithdrawal(load, pending) || lastVerdict(load, 'approved')) return true;
       // The approval is for the source as it is now, not for an empty night that has since been made good.
       if (!options.allowMassDelete || (rereadLater && failed)) return false;
       await history.rule(load.id, { verdict: 'approved' });
@@ -67,13 +67,29 @@ export async function promoteResource(target: Omit<Resource, 'ledger'>, options:
       problem = undefined;
     } catch (error) {
       if (!isRefusal(error)) throw error;
-      [problem] = error.problems;
+      problem = withWayOut(error, load, contract.id);
       if (failed?.contract === judgedBy && failed.problem.message === problem.message) continue;
       const damagedParts = error instanceof DamagedParts ? error.keys : undefined;
       await history.rule(load.id, { verdict: 'failed', problem, contract: judgedBy, damagedParts });
     }
   }
   return { replayed, loads, notices, problem, openRejects: await ledger.openRejects() };
+}
+
+/** Forgetting a file approves its own deletes, but not those of another file that still waits for approval. */
+function isMeantWithdrawal({ id, manifest }: LandedLoad, pending: LandedLoad[]): boolean {
+  const refused = pending.filter(
+    (load) => load.id < id && isPending(load) && lastVerdict(load, 'failed')?.problem.code === CODES.massDelete,
+  );
+  const files = refused.flatMap((load) => load.manifest.slices);
+  return manifest.byUser === true && files.every(({ name }) => manifest.withdrawn?.includes(name));
+}
+
+/** Taking a bad part out of the folder looks like archiving it, so the help has to name what does withdraw it. */
+function withWayOut(error: DasError, { manifest }: LandedLoad, resource: string): Problem {
+  const [problem] = error.problems;
+  if (manifest.scope !== 'parts' || !isFailure(error, 'violations', 'missingField')) return problem;
+  return { ...problem, help: `${problem.help}. To do without a file, run \`das landing forget ${resource} <file>\`` };
 }
 
 /** Closes the loads that can no longer become current. */

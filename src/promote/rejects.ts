@@ -1,5 +1,5 @@
 import { literal, literals } from '../model/sql.ts';
-import { pick } from './expression.ts';
+import { anyOf, pick } from './expression.ts';
 import { type Changes, keyColumns, keyHash, keyIsUnreadable, type Promotion, sliceName } from './promotion.ts';
 
 export const IS_REJECTED = 'NOT "#good" AND NOT "#filtered"';
@@ -32,7 +32,7 @@ export function rejectedRows(promotion: Promotion): string {
     FROM (SELECT *, "#trouble"[1] AS t FROM "#incoming" WHERE ${IS_REJECTED})`;
 }
 
-/** Closes the earlier rejects that this load settles, and records its own. */
+/** Closes the earlier rejects that this load settles, and records its own. A row that is still bad is recorded again. */
 export async function recordRejects(
   promotion: Promotion,
   changes: Changes,
@@ -42,27 +42,37 @@ export async function recordRejects(
   const { warehouse, ledger, contract, manifest, extent } = promotion;
   const keyed = contract.key.length > 0;
   if ((extent === 'whole' || keyed) && (await ledger.openRejects()) > 0) {
-    const vanished =
-      hasSweep && !changes.deletesSuspended
-        ? ` OR key_hash IS NULL OR key_hash NOT IN (SELECT ${keyHash(contract)} FROM "#sweep")`
-        : '';
-    // A row that is still bad is recorded again under this load.
-    const settled =
-      extent === 'whole' ? 'true' : `key_hash IN (SELECT ${keyHash(contract)} FROM "#incoming")${vanished}`;
+    const settled = extent === 'whole' ? 'true' : settledByKey(promotion, hasSweep, changes.deletesSuspended ?? false);
     await warehouse.run(
-      `UPDATE ${ledger.rejects} SET resolved_by = ${manifest.id} WHERE ${ledger.owned} AND resolved_by IS NULL AND (${settled})`,
+      `UPDATE ${ledger.rejects} SET resolved_by = ${manifest.id} WHERE ${ledger.owned} AND resolved_by IS NULL AND ${settled}`,
     );
   }
   if (!hasRejects) return;
-  const keys = keyColumns(contract);
-  const overruled = keyed
-    ? `"#seq" IN (
-        SELECT bad."#seq" FROM (FROM "#incoming" WHERE ${IS_REJECTED}) AS bad
-        JOIN (FROM "#incoming" WHERE "#good") AS good USING (${keys}) WHERE good."#input" > bad."#input")`
-    : 'false';
   await warehouse.run(`
     INSERT INTO ${ledger.rejects}
     SELECT ${ledger.owner}, ${manifest.id}, slice, position, key, key_hash, column_name, value, reason, record,
-      CASE WHEN ${overruled} THEN ${manifest.id} END
+      CASE WHEN ${keyed ? hasLaterRow(promotion) : 'false'} THEN ${manifest.id} END
     FROM (${rejectedRows(promotion)})`);
+}
+
+/** The stored rejects that a partial load settles: it brings their key again, or its sweep shows that they are gone. */
+function settledByKey(promotion: Promotion, hasSweep: boolean, sweepHasNullKey: boolean): string {
+  const { contract, extent } = promotion;
+  const readAgain = `key_hash IS NULL AND record IN (SELECT record FROM (${rejectedRows(promotion)}))`;
+  return anyOf([
+    `key_hash IN (SELECT ${keyHash(contract)} FROM "#incoming" WHERE NOT "#filtered")`,
+    ...(extent === 'some' ? [readAgain] : []),
+    ...(hasSweep && !sweepHasNullKey
+      ? [`key_hash IS NULL OR key_hash NOT IN (SELECT ${keyHash(contract)} FROM "#sweep")`]
+      : []),
+  ]);
+}
+
+/** A bad row is settled at once where its own load has a later row of its key. */
+function hasLaterRow({ contract }: Promotion): string {
+  const byCursor = contract.cursor ? 'OR (later."#input" = bad."#input" AND later."#cursor" > bad."#cursor")' : '';
+  return `"#seq" IN (
+        SELECT bad."#seq" FROM (FROM "#incoming" WHERE ${IS_REJECTED}) AS bad
+        JOIN (FROM "#incoming" WHERE NOT "#filtered") AS later USING (${keyColumns(contract)})
+        WHERE later."#input" > bad."#input" ${byCursor})`;
 }

@@ -77,10 +77,12 @@ export async function replay(
 
 function noLongerPromotes({ contract }: Resource, id: number, error: unknown): unknown {
   if (!isRefusal(error)) return error;
-  const [{ message, place, details = [] }] = error.problems;
-  const waysOn = isFailure(error, 'damagedLanding')
-    ? 'restore the file from a backup'
-    : 'correct the contract, or set das.on_error: dead_letter in it';
+  const [{ message, place, details = [], help }] = error.problems;
+  const tolerate = contract.onError === 'fail' ? 'set das.on_error: dead_letter' : 'raise das.max_errors';
+  const waysOn =
+    (isFailure(error, 'damagedLanding') && 'restore the file from a backup') ||
+    (isFailure(error, 'missingField') && help) ||
+    `correct the contract, or ${tolerate} in it`;
   return failure(
     'historyAtRisk',
     `${contract.id}: load ${id} was promoted before, but fails now; the table is as it was`,

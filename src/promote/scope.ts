@@ -4,7 +4,7 @@ import type { Delivery, Load, Manifest } from '../model/load.ts';
 export interface Input extends Delivery {
   /** Not yet counted by a promoted load. */
   fresh: boolean;
-  /** Comes after all that was promoted, so each of its rows is a step in its key's history. */
+  /** A new part after all that were promoted, so each of its rows is a step in its key's history. */
   appended: boolean;
 }
 
@@ -20,7 +20,7 @@ export interface LoadScope {
 
 export function scopeOf(manifest: Manifest, loads: readonly Load[], previousId: number): LoadScope {
   if (manifest.scope !== 'parts') {
-    const all = deliveriesOf(manifest).map((delivery) => ({ ...delivery, fresh: true, appended: true }));
+    const all = deliveriesOf(manifest).map((delivery) => ({ ...delivery, fresh: true, appended: false }));
     return {
       inputs: all.filter(({ receipt }) => !receipt.keysOnly),
       extent: manifest.complete ? 'whole' : 'some',

@@ -46,9 +46,9 @@ export async function forget(workspace: Workspace, resource: string, options: Fo
     for (const file of files.filter((name) => !known.includes(name))) {
       throw failure('usage', `${contract.id} has no landed file ${file}`, { help: didYouMean(file, known) });
     }
-    for (const id of loads.filter((number) => number >= journal.nextId)) {
+    for (const id of loads.filter((number) => number < 1 || number >= journal.nextId)) {
       // A load that the landing zone has lost whole is still in the ledger.
-      if (await isInLedger(workspace, contract, id, options)) continue;
+      if (id > 0 && (await isInLedger(workspace, contract, id, options))) continue;
       throw failure('usage', `${contract.id} has no load ${id}`, { help: `its last is ${journal.nextId - 1}` });
     }
 

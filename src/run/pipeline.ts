@@ -11,13 +11,19 @@ import { withZone } from './zone.ts';
 
 type Stages = (run: Run, sources: SourceEntry[], contracts: Contract[]) => Promise<unknown>;
 
-async function runStages(workspace: Workspace, options: RunOptions, stages: Stages): Promise<RunReport> {
+async function runStages(
+  workspace: Workspace,
+  options: RunOptions,
+  stages: Stages,
+  withRetired = false,
+): Promise<RunReport> {
   const sources = await selectChecked(workspace, options.selectors);
   const reporter = new Reporter();
   const contracts: Contract[] = [];
   for (const source of sources) {
     reporter.fail([], source.problems);
-    for (const { id, contract, problems } of source.resources.filter((resource) => !resource.contract?.retired)) {
+    for (const { id, contract, problems } of source.resources) {
+      if (contract?.retired && !withRetired) continue;
       const all = [...source.problems, ...problems];
       reporter.fail([id], all);
       if (contract && all.length === 0) contracts.push(contract);
@@ -53,9 +59,9 @@ export const land = (workspace: Workspace, options: RunOptions = {}) => runStage
 export const promote = (workspace: Workspace, options: RunOptions = {}) =>
   runStages(workspace, options, (run, _, contracts) => promoteStage(run, contracts, false));
 
-/** Builds tables anew from the contracts and the landing zone. */
+/** Builds tables anew from the contracts and the landing zone, those of retired contracts too. */
 export const rebuild = (workspace: Workspace, options: RunOptions = {}) =>
-  runStages(workspace, options, (run, _, contracts) => promoteStage(run, contracts, true));
+  runStages(workspace, options, (run, _, contracts) => promoteStage(run, contracts, true), true);
 
 /** Lands everything before it opens the warehouse, so that a BI tool which holds the database costs no data. */
 export const ingest = (workspace: Workspace, options: RunOptions = {}) =>

@@ -1,6 +1,7 @@
 import { Journal } from '../landing/journal.ts';
 import { localStore } from '../landing/local-store.ts';
 import { resumption } from '../landing/watermark.ts';
+import type { Column } from '../model/contract.ts';
 import { type Counts, type Load, lastVerdict, stateOf } from '../model/load.ts';
 import { type Problem, problemsOf } from '../model/problem.ts';
 import { select } from '../workspace/selection.ts';
@@ -31,7 +32,7 @@ export async function status(workspace: Workspace, selectors?: readonly string[]
       const journal = await Journal.open(store, { id, source: source.name, resource }).catch(
         (error) => void invalid.push(...problemsOf(error)),
       );
-      const found = summarise(journal?.loads ?? [], journal?.hasUnfinished);
+      const found = summarise(journal?.loads ?? [], contract?.columns ?? [], journal?.hasUnfinished);
       if (contract?.cursor?.column.classified) found.watermark &&= '(hidden)';
       const state = invalid.length ? 'invalid' : contract?.retired ? 'retired' : found.state;
       statuses.push({ resource: id, ...found, state, problems: [...invalid, ...found.problems] });
@@ -40,7 +41,11 @@ export async function status(workspace: Workspace, selectors?: readonly string[]
   return statuses;
 }
 
-function summarise(loads: readonly Load[], unfinished = false): Omit<ResourceStatus, 'resource'> {
+function summarise(
+  loads: readonly Load[],
+  columns: readonly Column[],
+  unfinished = false,
+): Omit<ResourceStatus, 'resource'> {
   const current = loads.findLast((load) => stateOf(load) === 'promoted');
   const verdict = current && lastVerdict(current, 'promoted');
   const pending = loads.filter((load) => load.id > (current?.id ?? 0) && ['waiting', 'failed'].includes(stateOf(load)));
@@ -51,7 +56,7 @@ function summarise(loads: readonly Load[], unfinished = false): Omit<ResourceSta
     extractedAt: current?.manifest?.extractedAt,
     counts: verdict?.counts,
     waiting: pending.map(({ id }) => id),
-    watermark: resumption(loads)?.watermark,
+    watermark: resumption(loads, columns)?.watermark,
     openRejects: verdict?.openRejects ?? 0,
     problems: failed ? [failed.problem] : [],
   };
