@@ -31,6 +31,9 @@ export type ScalarType =
 
 export type ColumnType = ScalarType | { kind: 'list'; element: ScalarType };
 
+/** An integer or a decimal. */
+export type ExactType = Extract<ScalarType, { kind: 'integer' | 'decimal' }>;
+
 export const TYPE_NAMES = [...INTEGERS, ...PLAIN, 'varchar', 'decimal(p,s)'];
 export const MAX_PRECISION = 38;
 
@@ -119,6 +122,22 @@ export function logicalTypeOf(type: ColumnType): LogicalType {
 
 export function isNumeric(type: ColumnType): boolean {
   return ['integer', 'number'].includes(logicalTypeOf(type));
+}
+
+export function isExact(type: ColumnType): type is ExactType {
+  return type.kind === 'integer' || type.kind === 'decimal';
+}
+
+export function scaleOf(type: ExactType): number {
+  return type.kind === 'decimal' ? type.scale : 0;
+}
+
+/** The least and the greatest value, counted in the type's last decimal place. */
+export function rangeOf(type: ExactType): [least: bigint, most: bigint] {
+  if (type.kind === 'decimal') return [1n - 10n ** BigInt(type.precision), 10n ** BigInt(type.precision) - 1n];
+  const bits = 8 << INTEGERS.findIndex((signed) => type.name.endsWith(signed));
+  const least = type.name.startsWith('u') ? 0n : -(2n ** BigInt(bits - 1));
+  return [least, least + 2n ** BigInt(bits) - 1n];
 }
 
 /** A date or a timestamp. */

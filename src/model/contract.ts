@@ -18,6 +18,8 @@ export interface Limits {
   minProperties?: number;
   maxProperties?: number;
   required?: string[];
+  /** For each item of a list. */
+  items?: Limits;
 }
 
 /** How a column's text becomes a value. */

@@ -8,6 +8,8 @@ export interface DatePattern {
 
 const MONTHS = 'January|February|March|April|May|June|July|August|September|October|November|December';
 
+export const OFFSET_FIELD = '(?:Z|[+-](?:0\\d|1[0-5])(?::?[0-5]\\d)?)';
+
 /** strptime alone would read `1.2.24` as the year 24 under `%Y`. */
 const FIELDS: Record<string, string> = {
   '%Y': '\\d{4}',
@@ -22,7 +24,7 @@ const FIELDS: Record<string, string> = {
   '%S': '\\d\\d',
   '%f': '\\d{1,6}',
   '%p': '[AaPp][Mm]',
-  '%z': '[+-](?:0\\d|1[0-5])(?::?[0-5]\\d)?',
+  '%z': OFFSET_FIELD,
 };
 
 const LETTERS: [RegExp, string][] = [
@@ -51,8 +53,10 @@ export function parseDatePattern(text: string, needs: 'date' | 'time' = 'date'):
   const pieces = text.includes('%') ? text.match(/%-?.?|[^%]+/g)?.map(withoutPadFlag) : letterPieces(text);
   if (!pieces || pieces.some((piece) => piece.startsWith('%') && !FIELDS[piece])) return undefined;
   const has = (...fields: string[]) => fields.some((field) => pieces.includes(field));
-  const whole = needs === 'time' ? has('%H', '%I') : has('%Y', '%y') && has('%m', '%b', '%B');
+  const whole = needs === 'time' ? has('%H', '%I') && !has('%z', '%Y', '%y', '%d') : has('%Y', '%y') && has('%m', '%b', '%B');
   if (!whole || has('%I') !== has('%p') || (has('%M') && !has('%H', '%I'))) return undefined;
+  const fields = pieces.filter((piece) => FIELDS[piece]);
+  if (new Set(fields).size < fields.length) return undefined;
   const isNumber = (piece = '') => /^%[YymdHIMS]$/.test(piece);
   const regex = pieces.map((piece, index) => {
     const field = FIELDS[piece] ?? escapeRegex(piece);
@@ -69,7 +73,7 @@ function withoutPadFlag(piece: string): string {
 
 function letterPieces(text: string): string[] | undefined {
   return text.match(/'[^']*'|([A-Za-z])\1*|[^A-Za-z']+/g)?.map((piece) => {
-    if (piece.startsWith("'")) return piece.slice(1, -1);
+    if (piece.startsWith("'")) return piece.slice(1, -1) || "'";
     if (!/^[A-Za-z]/.test(piece)) return piece;
     return LETTERS.find(([letters]) => letters.test(piece))?.[1] ?? '%?';
   });

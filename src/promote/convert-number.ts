@@ -1,12 +1,12 @@
-import { type ScalarType, typeName } from '../model/column-type.ts';
+import { type ExactType, scaleOf, typeName } from '../model/column-type.ts';
 import { bind, matches, replaced } from './expression.ts';
 
-const NUMBER = String.raw`[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?`;
+const NUMBER = String.raw`[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?0*\d{1,3})?`;
 
 /** Rewrites `1.234,50` as `1234.50`. A separator in any other place makes the text no number. */
 export function withoutMarks(text: string, mark: '.' | ','): string {
   const group = `[${mark === ',' ? '.' : ','} '\u00a0\u202f]`;
-  const spelled = String.raw`[+-]?(\d*|[1-9]\d{0,2}(${group}\d{3})+)([${mark}]\d*)?([eE][+-]?\d+)?`;
+  const spelled = String.raw`[+-]?(\d*|[1-9]\d{0,2}(${group}\d{3})+)([${mark}]\d*)?([eE][+-]?\d+)?|NaN|-?Infinity`;
   return `CASE WHEN ${matches(text, spelled)} THEN replace(${replaced(text, group, '')}, ',', '.') END`;
 }
 
@@ -23,15 +23,17 @@ function writtenOut(text: string): string {
 
 export function exactNumber(
   text: string,
-  type: Extract<ScalarType, { kind: 'integer' | 'decimal' }>,
+  type: ExactType,
   lossy: boolean,
 ): string {
-  const scale = type.kind === 'decimal' ? type.scale : 0;
+  const scale = scaleOf(type);
   const cast = (digits: string) => `TRY_CAST(${digits} AS ${typeName(type)})`;
   const usual = scale === 0 ? String.raw`-?\d+` : String.raw`-?\d+(\.\d{1,${scale}}0*)?`;
   const fits = (digits: string) =>
-    `CASE WHEN strlen(split_part(${digits}, '.', 2)) <= ${scale} THEN ${cast(digits)} END`;
-  const unusual = lossy ? cast(writtenOut(text)) : bind(writtenOut(text), '"#digits"', fits);
+    `CASE WHEN strlen(split_part(${digits}, '.', 2)) <= ${scale} THEN ${cast(`rtrim(${digits}, '.')`)} END`;
+  // One more digit settles the rounding, and a long fraction overflows DuckDB's cast to HUGEINT.
+  const rounded = (digits: string) => cast(`left(${digits}, strpos(${digits}, '.') + ${scale + 1})`);
+  const unusual = bind(writtenOut(text), '"#digits"', lossy ? rounded : fits);
   return `CASE WHEN ${matches(text, usual)} THEN ${cast(text)} WHEN ${matches(text, NUMBER)} THEN ${unusual} END`;
 }
 
@@ -40,11 +42,29 @@ export function exactFloat(text: string, kind: 'float' | 'double', lossy: boolea
   const value = `TRY_CAST(${text} AS ${kind})`;
   const digits = (number: string) => `trim(${replaced(number, String.raw`[eE].*|\D`, '')}, '0')`;
   const printsBack = bind(digits(text), '"#digits"', (wanted) => {
-    const printed = `printf('%.*e', least(greatest(strlen(${wanted}) - 1, 0), 60)::INTEGER, ${value}::DOUBLE)`;
-    return `${wanted} IN (${digits(printed)}, ${digits(`${value}::VARCHAR`)})`;
+    const printed = (count: string) =>
+      digits(`printf('%.*e', least(greatest(${count} - 1, 0), 60)::INTEGER, ${value}::DOUBLE)`);
+    // Beside a power of two, the shortest digits need not be the nearest. DOUBLE::VARCHAR misprints 2^81.
+    const shortest = digits(kind === 'float' ? `${value}::VARCHAR` : `to_json(${value})::VARCHAR`);
+    // printf rounds a tie to even; Java and JavaScript round it up.
+    const tie = `left(${wanted}, -1) || (TRY_CAST(right(${wanted}, 1) AS INTEGER) - 1) || '5'`;
+    return `CASE WHEN ${wanted} = ${printed(`strlen(${wanted})`)} THEN true
+        ELSE ${wanted} = ${shortest} OR ${tie} = ${printed(`strlen(${wanted}) + 1`)} END`;
   });
   const usual = `CASE WHEN strlen(${text}) <= ${kind === 'float' ? 6 : 15} THEN true ELSE ${value}::VARCHAR = ${text} END`;
   return `CASE WHEN ${matches(text, String.raw`-?\d+(\.\d+)?`)} AND ${usual} THEN ${value}
       WHEN ${matches(text, NUMBER)} THEN CASE WHEN isfinite(${value})${lossy ? '' : ` AND ${printsBack}`} THEN ${value} END
       WHEN ${text} IN ('NaN', 'Infinity', '-Infinity') THEN ${value} END`;
+}
+
+/**
+ * The double that a float stands for: 0.1, not 0.10000000149. Engines disagree on a float's shortest text, so it is
+ * rounded to six digits, then to more until it reads back. It is part of the row hash's stored format.
+ */
+export function shortestDouble(float: string): string {
+  const texts = [6, 7, 8].map((digits) => `printf('%.${digits - 1}e', ${float}::DOUBLE)`);
+  const attempts = texts.map((text) =>
+    bind(text, '"#rounded"', (rounded) => `CASE WHEN TRY_CAST(${rounded} AS FLOAT) = ${float} THEN ${rounded} END`),
+  );
+  return `coalesce(${attempts.join(', ')}, printf('%.8e', ${float}::DOUBLE))::DOUBLE`;
 }

@@ -1,4 +1,5 @@
 import type { Reading } from '../model/contract.ts';
+import { OFFSET_FIELD } from '../model/date-pattern.ts';
 import type { Encoding } from '../model/load.ts';
 import { literal } from '../model/sql.ts';
 import { bind, matches, replaced } from './expression.ts';
@@ -11,10 +12,16 @@ const NO_OFFSET = '(Z|[+-]00(:?00)?)';
 const YEAR = String.raw`([1-9]\d{3}|0[1-9]\d\d|00[1-9]\d|000[1-9])`;
 
 /** Rewrites a value that fits one of the contract's patterns in ISO form, which is always accepted too. */
-export function inIsoForm(text: string, kind: TimeKind, { formats }: Reading): string {
+export function inIsoForm(text: string, kind: TimeKind, { formats, allowLossy }: Reading): string {
   const branches = formats.map(({ regex, strptime }) => {
-    const parsed = `try_strptime(${text}, ${literal(strptime)})${kind === 'time' ? '::TIME' : ''}`;
-    return `WHEN ${matches(text, regex)} THEN ${parsed}::VARCHAR`;
+    const hasOffset = strptime.includes('%z');
+    // strptime moves a time to UTC, which only a timestamptz can do without loss.
+    const readable = hasOffset && kind !== 'timestamptz' && !allowLossy ? regex.replace(OFFSET_FIELD, NO_OFFSET) : regex;
+    const spelled = hasOffset ? replaced(text, String.raw`Z\b`, '+00') : text;
+    const parsed = `try_strptime(${spelled}, ${literal(strptime)})${kind === 'time' ? '::TIME' : ''}::VARCHAR`;
+    const saysUtc = kind === 'timestamptz' && !hasOffset && /(Z|UTC|GMT)$/.test(strptime);
+    // The year 0000 comes back as 1 BC.
+    return `WHEN ${matches(text, readable)} THEN replace(${parsed}, '(BC)', '?')${saysUtc ? " || 'Z'" : ''}`;
   });
   return `CASE ${branches.join(' ')} ELSE ${text} END`;
 }

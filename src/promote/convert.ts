@@ -5,7 +5,7 @@ import { literal, literals } from '../model/sql.ts';
 import { exactFloat, exactNumber, withoutMarks } from './convert-number.ts';
 import { exactTime, inIsoForm } from './convert-time.ts';
 import { bind, matches } from './expression.ts';
-import { jsonAt, textAt, withQuotedNumbers } from './json-text.ts';
+import { isJson, jsonAt, unquoted, withQuotedNumbers } from './json-text.ts';
 
 const [TAB, NO_BREAK_SPACE] = ['\t', '\u00a0'];
 
@@ -13,8 +13,8 @@ const [TAB, NO_BREAK_SPACE] = ['\t', '\u00a0'];
 export function textOf(landed: string, { reading, path, type }: Column, encoding: Encoding): string {
   let text = landed;
   if (path.length > 0) {
-    const inner = ['json', 'list'].includes(type.kind) ? jsonAt(landed, path) : textAt(withQuotedNumbers(landed), path);
-    text = `CASE WHEN json_valid(${landed}) THEN ${inner} END`;
+    const inner = jsonAt(landed, path);
+    text = `CASE WHEN json_valid(${landed}) THEN ${['json', 'list'].includes(type.kind) ? inner : unquoted(inner)} END`;
   }
   const orNull = (value: string) => (encoding === 'text' ? `nullif(${value}, '')` : value);
   if (reading.trim ?? encoding === 'text') {
@@ -44,7 +44,7 @@ export function typedValue(
     ),
   );
   const isFlatArray = `json_type(${text}) = 'ARRAY' AND NOT list_has_any(json_type(${text}, '$[*]'), ['ARRAY', 'OBJECT'])`;
-  return `CASE WHEN json_valid(${text}) THEN CASE WHEN ${isFlatArray} THEN ${converted} END END`;
+  return `CASE WHEN ${isJson(text)} THEN CASE WHEN ${isFlatArray} THEN ${converted} END END`;
 }
 
 function scalar(text: string, type: ScalarType, reading: Reading, encoding: Encoding): string {
@@ -67,10 +67,10 @@ function scalar(text: string, type: ScalarType, reading: Reading, encoding: Enco
     case 'uuid':
       return `CASE WHEN ${matches(text, String.raw`(?i)\{?[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}\}?`)} THEN TRY_CAST(${text} AS UUID) END`;
     case 'json':
-      return `TRY_CAST(${text} AS JSON)`;
+      return `CASE WHEN ${isJson(text)} THEN TRY_CAST(${text} AS JSON) END`;
     case 'blob':
       return `CASE WHEN ${matches(text, String.raw`\\x([\da-fA-F]{2})*`)} THEN unhex(substr(${text}, 3))
-      WHEN ${matches(text, String.raw`([\dA-Za-z+/]{4})*([\dA-Za-z+/]{2}[\dA-Za-z+/=]=)?`)} THEN from_base64(${text}) END`;
+      WHEN ${matches(text, String.raw`([\dA-Za-z+/]{4})*([\dA-Za-z+/][AQgw]==|[\dA-Za-z+/]{2}[AEIMQUYcgkosw048]=)?`)} THEN from_base64(${text}) END`;
     default: {
       const { kind } = type;
       const convert = (iso: string) => exactTime(iso, kind, reading, encoding);

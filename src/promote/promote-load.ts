@@ -10,6 +10,7 @@ import { stageKeyed, stageKeyless } from './heads.ts';
 import { compareKeyed } from './keyed.ts';
 import { compareKeyless } from './keyless.ts';
 import type { Ledger } from './ledger.ts';
+import { checkPatterns } from './limits.ts';
 import { type Projection, project } from './projection.ts';
 import { type Changes, countWhere, dropWorkTables, extractedAt, inputIs, type Promotion, tally } from './promotion.ts';
 import { IS_REJECTED, recordRejects } from './rejects.ts';
@@ -63,6 +64,7 @@ export async function promoteLoad(
     scope.sweep.length && contract.key.length
       ? project({ ...reading, columns: contract.key, inputs: scope.sweep })
       : undefined;
+  await checkPatterns(warehouse, contract);
   const objection = contract.filter && (await warehouse.objection(projection.sql));
   if (objection)
     throw failure('badContract', `${contract.id}: das.filter cannot be run: ${objection}`, {

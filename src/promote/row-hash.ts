@@ -1,8 +1,9 @@
 import type { ColumnType } from '../model/column-type.ts';
 import type { Column } from '../model/contract.ts';
 import { identifier, literal } from '../model/sql.ts';
+import { shortestDouble } from './convert-number.ts';
 import { bind } from './expression.ts';
-import { marked } from './json-text.ts';
+import { canonicalJson } from './json-text.ts';
 
 // This is a stored format. adrs/0002-row-hash.md specifies it, and test/row-hash-vectors.json pins it.
 
@@ -38,7 +39,7 @@ function encode(value: string, type: ColumnType): Encoded {
       return ['', shortest(value, type.precision, type.scale)];
     case 'float':
       // By way of its shortest digits, so that 0.1 stays 0.1 when the column is widened to a double.
-      return ['', bind(`${value}::VARCHAR::DOUBLE`, '"#double"', binaryFloat)];
+      return ['', bind(shortestDouble(value), '"#double"', binaryFloat)];
     case 'double':
       return ['', binaryFloat(value)];
     case 'time':
@@ -52,7 +53,7 @@ function encode(value: string, type: ColumnType): Encoded {
     case 'blob':
       return ['x', `hex(${value})`];
     case 'json':
-      return ['j', `md5(json_normalize(${marked(`${value}::VARCHAR`)}))`];
+      return ['j', canonicalJson(value)];
     case 'list': {
       const [tag, ...pieces] = encode('"#element"', type.element);
       const element = `coalesce(${[literal(tag), ...pieces].map((piece) => `(${piece})`).join(' || ')}, '~') || ','`;

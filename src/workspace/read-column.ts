@@ -18,6 +18,7 @@ export interface OdcsProperty extends HasProperties {
   classification?: string;
   logicalTypeOptions?: Options;
   items?: OdcsProperty;
+  properties?: OdcsProperty[];
 }
 
 const KEYS_READ = [
@@ -58,6 +59,7 @@ export function readColumn(file: YamlFile, path: Path, property: OdcsProperty): 
   }
   const das = new DasProperties(file, validators.columnProperties, [path, property]);
   const type = readType(file, path, property);
+  const itemOptions = property.items?.logicalTypeOptions;
   const masked = das.get<boolean>('das.mask') ?? false;
   const physicalName =
     property.physicalName === undefined ? undefined : file.spelling([...path, 'physicalName'], property.physicalName);
@@ -71,13 +73,20 @@ export function readColumn(file: YamlFile, path: Path, property: OdcsProperty): 
     path: steps,
     type,
     required: Boolean(property.required || property.primaryKey),
-    limits: readLimits(file, [...path, 'logicalTypeOptions'], options, type),
-    reading: readReading(das, type, options),
+    limits: {
+      ...readLimits(file, [...path, 'logicalTypeOptions'], options, type),
+      ...(itemOptions && type.kind === 'list' && { items: readLimits(file, [...path, 'items', 'logicalTypeOptions'], itemOptions, type.element) }),
+    },
+    reading: readReading(das, type, { ...itemOptions, ...options }),
     sparse: das.get<boolean>('das.sparse') ?? false,
     masked,
-    classified: Boolean(property.classification),
+    classified: isClassified(property),
     place: file.place(path),
   };
+}
+
+function isClassified({ classification, items, properties = [] }: OdcsProperty): boolean {
+  return Boolean(classification) || [items ?? [], properties].flat().some(isClassified);
 }
 
 function readType(file: YamlFile, path: Path, property: OdcsProperty): ColumnType {

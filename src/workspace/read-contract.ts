@@ -50,6 +50,8 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
   const columns = object.properties.map((property, index) =>
     readColumn(file, [...OBJECT, 'properties', index], property),
   );
+  const classified = columns.filter((column) => column.classified);
+  for (const column of columns) column.classified = classified.some((other) => overlaps(column, other));
   const seen = new Set<string>();
   columns.forEach(({ name }, index) => {
     if (seen.has(name.toLowerCase())) file.report([...OBJECT, 'properties', index], `two columns are named ${name}`);
@@ -105,6 +107,12 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     onError: das.get('das.on_error') ?? 'fail',
     maxErrors: das.get('das.max_errors') ?? 100,
   };
+}
+
+/** Whether one column's value is, or holds, the other's. */
+function overlaps(a: Column, b: Column): boolean {
+  const sameField = a.fields[0].toLowerCase() === b.fields[0].toLowerCase();
+  return sameField && a.path.every((step, index) => step === (b.path[index] ?? step));
 }
 
 function readLoadDate(das: DasProperties, find: (name: string) => Column | undefined): Contract['loadDate'] {

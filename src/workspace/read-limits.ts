@@ -11,8 +11,9 @@ export type Options = Omit<Limits, Bound> &
   Partial<Record<Bound, string | number | boolean>> & { timezone?: boolean; defaultTimezone?: string };
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-const MOMENT = /^\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?)?$/;
-const TIME = /^\d\d:\d\d(:\d\d(\.\d+)?)?$/;
+const CLOCK = String.raw`(([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?|24:00(:00)?)`;
+const MOMENT = new RegExp(String.raw`^\d{4}-\d\d-\d\d([ T]${CLOCK}(Z|[+-](0\d|1[0-5])(:?[0-5]\d)?)?)?$`);
+const TIME = new RegExp(`^${CLOCK}$`);
 
 /** Whether a contract may compare a column of this type with the text. */
 export function isComparable(text: string, type: ColumnType): boolean {
@@ -47,6 +48,8 @@ export function readLimits(file: YamlFile, path: Path, options: Options, type: C
   if (/\(\?<?[=!]|(?<!\\)\\[1-9]/.test(limits.pattern ?? '')) {
     file.report([...path, 'pattern'], 'a pattern cannot look ahead, look behind or refer back', 'patterns run on RE2');
   }
-  if (defaultTimezone) attempt('defaultTimezone', () => new Intl.DateTimeFormat('en', { timeZone: defaultTimezone }));
+  if (/^[+-]/.test(defaultTimezone ?? ''))
+    file.report([...path, 'defaultTimezone'], 'defaultTimezone is an offset', 'name a zone, as in Europe/Berlin');
+  else if (defaultTimezone) attempt('defaultTimezone', () => new Intl.DateTimeFormat('en', { timeZone: defaultTimezone }));
   return limits;
 }
