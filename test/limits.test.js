@@ -6,7 +6,13 @@ const UUID = 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11';
 test.each([
   ['integer', { minimum: 1 }, ['1'], ['0'], 'is below the minimum of 1'],
   ['integer', { minimum: 1, exclusiveMinimum: true }, ['2'], ['1'], 'is not above 1'],
-  ['bigint', { maximum: 9007199254740992n }, ['9007199254740992'], ['9007199254740993'], 'is above the maximum of 9007199254740992'],
+  [
+    'bigint',
+    { maximum: 9007199254740992n },
+    ['9007199254740992'],
+    ['9007199254740993'],
+    'is above the maximum of 9007199254740992',
+  ],
   ['decimal(12,2)', { exclusiveMaximum: 1e-7 }, ['0'], ['0.01'], 'is not below 1e-7'],
   ['decimal(12,2)', { multipleOf: 0.05 }, ['-0.15', '0'], ['0.12'], 'is not a multiple of 0.05'],
   ['double', { multipleOf: 0.1 }, ['0.3', '1e25'], ['0.35', '1e-30', 'NaN'], 'is not a multiple of 0.1'],
@@ -18,9 +24,27 @@ test.each([
   ['hugeint', { format: 'u128' }, ['1e38'], ['-1'], 'does not fit u128'],
   ['date', { minimum: '2024-01-02 10:00' }, ['2024-01-03'], ['2024-01-02'], 'is below the minimum of 2024-01-02 10:00'],
   ['time', { maximum: '17:00' }, ['17:00:00'], ['17:00:01'], 'is above the maximum of 17:00'],
-  ['timestamp', { maximum: '2024-01-02T10:00+02:00' }, ['2024-01-02 08:00'], ['2024-01-02 08:01'], 'is above the maximum'],
-  ['timestamptz', { minimum: '2024-01-02', defaultTimezone: 'Asia/Tokyo' }, ['2024-01-02 00:00'], ['2024-01-01 14:59Z'], 'is below the minimum'],
-  ['timestamp_ns', { minimum: '0001-01-01', maximum: '2024-01-02' }, ['2024-01-02'], ['2024-01-02 00:00:00.000000001'], 'is above the maximum'],
+  [
+    'timestamp',
+    { maximum: '2024-01-02T10:00+02:00' },
+    ['2024-01-02 08:00'],
+    ['2024-01-02 08:01'],
+    'is above the maximum',
+  ],
+  [
+    'timestamptz',
+    { minimum: '2024-01-02', defaultTimezone: 'Asia/Tokyo' },
+    ['2024-01-02 00:00'],
+    ['2024-01-01 14:59Z'],
+    'is below the minimum',
+  ],
+  [
+    'timestamp_ns',
+    { minimum: '0001-01-01', maximum: '2024-01-02' },
+    ['2024-01-02'],
+    ['2024-01-02 00:00:00.000000001'],
+    'is above the maximum',
+  ],
   ['varchar', { minLength: 2 }, ['ab'], ['😀'], 'is shorter than 2 characters'],
   ['varchar', { maxLength: 1 }, ['😀'], ['ab'], 'is longer than 1 characters'],
   ['blob', { maxLength: 1 }, ['\\xff'], ['\\x0000'], 'is longer than 1 bytes'],
@@ -34,17 +58,31 @@ test.each([
   ['integer[]', { minItems: 1 }, ['[null]'], ['[]'], 'has fewer than 1 items'],
   ['json', { maxItems: 1 }, ['[[1,2]]'], ['[1,2]'], 'has more than 1 items'],
   ['integer[]', { uniqueItems: true }, ['[1,2,null]'], ['[1,1.0]', '[null,null]'], 'repeats an item'],
-  ['json', { uniqueItems: true }, ['[1,"1"]', '[12345678901234567.1,12345678901234567.2]'], ['[{"a":1,"b":2},{"b":2,"a":1}]'], 'repeats an item'],
+  [
+    'json',
+    { uniqueItems: true },
+    ['[1,"1"]', '[12345678901234567.1,12345678901234567.2]'],
+    ['[{"a":1,"b":2},{"b":2,"a":1}]'],
+    'repeats an item',
+  ],
   ['json', { minProperties: 1 }, ['{"a":1}'], ['{}'], 'has fewer than 1 properties'],
   ['json', { maxProperties: 1 }, ['{"a":1}'], ['{"a":1,"b":2}'], 'has more than 1 properties'],
   ['json', { required: ["it's"] }, [`{"it's":null}`], ['{"a":1}', '[]'], "lacks one of it's"],
 ])('%s with %o', async (type, logicalTypeOptions, kept, broken, reason) => {
   const judged = await judge({ type, logicalTypeOptions }, [null, ...kept, ...broken]);
-  expect(judged.map(({ reasons }) => reasons)).toEqual([[], ...kept.map(() => []), ...broken.map(() => [expect.stringContaining(reason)])]);
+  expect(judged.map(({ reasons }) => reasons)).toEqual([
+    [],
+    ...kept.map(() => []),
+    ...broken.map(() => [expect.stringContaining(reason)]),
+  ]);
 });
 
 test("the options of a list's items hold for each item", async () => {
-  const column = { type: 'array', logicalType: 'array', items: { logicalType: 'integer', logicalTypeOptions: { minimum: 0 } } };
+  const column = {
+    type: 'array',
+    logicalType: 'array',
+    items: { logicalType: 'integer', logicalTypeOptions: { minimum: 0 } },
+  };
   const judged = await judge(column, ['[0,null]', '[]', null, '[1,-1]']);
   expect(judged.map(({ reasons }) => reasons)).toEqual([[], [], [], ['has an item that is below the minimum of 0']]);
 });

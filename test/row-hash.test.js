@@ -15,8 +15,13 @@ const landed = (value) => (Array.isArray(value) ? JSON.stringify(value) : value)
 async function inDuckDb(row) {
   const reading = { formats: [], nullValues: [], allowLossy: false };
   const columns = row.map(([name, type, value]) => ({ name, type: parseType(type), reading, value }));
-  const values = columns.map((column) => `${typedValue(`${literal(landed(column.value))}::VARCHAR`, column, 'sql')} AS ${identifier(column.name)}`);
-  const [[encoding, hash]] = await rowsOf(`SELECT ${rowEncoding(columns)}, ${rowHash(columns)} FROM (SELECT ${values})`);
+  const values = columns.map(
+    (column) =>
+      `${typedValue(`${literal(landed(column.value))}::VARCHAR`, column, 'sql')} AS ${identifier(column.name)}`,
+  );
+  const [[encoding, hash]] = await rowsOf(
+    `SELECT ${rowEncoding(columns)}, ${rowHash(columns)} FROM (SELECT ${values})`,
+  );
   return { encoding, hash };
 }
 
@@ -53,7 +58,7 @@ test.each([
   ['0.5', 'decimal(1,1)', 'decimal(12,2)', 'decimal(38,38)'],
   ['3.1415927', 'float', 'double'],
   ['1969-12-31', 'date', 'timestamp', 'timestamp_ns'],
-  ['1969-12-31 23:59:59.5Z', 'timestamp', 'timestamp_ns', 'timestamptz'],
+  ['1969-12-31 23:59:59.5+00:00', 'timestamp', 'timestamp_ns', 'timestamptz'],
   ['a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', 'uuid', 'varchar(36)', 'varchar'],
   [['1', null], 'tinyint[]', 'decimal(12,2)[]'],
 ])('%j keeps its hash when its type widens', async (value, ...types) => {
@@ -83,7 +88,11 @@ test('_row_hash is that hash, and outlasts reordered, added and widened columns'
   shop.contract('orders', { id: 'integer', amount: 'decimal(4,1)', city: 'varchar(4)', seen: 'varchar' }, options);
   await shop.ingest();
   expect(await stored()).toEqual([[hash]]);
-  shop.contract('orders', { note: 'date', seen: 'varchar', city: 'varchar', amount: 'decimal(38,9)', id: 'bigint' }, options);
+  shop.contract(
+    'orders',
+    { note: 'date', seen: 'varchar', city: 'varchar', amount: 'decimal(38,9)', id: 'bigint' },
+    options,
+  );
   expect((await shop.rebuild()).exitCode).toBe(0);
   expect(await stored()).toEqual([[hash]]);
 });

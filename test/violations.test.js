@@ -26,12 +26,14 @@ test('a violation names file, line, column, value, type and fix', async () => {
     code: 'DAS601',
     message: 'shop.orders: 4 of 5 rows break the contract; nothing was promoted',
     details: [
-      'data/orders.csv:4  v  "1.234,50" is not a decimal(12,2)',
-      'data/orders.csv:5  id  is empty, but required',
-      `data/orders.csv:6  v  "${'😀'.repeat(60)}…" is not a decimal(12,2)`,
-      expect.stringMatching(/^data\/orders.csv:7 .*fields.*"5,1,a,b"$/),
+      'orders.csv:4  v  "1.234,50" is not a decimal(12,2)',
+      'orders.csv:5  id  is empty, but required',
+      `orders.csv:6  v  "${'😀'.repeat(60)}…" is not a decimal(12,2)`,
+      expect.stringMatching(/^orders.csv:7 .*fields.*"5,1,a,b"$/),
     ],
-    help: expect.stringMatching(/^these look like decimal commas. Set das.decimal_mark: "," on v in contracts\/shop\/orders.odcs.yaml:\d+, then run `das promote shop.orders`/),
+    help: expect.stringMatching(
+      /^these look like decimal commas. Set das.decimal_mark: "," on v in contracts\/shop\/orders.odcs.yaml:\d+, then run `das promote shop.orders`/,
+    ),
   });
 });
 
@@ -48,9 +50,27 @@ test.each([
   ['date', '31.12.2024', 'das.format', { das: { format: 'dd.MM.yyyy' } }, '2024-12-31'],
   ['time', '1:05 PM', 'das.format', { das: { format: 'h:mm a' } }, '13:05:00'],
   ['date', '2024-12-31 10:00', 'physicalType: timestamp ', { type: 'timestamp' }, '2024-12-31 10:00:00'],
-  ['timestamp', '2024-12-31 10:00:00.1234567', 'das.allow_lossy', { das: { allow_lossy: true } }, '2024-12-31 10:00:00.123456'],
-  ['timestamp', '2024-12-31 10:00+02:00', 'physicalType: timestamptz', { type: 'timestamptz' }, '2024-12-31 08:00:00+00'],
-  ['timestamptz', '2024-12-31 10:00', 'defaultTimezone', { logicalTypeOptions: { defaultTimezone: 'Asia/Tokyo' } }, '2024-12-31 01:00:00+00'],
+  [
+    'timestamp',
+    '2024-12-31 10:00:00.1234567',
+    'das.allow_lossy',
+    { das: { allow_lossy: true } },
+    '2024-12-31 10:00:00.123456',
+  ],
+  [
+    'timestamp',
+    '2024-12-31 10:00+02:00',
+    'physicalType: timestamptz',
+    { type: 'timestamptz' },
+    '2024-12-31 08:00:00+00',
+  ],
+  [
+    'timestamptz',
+    '2024-12-31 10:00',
+    'defaultTimezone',
+    { logicalTypeOptions: { defaultTimezone: 'Asia/Tokyo' } },
+    '2024-12-31 01:00:00+00',
+  ],
   ['timestamptz', '2023-02-29 10:00', 'change physicalType', { type: 'varchar' }, '2023-02-29 10:00'],
   [{ type: 'integer', das: { trim: false } }, ' 1', 'das.trim: true', { das: { trim: true } }, '1'],
   [{ type: 'integer', required: true }, '', 'drop `required`', { required: false }, null],
@@ -117,7 +137,7 @@ test.each([
 test('a classification on a nested property hides the whole value', async () => {
   const column = { type: 'json', properties: [{ name: 'pin', classification: 'restricted' }] };
   const { details } = problemOf(await shopWith(column, '{"pin":1234,}').ingest());
-  expect(details).toEqual(['data/orders.csv:2  v  (hidden) is not JSON']);
+  expect(details).toEqual(['orders.csv:2  v  (hidden) is not JSON']);
 });
 
 test('quotes in names, patterns and values stay text', async () => {
@@ -125,7 +145,7 @@ test('quotes in names, patterns and values stay text', async () => {
   const name = `it's "a" --`;
   shop.contract('orders', { [name]: { type: 'varchar', logicalTypeOptions: { pattern: `^'"$` } } }, { key: [name] });
   shop.write('data/orders.csv', `${cell(name)}\n${cell(`'"`)}\n${cell("');")}\n`);
-  expect(problemOf(await shop.ingest()).details).toEqual([`data/orders.csv:3  ${name}  "');" does not match ^'"$`]);
+  expect(problemOf(await shop.ingest()).details).toEqual([`orders.csv:3  ${name}  "');" does not match ^'"$`]);
 });
 
 test('a pattern that RE2 cannot run is a bad contract, with its place', async () => {
@@ -142,5 +162,7 @@ test.each([
   const whole = { type: 'json', logicalTypeOptions: { uniqueItems: true, maxProperties: 1 } };
   shop.contract('orders', { v: whole, inner: { type: 'varchar', das: { path: open === '[' ? 'v[0]' : 'v.a' } } });
   expect((await shop.ingest()).exitCode).toBe(0);
-  expect(await shop.sql('SELECT strlen(v)::INTEGER, strlen("inner")::INTEGER FROM das_shop.orders')).toEqual([[deep.length, deep.length - open.length - 1]]);
+  expect(await shop.sql('SELECT strlen(v)::INTEGER, strlen("inner")::INTEGER FROM das_shop.orders')).toEqual([
+    [deep.length, deep.length - open.length - 1],
+  ]);
 });

@@ -53,7 +53,8 @@ export function parseDatePattern(text: string, needs: 'date' | 'time' = 'date'):
   const pieces = text.includes('%') ? text.match(/%-?.?|[^%]+/g)?.map(withoutPadFlag) : letterPieces(text);
   if (!pieces || pieces.some((piece) => piece.startsWith('%') && !FIELDS[piece])) return undefined;
   const has = (...fields: string[]) => fields.some((field) => pieces.includes(field));
-  const whole = needs === 'time' ? has('%H', '%I') && !has('%z', '%Y', '%y', '%d') : has('%Y', '%y') && has('%m', '%b', '%B');
+  const whole =
+    needs === 'time' ? has('%H', '%I') && !has('%z', '%Y', '%y', '%d') : has('%Y', '%y') && has('%m', '%b', '%B');
   if (!whole || has('%I') !== has('%p') || (has('%M') && !has('%H', '%I'))) return undefined;
   const fields = pieces.filter((piece) => FIELDS[piece]);
   if (new Set(fields).size < fields.length) return undefined;

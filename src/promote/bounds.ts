@@ -35,7 +35,8 @@ function comparedExactly(value: string, comparison: Comparison, bound: string, t
   const floor = numerator / denominator - (remainder < 0n ? 1n : 0n);
   const units = remainder !== 0n && ['<', '>='].includes(comparison) ? floor + 1n : floor;
   const [least, most] = rangeOf(type);
-  if (units < least || units > most) return units > most === comparison.startsWith('<') ? `${value} IS NOT NULL` : 'false';
+  if (units < least || units > most)
+    return units > most === comparison.startsWith('<') ? `${value} IS NOT NULL` : 'false';
   const digits = String(units < 0n ? -units : units).padStart(scaleOf(type) + 1, '0');
   const point = digits.length - scaleOf(type);
   const text = `${units < 0n ? '-' : ''}${digits.slice(0, point)}.${digits.slice(point)}`.replace(/\.$/, '');

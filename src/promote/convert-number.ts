@@ -21,11 +21,7 @@ function writtenOut(text: string): string {
   });
 }
 
-export function exactNumber(
-  text: string,
-  type: ExactType,
-  lossy: boolean,
-): string {
+export function exactNumber(text: string, type: ExactType, lossy: boolean): string {
   const scale = scaleOf(type);
   const cast = (digits: string) => `TRY_CAST(${digits} AS ${typeName(type)})`;
   const usual = scale === 0 ? String.raw`-?\d+` : String.raw`-?\d+(\.\d{1,${scale}}0*)?`;

@@ -16,7 +16,8 @@ export function inIsoForm(text: string, kind: TimeKind, { formats, allowLossy }:
   const branches = formats.map(({ regex, strptime }) => {
     const hasOffset = strptime.includes('%z');
     // strptime moves a time to UTC, which only a timestamptz can do without loss.
-    const readable = hasOffset && kind !== 'timestamptz' && !allowLossy ? regex.replace(OFFSET_FIELD, NO_OFFSET) : regex;
+    const readable =
+      hasOffset && kind !== 'timestamptz' && !allowLossy ? regex.replace(OFFSET_FIELD, NO_OFFSET) : regex;
     const spelled = hasOffset ? replaced(text, String.raw`Z\b`, '+00') : text;
     const parsed = `try_strptime(${spelled}, ${literal(strptime)})${kind === 'time' ? '::TIME' : ''}::VARCHAR`;
     const saysUtc = kind === 'timestamptz' && !hasOffset && /(Z|UTC|GMT)$/.test(strptime);

@@ -46,12 +46,20 @@ export function jsonAt(json: string, steps: readonly string[]): string {
     const member = (owner: string) => `json_extract(${owner}, ${pointer([`|${step}`])})`;
     if (!/^\d+$/.test(step)) return member(parent);
     // Digits are a position in an array, and a key in an object.
-    return bind(parent, '"#owner"', (owner) => `coalesce(json_extract(${owner}, ${pointer([step])}), ${member(owner)})`);
+    return bind(
+      parent,
+      '"#owner"',
+      (owner) => `coalesce(json_extract(${owner}, ${pointer([step])}), ${member(owner)})`,
+    );
   };
   return unmarked(`nullif(${steps.reduce(descend, marked(json))}::VARCHAR, 'null')`);
 }
 
 /** A JSON string's content, and any other JSON as it is. */
 export function unquoted(json: string): string {
-  return bind(json, '"#json"', (value) => `CASE WHEN prefix(${value}, '"') THEN ${textAt(value, [])} ELSE ${value} END`);
+  return bind(
+    json,
+    '"#json"',
+    (value) => `CASE WHEN prefix(${value}, '"') THEN ${textAt(value, [])} ELSE ${value} END`,
+  );
 }

@@ -19,7 +19,8 @@ export function likelyFix({ kind, option, column }: Rule, value: string | null):
   if (kind === 'limit') return { edit: `if such values are right, loosen ${option} in logicalTypeOptions` };
   const { type } = column;
   if (value === null || type.kind === 'text') return RETYPE;
-  if (NO_VALUE.test(value)) return { edit: `if this stands for no value, add ${JSON.stringify(value)} to das.null_values` };
+  if (NO_VALUE.test(value))
+    return { edit: `if this stands for no value, add ${JSON.stringify(value)} to das.null_values` };
   if (value !== value.trim() && !column.reading.trim) return { edit: 'to drop the spaces, set das.trim: true' };
   if (isNumeric(type)) return numberFix(column, value) ?? RETYPE;
   return ((isDated(type) || type.kind === 'time') && timeFix(column, value)) || RETYPE;
@@ -42,12 +43,16 @@ function numberFix({ type, reading: { decimalMark } }: Column, value: string): F
     const units = Math.round(Math.abs(number) * 10 ** scaleOf(type));
     if (units > (number < 0 ? -least : most)) return undefined;
   }
-  return { edit: 'the type cannot keep every digit. Widen physicalType, or round with das.allow_lossy: true', retypes: true };
+  return {
+    edit: 'the type cannot keep every digit. Widen physicalType, or round with das.allow_lossy: true',
+    retypes: true,
+  };
 }
 
 function timeFix({ type: { kind }, reading }: Column, value: string): Fix | undefined {
   const [iso, day, clock, fraction = '', zone] =
-    /^(\d{4}-\d\d-\d\d)?[ T]?((?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d)?)?(?:\.(\d+))? ?(Z|UTC|[+-][\d:]+)?$/.exec(value) ?? [];
+    /^(\d{4}-\d\d-\d\d)?[ T]?((?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d)?)?(?:\.(\d+))? ?(Z|UTC|[+-][\d:]+)?$/.exec(value) ??
+    [];
   if (!iso || (kind === 'time') === Boolean(day)) {
     const example = kind === 'time' ? 'h:mm a' : kind === 'date' ? 'dd.MM.yyyy' : 'dd.MM.yyyy HH:mm';
     const edit = `if this is how the source spells them, add the pattern, such as ${example}, to das.format`;
@@ -58,7 +63,8 @@ function timeFix({ type: { kind }, reading }: Column, value: string): Fix | unde
     return { edit: 'the value has no zone. Name one with defaultTimezone in logicalTypeOptions' };
   if (kind !== 'timestamptz' && day && zone && /[1-9]/.test(zone))
     return { edit: 'the value has a zone. Set physicalType: timestamptz', retypes: true };
-  if (kind === 'date' && clock) return { edit: 'the value has a time of day. Set physicalType: timestamp', retypes: true };
+  if (kind === 'date' && clock)
+    return { edit: 'the value has a time of day. Set physicalType: timestamp', retypes: true };
   const kept = kind === 'timestamp_ns' ? 9 : 6;
   if (/[1-9]/.test(fraction.slice(kept)) && !reading.allowLossy)
     return { edit: `the type keeps ${kept} fraction digits. To cut the rest, set das.allow_lossy: true` };

@@ -75,7 +75,10 @@ export function readColumn(file: YamlFile, path: Path, property: OdcsProperty): 
     required: Boolean(property.required || property.primaryKey),
     limits: {
       ...readLimits(file, [...path, 'logicalTypeOptions'], options, type),
-      ...(itemOptions && type.kind === 'list' && { items: readLimits(file, [...path, 'items', 'logicalTypeOptions'], itemOptions, type.element) }),
+      ...(itemOptions &&
+        type.kind === 'list' && {
+          items: readLimits(file, [...path, 'items', 'logicalTypeOptions'], itemOptions, type.element),
+        }),
     },
     reading: readReading(das, type, { ...itemOptions, ...options }),
     sparse: das.get<boolean>('das.sparse') ?? false,

@@ -50,6 +50,7 @@ export function readLimits(file: YamlFile, path: Path, options: Options, type: C
   }
   if (/^[+-]/.test(defaultTimezone ?? ''))
     file.report([...path, 'defaultTimezone'], 'defaultTimezone is an offset', 'name a zone, as in Europe/Berlin');
-  else if (defaultTimezone) attempt('defaultTimezone', () => new Intl.DateTimeFormat('en', { timeZone: defaultTimezone }));
+  else if (defaultTimezone)
+    attempt('defaultTimezone', () => new Intl.DateTimeFormat('en', { timeZone: defaultTimezone }));
   return limits;
 }

@@ -29,14 +29,17 @@ function microseconds(text) {
   const [, year, day, clock = '00:00:00', fraction = '', offset, era] =
     /^(\d+)(-\d\d-\d\d)(?: (\d\d:\d\d:\d\d))?(?:\.(\d+))?([+-]\d\d:\d\d)?( BC)?$/.exec(text);
   const isoYear = era ? `-${String(year - 1).padStart(6, '0')}` : `+${year.padStart(6, '0')}`;
-  const nanos = BigInt(Date.parse(`${isoYear}${day}T${clock}${offset ?? 'Z'}`)) * 1_000_000n + BigInt(fraction.padEnd(9, '0'));
+  const nanos =
+    BigInt(Date.parse(`${isoYear}${day}T${clock}${offset ?? 'Z'}`)) * 1_000_000n + BigInt(fraction.padEnd(9, '0'));
   return decimal(String(nanos).replace(/\d+/, (digits) => digits.padStart(4, '0').replace(/\d{3}$/, '.$&')));
 }
 
 function json(text) {
   const tokens = text.match(/"(?:[^"\\]|\\.)*"|[^\s[\]{},:]+|[[\]{}]/g);
   const string = (content) =>
-    JSON.stringify(`|${content}`).replace(/\\(?:u(....)|.)/g, (whole, code) => (code ? `\\u${code.toUpperCase()}` : whole));
+    JSON.stringify(`|${content}`).replace(/\\(?:u(....)|.)/g, (whole, code) =>
+      code ? `\\u${code.toUpperCase()}` : whole,
+    );
   const until = (end, read) => {
     const items = [];
     while (tokens[0] !== end) items.push(read());
