@@ -1,10 +1,8 @@
 import { Document, isMap, isSeq } from 'yaml';
 import { logicalTypeOf, typeName } from '../src/model/column-type.ts';
-import { snakeCase, uniqueNames } from '../src/model/names.ts';
+import { isNamedLikeSecret, snakeCase, uniqueNames } from '../src/model/names.ts';
 import type { FieldFacts, ResourceFacts } from '../src/model/source.ts';
 
-const SECRET_FIELD =
-  /(^|_)(password|passwd|pwd|passphrase|secret|token|api_?key|private_key)(_?(hash|salt|digest|key|value|encrypted))?$/;
 /** All that ODCS allows in a relationship. */
 const REFERENCE = /^[A-Za-z_]\w*\.[A-Za-z_]\w*$/;
 
@@ -27,7 +25,7 @@ export interface ContractDraft {
 /** Text fields named like a password or token. They never land, unless the key needs them. */
 export function secretFields({ fields, key }: ResourceFacts): string[] {
   const secret = fields.filter(
-    ({ name, type }) => type.kind === 'text' && SECRET_FIELD.test(snakeCase(name)) && !key.includes(name),
+    ({ name, type }) => type.kind === 'text' && isNamedLikeSecret(name) && !key.includes(name),
   );
   return secret.length < fields.length ? secret.map(({ name }) => name) : [];
 }

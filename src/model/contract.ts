@@ -50,12 +50,20 @@ export interface Column {
   place: string;
 }
 
-export interface SpecRef {
-  path?: string;
+/** How a text file is read, where the file cannot tell. */
+export interface FileDialect {
   delimiter?: string;
   quote?: string;
   encoding?: string;
   header_row?: number;
+}
+
+export interface SpecRef extends FileDialect {
+  path?: string;
+  short_rows?: 'pad' | 'refuse';
+  units_row?: 'skip' | 'keep';
+  totals_row?: 'skip' | 'keep';
+  footnotes?: 'skip' | 'keep';
   schema?: string;
   table?: string;
 }

@@ -15,6 +15,13 @@ export function snakeCase(name: string): string {
     .replace(/^_|_$/g, '');
 }
 
+const SECRET_FIELD =
+  /(^|_)(password|passwd|pwd|passphrase|secret|token|api_?key|private_key)(_?(hash|salt|digest|key|value|encrypted))?(_?\d+)?$/;
+
+export function isNamedLikeSecret(field: string): boolean {
+  return SECRET_FIELD.test(snakeCase(field));
+}
+
 /** One distinct snake_case name for each input. A name that is already snake_case keeps it. */
 export function uniqueNames(names: readonly string[], fallback: string, inUse: Iterable<string> = []): string[] {
   const taken = new Set(inUse);

@@ -1,16 +1,14 @@
 import type { ColumnType } from './column-type.ts';
-import type { Contract, SpecRef } from './contract.ts';
+import type { Contract, FileDialect, SpecRef } from './contract.ts';
 import type { Scope, Slice, SliceFacts } from './load.ts';
 import type { Problem } from './problem.ts';
 
 export const SOURCE_TYPES = ['odata', 'openapi', 'sql', 'filesystem', 'mongo'] as const;
 
 /** `_source.yml`, with its variables filled in. */
-export interface SourceSettings {
+export interface SourceSettings extends FileDialect {
   type: string;
   endpoint: string;
-  /** A file source's encoding, where neither a byte-order mark nor the contract gives it. */
-  encoding?: string;
   bootstrap?: { include?: string[]; exclude?: string[] };
 }
 

@@ -15,8 +15,10 @@ export interface Layout extends Dialect {
   padding: number;
   /** A file skips blank rows and counts lines. A database's dump has NULLs, and counts rows. */
   origin: 'file' | 'database';
-  /** The header's bytes, which come again where files were joined. */
+  /** The header's bytes with no line end. They come again where files were joined. */
   header?: Buffer;
+  /** Whether a row may leave out its last fields. */
+  padShortRows?: boolean;
 }
 
 /** A batch ends with the first line that passes this size. */
@@ -31,6 +33,17 @@ const ESCAPES = Array.from({ length: 128 }, (_, byte) =>
 
 /** 1 for a byte at a value's edge that may be part of a space or a no-break space. */
 const MAY_PAD = Uint8Array.from({ length: 256 }, (_, byte) => Number([SPACE, 0xc2, 0xa0].includes(byte)));
+
+const BOM = Buffer.from('\uFEFF');
+const SHORT_ROWS = ' (if rows leave out empty fields at their end, set `short_rows: pad` in das.spec_ref)';
+
+/** A joined file brings its own byte-order mark and line end. */
+function isHeader(header: Buffer, input: Buffer, start: number, end: number): boolean {
+  const to = end - (input[end - 2] === CR ? 2 : 1);
+  const from = to - header.length;
+  const fits = from === start || (from === start + BOM.length && BOM.compare(input, start, from) === 0);
+  return fits && header.compare(input, from, to) === 0;
+}
 
 /** Turns delimited records into landing lines, byte to byte: making a string of each value would take four times as long. */
 export class LineWriter {
@@ -170,10 +183,11 @@ export class LineWriter {
       if (from > end || (byte !== LF && byte !== CR) || to === this.#length) return recordStart;
       if (isFile) {
         let at = recordStart;
-        for (byte = input[at]!; byte === delimiter || byte === quote || byte === SPACE || byte === TAB; )
+        for (byte = input[at]!; byte === delimiter || byte === quote || byte === TAB || MAY_PAD[byte]; )
           byte = input[++at]!;
-        const mayBeHeader = from - recordStart === header?.length && input[recordStart] === header[0];
-        if (byte === LF || byte === CR || (mayBeHeader && header.equals(input.subarray(recordStart, from))))
+        if (byte === LF || byte === CR) return recordStart;
+        const first = input[recordStart];
+        if (header && (first === header[0] || first === BOM[0]) && isHeader(header, input, recordStart, from))
           return recordStart;
       }
 
@@ -192,14 +206,15 @@ export class LineWriter {
 
   /** Writes a record of any form: as data, as an `_error` line, or not at all where a file's row says nothing. */
   writeRecord({ fields: values, lines, fault }: SplitRecord, raw: Buffer): void {
-    const { fields, padding, origin, header } = this.#layout;
+    const { fields, padding, origin, header, padShortRows } = this.#layout;
     const advance = origin === 'file' ? lines : 1;
-    if (origin === 'file' && !fault && (values.every(isBlank) || header?.equals(raw))) {
+    if (origin === 'file' && !fault && (values.every(isBlank) || (header && isHeader(header, raw, 0, raw.length)))) {
       this.position += advance;
       return;
     }
     const extra = values.slice(fields.length);
-    const fits = values.length >= fields.length && extra.length <= padding && extra.every(isBlank);
+    const isShort = values.length < fields.length && !padShortRows;
+    const fits = !isShort && extra.length <= padding && extra.every(isBlank);
     let body: string;
     if (fits && !fault) {
       const members = fields.flatMap(({ name, drop, render = JSON.stringify }, index) => {
@@ -213,7 +228,7 @@ export class LineWriter {
       const text = this.#hasRule.includes(1) ? null : raw.toString().replace(/\r?\n$|\r$/, '');
       const reason =
         fault ??
-        `the row has ${values.length} field${values.length === 1 ? '' : 's'}, and the header has ${fields.length}`;
+        `the row has ${values.length} field${values.length === 1 ? '' : 's'}, and the header has ${fields.length}${isShort ? SHORT_ROWS : ''}`;
       body = `"_raw":${JSON.stringify(text)},"_error":${JSON.stringify(reason)}`;
     }
     this.#endLine(this.#length + this.#out.write(`{${body},"_pos":${this.position}}\n`, this.#length), advance);

@@ -1,5 +1,7 @@
 export const [TAB, LF, CR, SPACE] = [9, 10, 13, 32];
 
+const NO_QUOTING = " (if the file quotes nothing, set `quote: ''` in das.spec_ref)";
+
 /** Bytes. `quote` is -1 where nothing is quoted. */
 export interface Dialect {
   delimiter: number;
@@ -50,14 +52,14 @@ export function splitRecord(
     if (bytes[opening] === quote) {
       let closing = bytes.indexOf(quote, opening + 1);
       while (closing >= 0 && bytes[closing + 1] === quote) closing = bytes.indexOf(quote, closing + 2);
-      if (closing < 0) return final ? broken('a quote is never closed') : undefined;
+      if (closing < 0) return final ? broken(`a quote is never closed${NO_QUOTING}`) : undefined;
       at = pastSpaces(closing + 1);
       if (at >= bytes.length) return undefined;
-      if (bytes[at] !== delimiter && !isBreak(at)) return broken('text follows a closing quote');
+      if (bytes[at] !== delimiter && !isBreak(at)) return broken(`text follows a closing quote${NO_QUOTING}`);
       const mark = String.fromCharCode(quote);
       const text = bytes.toString('utf8', opening + 1, closing);
       fields.push(text.replaceAll(mark + mark, () => mark));
-      lines += text.match(/\r\n?|\n/g)?.length ?? 0;
+      lines += countLineBreaks(text);
     } else {
       const from = at;
       while (at < bytes.length && bytes[at] !== delimiter && !isBreak(at)) at++;
@@ -67,6 +69,10 @@ export function splitRecord(
   }
 }
 
+export function countLineBreaks(text: string): number {
+  return text.match(/\r\n?|\n/g)?.length ?? 0;
+}
+
 export function isBlank(field: string | null | undefined): boolean {
-  return !field || field.trim() === '';
+  return !field || /^[ \t\u00a0]*$/.test(field);
 }

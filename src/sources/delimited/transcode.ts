@@ -23,12 +23,15 @@ export function planField(name: string, fate: FieldFate = 'keep', render?: Field
   };
 }
 
-/** Streams delimited UTF-8 into batches of landing lines. Records may be cut anywhere between chunks. */
+/**
+ * Streams delimited UTF-8 into batches of landing lines, and gives the position after the last. Records may be cut
+ * anywhere between chunks.
+ */
 export async function transcode(
   chunks: AsyncIterable<Uint8Array>,
   job: Transcoding,
   emit: (batch: Batch) => Promise<void>,
-): Promise<void> {
+): Promise<number> {
   const writer = new LineWriter(job.layout, job.firstPosition);
   let input = Buffer.alloc(0);
   let length = 0;
@@ -85,8 +88,12 @@ export async function transcode(
     if (length >= Math.min(2 * leftOver, MAX_RECORD_BYTES + 1)) await drain(false);
   }
   if (length > 0) {
-    if (input[length - 1] !== LF && input[length - 1] !== CR) input[length++] = LF;
-    await drain(true);
+    // A file may lack its last line break. A database never does, so there it is the sign of a broken stream.
+    const isFile = job.layout.origin === 'file';
+    if (isFile && input[length - 1] !== LF && input[length - 1] !== CR) input[length++] = LF;
+    await drain(isFile);
+    if (length > 0) throw failure('sourceFailed', 'the data ends inside a row', { place: job.place(writer.position) });
   }
   await flush();
+  return writer.position;
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import picomatch from 'picomatch';
 import { naturalOrder } from '../../model/names.ts';
@@ -9,31 +9,44 @@ import { failure, stopIfAborted } from '../../model/problem.ts';
 /** Hidden files, and the lock files that Office keeps beside an open document. */
 const IGNORED = /^(\.|~\$|node_modules$)/;
 
+export const CSV_EXTENSION = /\.(csv|tsv)$/i;
+const WILDCARD = /[*?]|\[.+\]|\{.+(,|\.\.).+\}/;
+
 export function isGlob(path: string): boolean {
-  return picomatch.scan(path).isGlob;
+  return WILDCARD.test(path);
 }
 
+/** Round brackets are common in names, and picomatch would take them for a group. */
 export function matcher(glob: string): (name: string) => boolean {
-  return picomatch(glob, { nocase: true, noextglob: true, literalBrackets: false });
+  const escaped = glob.replace(/[()|"]/g, '[$&]');
+  return picomatch(escaped, { nocase: true, noextglob: true, nonegate: true, literalBrackets: false });
+}
+
+/** The folders before the first wildcard, and the rest. */
+function splitGlob(pattern: string): { base: string; glob: string } {
+  const cut = pattern.lastIndexOf('/', pattern.search(WILDCARD)) + 1;
+  return { base: pattern.slice(0, cut), glob: pattern.slice(cut) };
 }
 
 export interface Folder {
   path: string;
-  /** Which of its files the endpoint stands for. */
-  admits(name: string): boolean;
+  /** The files that the endpoint stands for. Other extensions than CSV's count only where it spells them out. */
+  files(): string[];
 }
 
 /** An endpoint is a folder, a file or a glob. */
 export function locateFolder(root: string, endpoint: string): Folder {
   const path = resolve(root, endpoint);
   const found = statSync(path, { throwIfNoEntry: false });
-  if (found?.isDirectory()) return { path, admits: () => true };
+  const hasExtension = /\.[a-z]\w{1,7}$/i.test(endpoint);
+  const isCsv = (name: string) => CSV_EXTENSION.test(name);
   if (!found && isGlob(endpoint)) {
-    const { base, glob } = picomatch.scan(endpoint);
-    return { path: resolve(root, base), admits: matcher(glob) };
+    const { base, glob } = splitGlob(endpoint.replaceAll(sep, '/'));
+    const folder = resolve(root, base);
+    return { path: folder, files: () => findFiles(folder, glob).filter((name) => hasExtension || isCsv(name)) };
   }
-  const isFile = found !== undefined || /\.[a-z]\w{1,7}$/i.test(endpoint);
-  return isFile ? { path: dirname(path), admits: (name) => name === basename(path) } : { path, admits: () => true };
+  if (found ? found.isDirectory() : !hasExtension) return { path, files: () => listFiles(path).filter(isCsv) };
+  return { path: dirname(path), files: () => (found ? [basename(path)] : []) };
 }
 
 export function requireFolder(path: string): void {
@@ -44,7 +57,7 @@ export function requireFolder(path: string): void {
 }
 
 /** Names below a folder, in natural order. A subfolder that cannot be read is an error, not an empty one. */
-export function listFiles(folder: string, start = '', depth = Number.POSITIVE_INFINITY): string[] {
+function listFiles(folder: string, start = '', depth = Number.POSITIVE_INFINITY): string[] {
   const visited = new Set<string>();
   const walk = (prefix: string, levels: number): string[] => {
     const path = join(folder, prefix);
@@ -58,11 +71,11 @@ export function listFiles(folder: string, start = '', depth = Number.POSITIVE_IN
         return kind?.isFile() ? prefix + entry.name : walk(`${prefix}${entry.name}/`, levels - 1);
       });
   };
-  return walk(start && `${start}/`, depth).sort(naturalOrder);
+  return walk(start, depth).sort(naturalOrder);
 }
 
 export function findFiles(folder: string, pattern: string): string[] {
-  const { base, glob } = picomatch.scan(pattern, { unescape: true });
+  const { base, glob } = splitGlob(pattern);
   return listFiles(folder, base, glob.includes('**') ? undefined : glob.split('/').length).filter(matcher(pattern));
 }
 

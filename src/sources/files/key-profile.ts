@@ -1,4 +1,4 @@
-import { snakeCase } from '../../model/names.ts';
+import { isNamedLikeSecret, snakeCase } from '../../model/names.ts';
 
 const KEY_WORD = '(?:id|key|no|nr|number|code|uuid|guid|sku)';
 
@@ -24,7 +24,7 @@ export function keyCandidates(resource: string, fields: readonly string[]): stri
     named('(?:uuid|guid)'),
     named(`(?:.+_)?${KEY_WORD}`, fields.slice(0, 1)),
   ];
-  return [...new Set(ranked.flat())];
+  return [...new Set(ranked.flat())].filter((field) => !isNamedLikeSecret(field));
 }
 
 /** Tells whether a column is filled and unique, in eight bytes a row. A chance collision only costs the proposal. */

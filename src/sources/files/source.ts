@@ -1,24 +1,38 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join, posix, relative, sep } from 'node:path';
-import type { Contract } from '../../model/contract.ts';
+import type { Contract, FileDialect } from '../../model/contract.ts';
 import { DasError, failure, messageOf, problem, systemCode } from '../../model/problem.ts';
-import type { Extraction, ReadRequest, Source, SourceAdapter, SourceContext } from '../../model/source.ts';
+import type {
+  Extraction,
+  ReadRequest,
+  Source,
+  SourceAdapter,
+  SourceContext,
+  SourceSettings,
+} from '../../model/source.ts';
+import { skippedNotice } from './csv/asides.ts';
 import {
+  CSV_EXTENSION,
   digestFile,
   type Folder,
   findFiles,
   isGlob,
-  listFiles,
   locateFolder,
   matcher,
   requireFolder,
   signature,
 } from './folder.ts';
 
-const CSV_EXTENSION = /\.(csv|tsv)$/i;
 const OTHER_FORMATS = /\.(xls[xm]?|xml|qvd|jsonl?|ndjson|parquet|pdf|gz|zip)$/i;
 
 const withoutExtension = (name: string) => name.replace(CSV_EXTENSION, '');
+
+const dialectOf = ({ encoding, delimiter, quote, header_row }: SourceSettings): FileDialect => ({
+  encoding,
+  delimiter,
+  quote,
+  header_row,
+});
 
 export const adapter: SourceAdapter = {
   open,
@@ -43,7 +57,7 @@ function open(context: SourceContext): Source {
     const { describeCsv } = await import('./csv/describe-csv.ts');
     return csvFiles(folder).map((name) => {
       const path = join(folder.path, name);
-      const file = () => ({ path, name, size: signature(path).size, pins: { encoding: settings.encoding } });
+      const file = () => ({ path, name, size: signature(path).size, pins: dialectOf(settings) });
       return {
         name: withoutExtension(name),
         file: name,
@@ -55,7 +69,7 @@ function open(context: SourceContext): Source {
 
   return {
     origin: relative(root, folder.path).split(sep).join('/') || '.',
-    asks: ({ specRef: { path, ...dialect } }) => ({ dialect: { encoding: settings.encoding, ...dialect } }),
+    asks: ({ specRef: { path, ...dialect } }) => ({ dialect: { ...dialectOf(settings), ...dialect } }),
     discover: () => guarded(discover),
     plan: (request) => guarded(() => plan(context, folder, request)),
     close: async () => undefined,
@@ -63,7 +77,7 @@ function open(context: SourceContext): Source {
 }
 
 function csvFiles(folder: Folder): string[] {
-  return listFiles(folder.path).filter((name) => CSV_EXTENSION.test(name) && folder.admits(name));
+  return folder.files().filter((name) => !OTHER_FORMATS.test(name));
 }
 
 /** A contract's files. A name that exists is taken as it is, even if it could be read as a glob. */
@@ -72,8 +86,9 @@ function locate(
   { specRef, physicalName }: Contract,
 ): { names: string[]; covers?: (name: string) => boolean } {
   const path = specRef.path && posix.normalize(specRef.path.replaceAll('\\', '/'));
-  if (path && existsSync(join(folder.path, path))) return { names: [path] };
-  if (path && /[*?{[]/.test(path) && isGlob(path))
+  if (path && statSync(join(folder.path, path), { throwIfNoEntry: false })?.isFile()) return { names: [path] };
+  // Bootstrap names a resource after its file, so a missing `a[1].csv` is not taken for a glob that `a1.csv` matches.
+  if (path && isGlob(path) && withoutExtension(path) !== physicalName)
     return { names: findFiles(folder.path, path), covers: matcher(path) };
   const wanted = (path ?? physicalName).toLowerCase();
   return {
@@ -102,12 +117,14 @@ async function plan(
   const slices = [];
   for (const name of names) slices.push({ name, digest: await digestFile(join(folder.path, name), signal) });
 
+  const notices: string[] = [];
   const read: Extraction['read'] = async ({ name }, emit) => {
     const { readCsv } = await import('./csv/read-csv.ts');
     const path = join(folder.path, name);
     const { size = 0, stamp } = signatures.get(name) ?? {};
-    const pins = { encoding: settings.encoding, ...contract.specRef };
-    const { fields } = await readCsv({ path, name, size, pins, columns: contract.columns, fates }, emit);
+    const pins = { ...dialectOf(settings), ...contract.specRef };
+    const { fields, skipped } = await readCsv({ path, name, size, pins, columns: contract.columns, fates }, emit);
+    notices.push(...skipped.map((aside) => `${name}: ${skippedNotice(aside)}`));
     if (signature(path).stamp !== stamp) {
       throw failure('sourceFailed', `${name} changed while it was being read`, {
         help: 'run the same command when it is fully written',
@@ -116,7 +133,7 @@ async function plan(
     const landed = fates(fields, true);
     return { fields: fields.filter((_, index) => landed[index] !== 'drop'), encoding: 'text', positions: 'line' };
   };
-  return { scope: 'files', slices, covers, read: (slice, emit) => guarded(() => read(slice, emit)) };
+  return { scope: 'files', slices, covers, notices, read: (slice, emit) => guarded(() => read(slice, emit)) };
 }
 
 async function guarded<Result>(work: () => Promise<Result>): Promise<Result> {

@@ -1,6 +1,6 @@
 import { type ColumnType, MAX_PRECISION } from '../../model/column-type.ts';
 import { parseDatePattern } from '../../model/date-pattern.ts';
-import { snakeCase } from '../../model/names.ts';
+import { isNamedLikeSecret, snakeCase } from '../../model/names.ts';
 import type { FieldFacts } from '../../model/source.ts';
 
 type Proposal = Omit<FieldFacts, 'name'>;
@@ -15,8 +15,10 @@ interface Guess {
 
 const NULL_MARKER = /^(null|n\/a|#n\/a|na|nan|none|nil|\\n|-+|\*+)$/i;
 const CODE_NAME =
-  /(^|_)(zip|zipcode|postal|postcode|plz|phone|tel|telephone|mobile|fax|iban|ean|gtin|upc|isbn|sku|ssn|version)(_code|_no|_number)?$/;
+  /(^|_)(zip|zipcode|postal|postcode|plz|phone|tel|telephone|mobile|fax|iban|ean|gtin|upc|isbn|sku|ssn|version|ip|ip_address)(_code|_no|_number)?$/;
 const MONEY_NAME = /(^|_)(amount|amt|price|cost|total|balance|fee|tax|revenue|salary|discount|debit|credit)$/;
+/** As a spreadsheet writes a number. It has few enough digits to pass through a double. */
+const SHORT_EXPONENT = /^-?\d(\.\d{1,14})?e[+-]\d\d?$/i;
 /** Digits to spare before the point, so that next year's totals fit. */
 const HEADROOM = 3;
 
@@ -26,11 +28,12 @@ function numbers(name: string, mark?: '.' | ','): Guess {
   const pattern = new RegExp(
     `^-?(0|[1-9]\\d*${mark ? `|[1-9]\\d{0,2}(?:${group}\\d{3})+` : ''}|(?=${point}))(?:${point}(\\d+))?$`,
   );
+  const isMoney = MONEY_NAME.test(name);
   let [whole, scale] = [0, 0];
   return {
     setting: mark === ',' ? 'das.decimal_mark: ","' : 'das.decimal_mark: "."',
     accepts(value) {
-      const match = pattern.exec(value);
+      const match = pattern.exec(isMoney && !mark && SHORT_EXPONENT.test(value) ? String(Number(value)) : value);
       if (!match) return false;
       const [, digits = '', fraction = ''] = match;
       if (digits.length > whole) whole = Math.max(whole, digits.replace(/\D/g, '').length);
@@ -39,9 +42,10 @@ function numbers(name: string, mark?: '.' | ','): Guess {
     },
     propose() {
       const properties = mark && { 'das.decimal_mark': mark };
-      if (scale === 0 && !MONEY_NAME.test(name)) return { type: { kind: 'integer', name: 'bigint' }, properties };
-      // A measurement with many places will come with more; money keeps its own.
-      const places = scale > 6 ? Math.min(scale + 6, MAX_PRECISION - whole - HEADROOM) : Math.max(scale, 2);
+      if (scale === 0 && !isMoney) return { type: { kind: 'integer', name: 'bigint' }, properties };
+      // A measurement will come with more places one day; money keeps its own.
+      const wanted = scale > 6 ? scale + 6 : isMoney ? Math.max(scale, 2) : Math.max(scale + 2, 4);
+      const places = Math.min(wanted, MAX_PRECISION - whole - HEADROOM);
       return {
         type: { kind: 'decimal', precision: whole + places + HEADROOM <= 18 ? 18 : MAX_PRECISION, scale: places },
         properties,
@@ -102,7 +106,8 @@ function isoDates(zoned: boolean): Guess {
 const MONTH_NAMES = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 const CLOCKS = ['', ' HH:mm', ' HH:mm:ss', ' HH:mm:ss.SSSSSS', ' hh:mm a', ' hh:mm:ss a'];
 const DAY_SPELLINGS = [
-  ...['dd.MM.yyyy', 'dd/MM/yyyy', 'MM/dd/yyyy', 'dd-MM-yyyy', 'MM-dd-yyyy', 'yyyy/MM/dd', 'yyyy.MM.dd', 'yyyy-MM-dd'],
+  ...['dd.MM.yyyy', 'MM.dd.yyyy', 'dd/MM/yyyy', 'MM/dd/yyyy', 'dd-MM-yyyy', 'MM-dd-yyyy'],
+  ...['yyyy/MM/dd', 'yyyy.MM.dd', 'yyyy-MM-dd'],
   ...['dd-MMM-yyyy', 'dd MMM yyyy', 'MMM dd, yyyy', 'dd MMMM yyyy', 'MMMM dd, yyyy'],
 ].map((day) => ({
   day,
@@ -124,7 +129,11 @@ function spelledDates({ day, order, patterns }: (typeof DAY_SPELLINGS)[number]):
       const parts = value.match(/\d+|[a-z]+/gi) ?? [];
       const part = (letter: string) => parts[order.indexOf(letter)] ?? '';
       const month = Number(part('M')) || MONTH_NAMES.indexOf(part('M').slice(0, 3).toLowerCase()) + 1;
-      return isDay(Number(part('y')), month, Number(part('d'))) && Number(parts[3] ?? 0) < 24;
+      const [hour = 0, minute = 0, second = 0] = parts
+        .slice(3)
+        .flatMap((digits) => (/\d/.test(digits) ? Number(digits) : []));
+      const isHour = pattern.text.endsWith('a') ? hour >= 1 && hour <= 12 : hour < 24;
+      return isDay(Number(part('y')), month, Number(part('d'))) && isHour && minute < 60 && second < 60;
     },
     propose: () => ({
       type: { kind: used.size === 1 && used.has(day) ? 'date' : 'timestamp' },
@@ -138,6 +147,7 @@ export class TextProfile {
   /** Families in order of preference. Within one, two survivors are rivals. */
   #families: Guess[][];
   readonly #markers = new Set<string>();
+  readonly #isMoney: boolean;
   #example: string | undefined;
   #last = '';
   #hasPointAndThree = false;
@@ -146,7 +156,8 @@ export class TextProfile {
 
   constructor(field: string) {
     const name = snakeCase(field);
-    const isCode = CODE_NAME.test(name);
+    const isCode = CODE_NAME.test(name) || isNamedLikeSecret(field);
+    this.#isMoney = MONEY_NAME.test(name);
     this.#plainNumbers = isCode ? undefined : numbers(name);
     this.#families = [
       ...(this.#plainNumbers ? [[this.#plainNumbers], [numbers(name, '.'), numbers(name, ',')], [scientific()]] : []),
@@ -157,10 +168,6 @@ export class TextProfile {
       DAY_SPELLINGS.filter(({ day }) => !day.includes('MMM')).map(spelledDates),
       ...DAY_SPELLINGS.filter(({ day }) => day.includes('MMM')).map((spelling) => [spelledDates(spelling)]),
     ];
-  }
-
-  get hasMarkers(): boolean {
-    return this.#markers.size > 0 && this.#families.length > 0;
   }
 
   observe(value: string): void {
@@ -193,6 +200,8 @@ export class TextProfile {
   propose(evidence: ReadonlySet<string | undefined>, commaIsFree: boolean): Proposal {
     const text: Proposal = { type: { kind: 'text' } };
     let [rivals = []] = this.#families;
+    if (rivals.length === 0 && this.#isMoney)
+      return { ...text, remark: 'Kept as text, because not all of its values are plain numbers.' };
     if (this.#example === undefined || rivals.length === 0) return text;
     // 1.234 reads as a plain number, but in a file with decimal commas it is a thousand and more.
     const withComma = this.#families[1]?.find((guess) => guess.setting?.includes('","'));
@@ -209,6 +218,8 @@ export class TextProfile {
     }
     const proposal = chosen.propose();
     if (this.#markers.size === 0) return proposal;
-    return { ...proposal, properties: { ...proposal.properties, 'das.null_values': [...this.#markers].sort() } };
+    const markers = [...this.#markers].sort();
+    const remark = `${proposal.remark ?? ''} These are read as NULL: ${markers.join(' ')}`.trim();
+    return { ...proposal, remark, properties: { ...proposal.properties, 'das.null_values': markers } };
   }
 }

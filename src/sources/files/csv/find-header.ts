@@ -1,158 +1,125 @@
 import type { Column, SpecRef } from '../../../model/contract.ts';
 import { matchFields } from '../../../model/fields.ts';
 import { failure } from '../../../model/problem.ts';
-import { type Dialect, isBlank, splitRecord } from '../../delimited/split-record.ts';
+import type { Dialect } from '../../delimited/split-record.ts';
+import { isValue, mostCommon, SAMPLE_ROWS, type SampleRow, sampleRows } from './sample-rows.ts';
 
-const DELIMITERS = [',', ';', '\t', '|'];
-const SAMPLE_ROWS = 100;
+/** On a tie the comma loses, as it is the likeliest to be part of a value. */
+const DELIMITERS = ['\t', ';', '|', ','];
+const PIN_THE_ROW = "set `header_row` to its line, in the contract's das.spec_ref or the source's _source.yml";
 
-interface SampleRow {
-  cells: string[];
-  line: number;
-  nextLine: number;
-  start: number;
-  end: number;
-  /** The number of cells up to the last one that is filled. */
-  span: number;
-  filled: number;
-}
-
-interface Candidate {
+/** One way to read the start of a file. */
+export interface Table {
   dialect: Dialect;
+  above: SampleRow[];
   header: SampleRow;
   body: SampleRow[];
 }
 
-export interface Header extends Dialect {
-  fields: string[];
-  padding: number;
-  line: number;
-  nextLine: number;
-  start: number;
-  end: number;
-}
-
-/**
- * Finds the delimiter and the header in the start of a file. A contract's columns settle both; without them the
- * header is the first row that is as wide as the table.
- */
+/** Finds the delimiter and the header. A contract's columns settle both; without them the rows' shape does. */
 export function findHeader(
   sample: Buffer,
   final: boolean,
   name: string,
   pins: SpecRef,
   columns: readonly Column[],
-): Header {
+): Table {
   const declared = /^"?sep=(.)"?[,;\t]*[\r\n]/i.exec(sample.toString('latin1', 0, 200))?.[1];
-  const pinned = pins.delimiter ?? declared;
-  const quote = (pins.quote ?? '"').codePointAt(0) ?? -1;
-  const tables: { dialect: Dialect; rows: SampleRow[] }[] = [];
-  let best: { score: number; candidate: Candidate } | undefined;
-
-  for (const delimiter of pinned ? [pinned] : DELIMITERS) {
-    const dialect = { delimiter: delimiter.charCodeAt(0), quote };
+  const delimiter = pins.delimiter ?? declared;
+  const rowIsPinned = pins.header_row !== undefined;
+  const readings = (delimiter ? [delimiter] : DELIMITERS).map((mark) => {
+    const dialect = { delimiter: mark.charCodeAt(0), quote: (pins.quote ?? '"').codePointAt(0) ?? -1 };
     const rows = sampleRows(sample, final, dialect, pins.header_row ?? (declared ? 2 : 1));
-    tables.push({ dialect, rows });
-    for (const [index, header] of rows.slice(0, columns.length === 0 ? 0 : pins.header_row ? 1 : undefined).entries()) {
-      const candidate = { dialect, header, body: rows.slice(index + 1) };
-      const matched = matchFields(columns, header.cells, true).filter((fields) => fields.length > 0).length;
-      if (matched === columns.length && matched > 1) return describe(candidate);
-      const score = matched + agreeing(candidate) / (SAMPLE_ROWS + 1);
-      if (matched > 0 && score > (best?.score ?? 0)) best = { score, candidate };
-    }
+    return (rowIsPinned ? rows.slice(0, 1) : rows).map((header, index) => ({
+      dialect,
+      above: rows.slice(0, index),
+      header,
+      body: rows.slice(index + 1),
+    }));
+  });
+
+  const table = byColumns(readings.flat(), columns) ?? byShape(readings);
+  if (!table) {
+    const from = rowIsPinned ? ` from line ${pins.header_row} on` : '';
+    throw failure('unreadable', `there is no header: the file is empty${from}, or has no readable row`, {
+      place: name,
+    });
   }
-  return describe(best?.candidate ?? byShape(tables, name, pins.header_row !== undefined));
-}
-
-function sampleRows(sample: Buffer, final: boolean, dialect: Dialect, fromLine: number): SampleRow[] {
-  const rows: SampleRow[] = [];
-  for (let start = 0, line = 1; start < sample.length && rows.length < SAMPLE_ROWS; ) {
-    const record = splitRecord(sample, start, dialect, final);
-    if (!record) break;
-    const cells = record.fields.map((field) => field?.trim() ?? '');
-    const filled = cells.filter(Boolean).length;
-    const row = {
-      cells,
-      line,
-      nextLine: line + record.lines,
-      start,
-      end: record.end,
-      span: cells.findLastIndex(Boolean) + 1,
-      filled,
-    };
-    if (filled > 0 && line >= fromLine && !record.fault) rows.push(row);
-    [start, line] = [row.end, row.nextLine];
+  const refuse = (row: SampleRow, message: string, help: string) =>
+    failure('unreadable', message, { place: `${name}:${row.line}`, help });
+  if (!rowIsPinned && looksLikeData(table.header) && matched(table, columns) === 0) {
+    const help = `add a header row; or, if there is one, ${PIN_THE_ROW}`;
+    throw refuse(table.header, 'this line looks like data, and no header stands above it', help);
   }
-  return rows;
+  // Sorting a file moves its header down, and the rows above it would pass for a title.
+  const stray = table.above.find((row) => table.body.some((other) => shapeOf(other) === shapeOf(row)));
+  if (stray && (stray.filled > 1 || table.header.span === 1)) {
+    const message = `this line looks like data, and stands above the header on line ${table.header.line}`;
+    throw refuse(stray, message, `move the header up; or, to leave out what is above it, ${PIN_THE_ROW}`);
+  }
+  return table;
 }
 
-function mostCommon(values: number[]): number {
-  const tally = new Map<number, number>();
-  for (const value of values) tally.set(value, (tally.get(value) ?? 0) + 1);
-  return [...tally].sort(([a, timesA], [b, timesB]) => timesB - timesA || b - a)[0]?.[0] ?? 0;
+function matched({ header }: Table, columns: readonly Column[]): number {
+  return matchFields(columns, header.cells, true).filter((fields) => fields.length > 0).length;
 }
 
-function agreeing({ header, body }: Candidate): number {
+/** The rows that have room for the header's names, and no value beyond its last cell. */
+function agreeing({ header, body }: Table): number {
   return body.filter((row) => row.cells.length >= header.span && row.span <= header.cells.length).length;
 }
 
-/** Years and months are common as headings; other numbers and dates are not. */
-function looksLikeData({ cells, filled }: SampleRow): boolean {
-  const isValue = (cell = '') => /^[+-]?\d[\d.,:/ T-]*$/.test(cell) && !/^(19|20)\d\d(-\d\d)?$/.test(cell);
-  return isValue(cells[0]) || cells.filter(isValue).length * 2 >= filled;
+/** The first row that names the most columns. */
+function byColumns(tables: Table[], columns: readonly Column[]): Table | undefined {
+  let best: { table: Table; score: number } | undefined;
+  for (const table of columns.length ? tables : []) {
+    const names = matched(table, columns);
+    if (names === columns.length && names > 1) return table;
+    const score = names + agreeing(table) / SAMPLE_ROWS;
+    if (names > 0 && score > (best?.score ?? 0)) best = { table, score };
+  }
+  return best?.table;
 }
 
-function byShape(tables: { dialect: Dialect; rows: SampleRow[] }[], name: string, rowIsPinned: boolean): Candidate {
-  const candidates = tables.flatMap(({ dialect, rows }) => {
-    const split = rows.filter((row) => row.cells.length > 1);
-    const width = mostCommon((split.length * 2 > rows.length ? split : rows).map((row) => row.cells.length));
-    const span = mostCommon(rows.filter((row) => row.cells.length === width).map((row) => row.span));
-    let index = rowIsPinned
-      ? 0
-      : rows.findIndex((row) => row.span >= span && row.filled * 2 > Math.min(span, width) - (span < 3 ? 0 : 1));
-    const [above, found] = [rows[index - 1], rows[index]];
-    // A header may be narrower than its rows. They are then reported, and none of them is taken for the header.
-    if (above && found && looksLikeData(found) && !looksLikeData(above) && above.filled > 1) index--;
-    const header = rows[index];
-    return header ? [{ dialect, header, body: rows.slice(index + 1) }] : [];
-  });
-  const isTable = (candidate: Candidate) => candidate.header.cells.length > 1;
-  const isHeaded = (candidate: Candidate) => rowIsPinned || !looksLikeData(candidate.header);
-  const [chosen] = candidates.sort(
+/** Years and months are common as headings; other numbers and dates are not. */
+function looksLikeData({ cells }: SampleRow): boolean {
+  return cells.some((cell) => isValue(cell) && !/^(19|20)\d\d(-\d\d)?$/.test(cell));
+}
+
+function shapeOf({ cells }: SampleRow): string {
+  return cells.map((cell) => cell && (isValue(cell) ? 'value' : 'text')).join();
+}
+
+/** Of the tables that each delimiter makes, the one that the most rows agree with. */
+function byShape(readings: Table[][]): Table | undefined {
+  const tables = readings.flatMap((reading) => firstFullRow(reading) ?? []);
+  const isWide = ({ header }: Table) => header.cells.length > 1;
+  // Under a one-word header, `1,5` is a decimal comma. With more commas in a row, the header is missing.
+  const isTable = (table: Table) =>
+    isWide(table) && !(table.above.length === 1 && table.header.span === 2 && looksLikeData(table.header));
+  const [best] = tables.sort(
     (a, b) =>
-      Number(isTable(b) && isHeaded(b)) - Number(isTable(a) && isHeaded(a)) ||
+      Number(isTable(b)) - Number(isTable(a)) ||
       agreeing(b) - agreeing(a) ||
       b.header.cells.length - a.header.cells.length,
   );
-  if (!chosen) throw failure('unreadable', 'the file is empty: it has no header', { place: name });
-  // A single column is only believed where no delimiter makes a table that starts at the same line.
-  const headless = candidates.find(
-    (other) =>
-      isTable(other) &&
-      !isHeaded(other) &&
-      !isTable(chosen) &&
-      other.header.line <= chosen.header.line + (other.header.span > 2 ? SAMPLE_ROWS : 0),
-  );
-  if (isHeaded(chosen) && !headless) return chosen;
-  throw failure('unreadable', 'this line looks like data, and no header stands above it', {
-    place: `${name}:${(headless ?? chosen).header.line}`,
-    help: 'add a header row; or, if this is the header, write the contract by hand with `header_row` in das.spec_ref',
-  });
+  return best;
 }
 
-function describe({ dialect, header, body }: Candidate): Header {
-  const { cells, line, nextLine, start, end } = header;
-  // An unnamed last column is real if most rows fill it. If few do, those rows have a stray delimiter.
-  const width = Math.max(header.span, Math.min(cells.length, mostCommon(body.map((row) => row.span))));
-  const trailing = body.length > 0 && body.every((row) => row.cells.length > width && isBlank(row.cells.at(-1)));
-  const padded = Math.max(cells.length, trailing ? Math.min(...body.map((row) => row.cells.length)) : 0);
-  const taken = new Set(cells);
-  const fields = cells.slice(0, width).map((cell, index) => {
-    if (cell && cells.indexOf(cell) === index) return cell;
-    let field = `${cell || 'column'}_${cell ? cells.slice(0, index + 1).filter((other) => other === cell).length : index + 1}`;
-    while (taken.has(field)) field += '_';
-    taken.add(field);
-    return field;
+/** Titles and export details are not as wide as the table, and a row of group names has gaps. */
+function firstFullRow(reading: Table[]): Table | undefined {
+  const rows = reading.map(({ header }) => header);
+  const split = rows.filter((row) => row.cells.length > 1);
+  const width = mostCommon((split.length * 2 > rows.length ? split : rows).map((row) => row.cells.length));
+  const span = mostCommon(rows.filter((row) => row.cells.length === width).map((row) => row.span));
+  const index = rows.findIndex((row, at) => {
+    const [next, third] = rows.slice(at + 1, at + 3);
+    const isAboveNames = next?.filled === span && !looksLikeData(next) && third && looksLikeData(third);
+    if (row.span > width && looksLikeData(row)) return false;
+    return row.span >= span && (row.filled >= span || (row.filled * 2 >= span && !isAboveNames));
   });
-  return { ...dialect, fields, padding: padded - width, line, nextLine, start, end };
+  const [above, found] = [rows[index - 1], rows[index]];
+  // A header may be narrower than its rows. They are then reported, and none of them is taken for the header.
+  const isNarrowHeader = above && found && above.filled > 1 && looksLikeData(found) && !looksLikeData(above);
+  return reading[isNarrowHeader ? index - 1 : index];
 }

@@ -1,0 +1,148 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { readCsv } from '../src/sources/files/csv/read-csv.ts';
+import { project, scratchFolder } from './support/project.js';
+
+/** The header, then each row's values or error. `columns` stands for a contract. */
+async function read(content, { columns = [], ...pins } = {}) {
+  const path = join(scratchFolder(), 't.csv');
+  writeFileSync(path, content);
+  const file = { path, name: 't.csv', size: Buffer.byteLength(content), pins };
+  const rows = [];
+  const { fields } = await readCsv({ ...file, columns: columns.map((name) => ({ fields: [name] })) }, async (batch) => {
+    for (const line of Buffer.from(batch.lines).toString().trim().split('\n')) {
+      const { _data, _error, _pos } = JSON.parse(line);
+      rows.push(_data ?? `${_pos}: ${_error}`);
+    }
+  });
+  return [fields, ...rows.map((row) => (typeof row === 'string' ? row : fields.map((field) => row[field])))];
+}
+
+const refusal = (content, options) => read(content, options).then(() => 'it was read', (error) => error.problems[0]);
+
+const PLAIN = 'name,city,amount\nZoë,Rome,5\nBob,Oslo,7\n';
+const TABLE = [['name', 'city', 'amount'], ['Zoë', 'Rome', '5'], ['Bob', 'Oslo', '7']];
+const utf16 = Buffer.from(`\uFEFF${PLAIN}`, 'utf16le');
+
+describe.each([['no contract', []], ['a contract', TABLE[0]]])('with %s', (_, columns) => {
+  test.each(Object.entries({
+    'CRLF': PLAIN.replaceAll('\n', '\r\n'),
+    'CR': PLAIN.replaceAll('\n', '\r'),
+    'no last line end': PLAIN.trim(),
+    'a byte-order mark': `\uFEFF${PLAIN}`,
+    'UTF-16LE': utf16,
+    'UTF-16BE': Buffer.from(utf16).swap16(),
+    semicolons: PLAIN.replaceAll(',', ';'),
+    tabs: PLAIN.replaceAll(',', '\t'),
+    pipes: PLAIN.replaceAll(',', '|'),
+    'a sep= line': `sep=^\n${PLAIN.replaceAll(',', '^')}`,
+    'quotes after spaces': PLAIN.replace(/[^,\n]+/g, ' "$&"'),
+    'trailing separators': PLAIN.replaceAll('\n', ',\n'),
+    'trailing separators on rows alone': PLAIN.replace(/\d\n/g, (end) => `${end[0]},\n`),
+    'blank rows': `\n${PLAIN.replace('Bob', '\n  \n,,\nBob')},,\n\n`,
+    'a title': `Sales, by name\n\n${PLAIN}`,
+    'a padded title': `Sales,,\n,,\n${PLAIN}`,
+    'export details': `Exported,2024-01-31\nBy,Ann\n${PLAIN}`,
+    'group names': `Who,,How much\n${PLAIN}`,
+    'a second header, as after joining files': PLAIN.replace('Bob', 'name,city,amount\nBob'),
+    'a second header with its own mark and line end': PLAIN.replace('Bob', '\uFEFFname,city,amount\r\nBob'),
+  }))('%s changes nothing', async (_, content) => {
+    expect(await read(content, { columns })).toEqual(TABLE);
+  });
+
+  test.each([
+    ['totals_row', `${PLAIN}Total,,12\n`, 4, ['Total', '', '12']],
+    ['totals_row', `${PLAIN}\r\n,"Grand Total:","$1,200.00"`, 5, ['', 'Grand Total:', '$1,200.00']],
+    ['units_row', PLAIN.replace('Zoë', ',,EUR\nZoë'), 2, ['', '', 'EUR']],
+    ['units_row', PLAIN.replace('Zoë', 'text,text,(kg)\nZoë'), 2, ['text', 'text', '(kg)']],
+    ['footnotes', `${PLAIN}Source: the till,,\nof the shop,,\n`, 4, ['Source: the till', '', '']],
+  ])('%s is named until the contract decides', async (setting, content, line, row) => {
+    expect(await refusal(content, { columns })).toMatchObject({
+      code: 'DAS603',
+      place: `t.csv:${line}`,
+      help: expect.stringContaining(`${setting}: skip`),
+    });
+    expect(await read(content, { columns, [setting]: 'skip' })).toEqual(TABLE);
+    expect(await read(content, { columns, [setting]: 'keep' })).toContainEqual(row);
+    expect(await read(PLAIN, { columns, [setting]: 'skip' })).toEqual(TABLE);
+  });
+});
+
+test.each([
+  ['decimal commas', 'a;b\n1,5;2,5\n3,5;4,5\n', [['a', 'b'], ['1,5', '2,5'], ['3,5', '4,5']]],
+  ['commas in a header', 'size, cm;b\n1,5;x\n3,5;y\n', [['size, cm', 'b'], ['1,5', 'x'], ['3,5', 'y']]],
+  ['one column of decimal commas', 'a\n1,5\n2,5\n3,5\n', [['a'], ['1,5'], ['2,5'], ['3,5']]],
+  ['one column with a stray delimiter', 'a\nx\ny;z\nw\n', [['a'], ['x'], ['y;z'], ['w']]],
+  ['years as headings', 'land,2023,2024\nNO,1,2\n', [['land', '2023', '2024'], ['NO', '1', '2']]],
+  ['an unnamed index', ',a\n0,x\n1,y\n', [['column_1', 'a'], ['0', 'x'], ['1', 'y']]],
+  ['repeated names', 'a,a,a_2\n1,2,3\n', [['a', 'a_2_', 'a_2'], ['1', '2', '3']]],
+  ['an empty last column', 'a,b,c\n1,2,\n3,4,\n', [['a', 'b', 'c'], ['1', '2', ''], ['3', '4', '']]],
+  ['a line break in a name', '"a\nb",c\n1,2\n', [['a\nb', 'c'], ['1', '2']]],
+  ['a # row', 'a,b\n#1,x\n2,y\n', [['a', 'b'], ['#1', 'x'], ['2', 'y']]],
+  ['an inch mark', 'a,b\n5" pipe,x\n', [['a', 'b'], ['5" pipe', 'x']]],
+  ['only a header', 'a,b', [['a', 'b']]],
+  ['Total inside a value', 'a,b\n1,"x\nTotal,5"\n', [['a', 'b'], ['1', 'x\nTotal,5']]],
+  ['Total in a name', 'a,b\nUp,2009\nTotal Recall,1990\n', [['a', 'b'], ['Up', '2009'], ['Total Recall', '1990']]],
+  ['a price with its sign', 'a,b\nx,$5\ny,6\nz,7\n', [['a', 'b'], ['x', '$5'], ['y', '6'], ['z', '7']]],
+])('%s', async (_, content, table) => {
+  expect(await read(content)).toEqual(table);
+});
+
+test.each([
+  ['an empty file', '\n\n', {}, 't.csv', /file is empty/],
+  ['no header', '1,2,3\n4,5,6\n', {}, 't.csv:1', /looks like data.*header_row/],
+  ['no header, and mostly text', 'Ann,Rome,5\nBob,Oslo,7\n', {}, 't.csv:1', /looks like data/],
+  ['a title and no header', 'Sales\n1,2,3\n4,5,6\n', {}, 't.csv:2', /looks like data/],
+  ['a sorted file', 'Ann,5\nname,n\nzoe,7\n', { columns: ['name', 'n'] }, 't.csv:1', /above the header on line 2/],
+  ['a sorted column', 'Ann\nname\nzoe\n', { columns: ['name'] }, 't.csv:1', /above the header/],
+  ['a code page', Buffer.from(PLAIN, 'latin1'), {}, 't.csv:2', /not valid UTF-8.*encoding: windows-1252/],
+  ['UTF-16 with no mark', utf16.subarray(2), {}, 't.csv', /encoding: utf-16le/],
+  ['half a UTF-16 character', utf16.subarray(0, -1), {}, 't.csv', /not valid utf-16le/],
+])('%s is refused with its cause', async (_, content, options, place, cause) => {
+  const problem = await refusal(content, options);
+  expect(problem).toMatchObject({ code: 'DAS603', place });
+  expect(`${problem.message} ${problem.help}`).toMatch(cause);
+});
+
+test('a declared code page is decoded, and a byte-order mark overrides it', async () => {
+  const encoding = 'windows-1252';
+  expect(await read(Buffer.from('a,b\n\x80,\x93\xe9\n', 'latin1'), { encoding })).toEqual([['a', 'b'], ['€', '“é']]);
+  expect(await read(`\uFEFF${PLAIN}`, { encoding })).toEqual(TABLE);
+});
+
+test('ragged rows and stray quotes name the setting that reads them', async () => {
+  expect((await read('a,b,c\n1,2,3\n4,5\n'))[2]).toMatch(/^3: the row has 2 fields.*short_rows: pad/);
+  expect((await read('a,b,c\n1,2,3\n4,5\n', { short_rows: 'pad' }))[2]).toEqual(['4', '5', '']);
+  expect((await read('a,b\n1,2\n3,4\n5,6,7\n'))[3]).toBe('4: the row has 3 fields, and the header has 2');
+  expect((await read('a,b\n1,2,3\n4,5,6\n'))[1]).toBe('2: the row has 3 fields, and the header has 2');
+  expect((await read('a\tb\n"x" y\t1\nz\t2\n'))[1]).toMatch(/^2: text follows a closing quote.*quote: ''/);
+  expect((await read('a\tb\n"x" y\t1\n', { quote: '' }))[1]).toEqual(['"x" y', '1']);
+});
+
+test.each([-5, 40, 20_000])('a totals row is found %i bytes past a chunk boundary', async (past) => {
+  const rows = Math.floor((2 ** 20 + past) / 1000);
+  const content = `a,b\n${`${'x'.repeat(997)},1\n`.repeat(rows)}`;
+  const filler = `${'y'.repeat(2 ** 20 + past - content.length - 3)},1\n`;
+  expect(await refusal(`${content}${filler}Total,${rows + 1}\n`)).toMatchObject({ place: `t.csv:${rows + 3}` });
+});
+
+test('a totals row that appears one night stops the load; once skipped, it is reported', async () => {
+  const shop = project();
+  const columns = { name: 'varchar', city: 'varchar', amount: 'bigint' };
+  shop.contract('sales', columns);
+  shop.write('data/sales.csv', `${PLAIN}Total,,12\n`);
+  expect(await shop.ingest()).toMatchObject({ exitCode: 6, problems: [{ place: 'sales.csv:4' }] });
+
+  shop.contract('sales', columns, { spec_ref: { totals_row: 'skip' } });
+  expect((await shop.ingest()).notices).toEqual(['sales.csv: line 4 is a totals row, and is left out (totals_row: skip)']);
+  expect(await shop.sql('SELECT sum(amount) FROM das_shop.sales__current')).toEqual([['12']]);
+});
+
+test('headers match a contract in any case, spacing and order', async () => {
+  const shop = project();
+  shop.contract('sales', { order_id: 'bigint', e_mail: 'varchar' });
+  shop.write('data/SALES.CSV', ' E-Mail ;Order ID\n a@example.com ;1\n');
+  expect((await shop.ingest()).exitCode).toBe(0);
+  expect(await shop.sql('SELECT order_id, e_mail FROM das_shop.sales__current')).toEqual([['1', 'a@example.com']]);
+});
