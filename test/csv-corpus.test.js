@@ -11,7 +11,9 @@ const RAGGED = 'csv/bank-preamble-ragged.csv';
 
 if (!CORPUS) test.skip('CSV files from the field: DAS_CORPUS is not set', () => undefined);
 
-for (const { file, path, rows = 16, columns = 5, encoding } of corpusFiles('csv').filter(({ file }) => /sv$/.test(file))) {
+for (const { file, path, rows = 16, columns = 5, encoding } of corpusFiles('csv').filter(({ file }) =>
+  /sv$/.test(file),
+)) {
   test(`${file} bootstraps and ingests`, async () => {
     const shop = project();
     shop.write(`data/t${basename(file).slice(-4)}`, readFileSync(path));
@@ -32,6 +34,8 @@ for (const { file, path, rows = 16, columns = 5, encoding } of corpusFiles('csv'
     if (!existsSync(answers)) return;
     const records = JSON.parse(readFileSync(answers, 'utf8'));
     const selected = Object.keys(records[0]).map((name) => `coalesce("${name}"::VARCHAR, '')`);
-    expect(await shop.sql(`SELECT ${selected} FROM das_shop.t__current ORDER BY _seq`)).toEqual(records.map(Object.values));
+    expect(await shop.sql(`SELECT ${selected} FROM das_shop.t__current ORDER BY _seq`)).toEqual(
+      records.map(Object.values),
+    );
   });
 }

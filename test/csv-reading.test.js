@@ -19,35 +19,48 @@ async function read(content, { columns = [], ...pins } = {}) {
   return [fields, ...rows.map((row) => (typeof row === 'string' ? row : fields.map((field) => row[field])))];
 }
 
-const refusal = (content, options) => read(content, options).then(() => 'it was read', (error) => error.problems[0]);
+const refusal = (content, options) =>
+  read(content, options).then(
+    () => 'it was read',
+    (error) => error.problems[0],
+  );
 
 const PLAIN = 'name,city,amount\nZoë,Rome,5\nBob,Oslo,7\n';
-const TABLE = [['name', 'city', 'amount'], ['Zoë', 'Rome', '5'], ['Bob', 'Oslo', '7']];
+const TABLE = [
+  ['name', 'city', 'amount'],
+  ['Zoë', 'Rome', '5'],
+  ['Bob', 'Oslo', '7'],
+];
 const utf16 = Buffer.from(`\uFEFF${PLAIN}`, 'utf16le');
 
-describe.each([['no contract', []], ['a contract', TABLE[0]]])('with %s', (_, columns) => {
-  test.each(Object.entries({
-    'CRLF': PLAIN.replaceAll('\n', '\r\n'),
-    'CR': PLAIN.replaceAll('\n', '\r'),
-    'no last line end': PLAIN.trim(),
-    'a byte-order mark': `\uFEFF${PLAIN}`,
-    'UTF-16LE': utf16,
-    'UTF-16BE': Buffer.from(utf16).swap16(),
-    semicolons: PLAIN.replaceAll(',', ';'),
-    tabs: PLAIN.replaceAll(',', '\t'),
-    pipes: PLAIN.replaceAll(',', '|'),
-    'a sep= line': `sep=^\n${PLAIN.replaceAll(',', '^')}`,
-    'quotes after spaces': PLAIN.replace(/[^,\n]+/g, ' "$&"'),
-    'trailing separators': PLAIN.replaceAll('\n', ',\n'),
-    'trailing separators on rows alone': PLAIN.replace(/\d\n/g, (end) => `${end[0]},\n`),
-    'blank rows': `\n${PLAIN.replace('Bob', '\n  \n,,\nBob')},,\n\n`,
-    'a title': `Sales, by name\n\n${PLAIN}`,
-    'a padded title': `Sales,,\n,,\n${PLAIN}`,
-    'export details': `Exported,2024-01-31\nBy,Ann\n${PLAIN}`,
-    'group names': `Who,,How much\n${PLAIN}`,
-    'a second header, as after joining files': PLAIN.replace('Bob', 'name,city,amount\nBob'),
-    'a second header with its own mark and line end': PLAIN.replace('Bob', '\uFEFFname,city,amount\r\nBob'),
-  }))('%s changes nothing', async (_, content) => {
+describe.each([
+  ['no contract', []],
+  ['a contract', TABLE[0]],
+])('with %s', (_, columns) => {
+  test.each(
+    Object.entries({
+      CRLF: PLAIN.replaceAll('\n', '\r\n'),
+      CR: PLAIN.replaceAll('\n', '\r'),
+      'no last line end': PLAIN.trim(),
+      'a byte-order mark': `\uFEFF${PLAIN}`,
+      'UTF-16LE': utf16,
+      'UTF-16BE': Buffer.from(utf16).swap16(),
+      semicolons: PLAIN.replaceAll(',', ';'),
+      tabs: PLAIN.replaceAll(',', '\t'),
+      pipes: PLAIN.replaceAll(',', '|'),
+      'a sep= line': `sep=^\n${PLAIN.replaceAll(',', '^')}`,
+      'quotes after spaces': PLAIN.replace(/[^,\n]+/g, ' "$&"'),
+      'trailing separators': PLAIN.replaceAll('\n', ',\n'),
+      'trailing separators on rows alone': PLAIN.replace(/\d\n/g, (end) => `${end[0]},\n`),
+      'blank rows': `\n${PLAIN.replace('Bob', '\n  \n,,\nBob')},,\n\n`,
+      'a title': `Sales, by name\n\n${PLAIN}`,
+      'a padded title': `Sales,,\n,,\n${PLAIN}`,
+      'export details': `Exported,2024-01-31\nBy,Ann\n${PLAIN}`,
+      'group names': `Who,,How much\n${PLAIN}`,
+      'a second header, as after joining files': PLAIN.replace('Bob', 'name,city,amount\nBob'),
+      'a second header with its own mark and line end': PLAIN.replace('Bob', '\uFEFFname,city,amount\r\nBob'),
+    }),
+  )('%s changes nothing', async (_, content) => {
     expect(await read(content, { columns })).toEqual(TABLE);
   });
 
@@ -70,21 +83,113 @@ describe.each([['no contract', []], ['a contract', TABLE[0]]])('with %s', (_, co
 });
 
 test.each([
-  ['decimal commas', 'a;b\n1,5;2,5\n3,5;4,5\n', [['a', 'b'], ['1,5', '2,5'], ['3,5', '4,5']]],
-  ['commas in a header', 'size, cm;b\n1,5;x\n3,5;y\n', [['size, cm', 'b'], ['1,5', 'x'], ['3,5', 'y']]],
+  [
+    'decimal commas',
+    'a;b\n1,5;2,5\n3,5;4,5\n',
+    [
+      ['a', 'b'],
+      ['1,5', '2,5'],
+      ['3,5', '4,5'],
+    ],
+  ],
+  [
+    'commas in a header',
+    'size, cm;b\n1,5;x\n3,5;y\n',
+    [
+      ['size, cm', 'b'],
+      ['1,5', 'x'],
+      ['3,5', 'y'],
+    ],
+  ],
   ['one column of decimal commas', 'a\n1,5\n2,5\n3,5\n', [['a'], ['1,5'], ['2,5'], ['3,5']]],
   ['one column with a stray delimiter', 'a\nx\ny;z\nw\n', [['a'], ['x'], ['y;z'], ['w']]],
-  ['years as headings', 'land,2023,2024\nNO,1,2\n', [['land', '2023', '2024'], ['NO', '1', '2']]],
-  ['an unnamed index', ',a\n0,x\n1,y\n', [['column_1', 'a'], ['0', 'x'], ['1', 'y']]],
-  ['repeated names', 'a,a,a_2\n1,2,3\n', [['a', 'a_2_', 'a_2'], ['1', '2', '3']]],
-  ['an empty last column', 'a,b,c\n1,2,\n3,4,\n', [['a', 'b', 'c'], ['1', '2', ''], ['3', '4', '']]],
-  ['a line break in a name', '"a\nb",c\n1,2\n', [['a\nb', 'c'], ['1', '2']]],
-  ['a # row', 'a,b\n#1,x\n2,y\n', [['a', 'b'], ['#1', 'x'], ['2', 'y']]],
-  ['an inch mark', 'a,b\n5" pipe,x\n', [['a', 'b'], ['5" pipe', 'x']]],
+  [
+    'years as headings',
+    'land,2023,2024\nNO,1,2\n',
+    [
+      ['land', '2023', '2024'],
+      ['NO', '1', '2'],
+    ],
+  ],
+  [
+    'an unnamed index',
+    ',a\n0,x\n1,y\n',
+    [
+      ['column_1', 'a'],
+      ['0', 'x'],
+      ['1', 'y'],
+    ],
+  ],
+  [
+    'repeated names',
+    'a,a,a_2\n1,2,3\n',
+    [
+      ['a', 'a_2_', 'a_2'],
+      ['1', '2', '3'],
+    ],
+  ],
+  [
+    'an empty last column',
+    'a,b,c\n1,2,\n3,4,\n',
+    [
+      ['a', 'b', 'c'],
+      ['1', '2', ''],
+      ['3', '4', ''],
+    ],
+  ],
+  [
+    'a line break in a name',
+    '"a\nb",c\n1,2\n',
+    [
+      ['a\nb', 'c'],
+      ['1', '2'],
+    ],
+  ],
+  [
+    'a # row',
+    'a,b\n#1,x\n2,y\n',
+    [
+      ['a', 'b'],
+      ['#1', 'x'],
+      ['2', 'y'],
+    ],
+  ],
+  [
+    'an inch mark',
+    'a,b\n5" pipe,x\n',
+    [
+      ['a', 'b'],
+      ['5" pipe', 'x'],
+    ],
+  ],
   ['only a header', 'a,b', [['a', 'b']]],
-  ['Total inside a value', 'a,b\n1,"x\nTotal,5"\n', [['a', 'b'], ['1', 'x\nTotal,5']]],
-  ['Total in a name', 'a,b\nUp,2009\nTotal Recall,1990\n', [['a', 'b'], ['Up', '2009'], ['Total Recall', '1990']]],
-  ['a price with its sign', 'a,b\nx,$5\ny,6\nz,7\n', [['a', 'b'], ['x', '$5'], ['y', '6'], ['z', '7']]],
+  [
+    'Total inside a value',
+    'a,b\n1,"x\nTotal,5"\n',
+    [
+      ['a', 'b'],
+      ['1', 'x\nTotal,5'],
+    ],
+  ],
+  [
+    'Total in a name',
+    'a,b\nUp,2009\nTotal Recall,1990\n',
+    [
+      ['a', 'b'],
+      ['Up', '2009'],
+      ['Total Recall', '1990'],
+    ],
+  ],
+  [
+    'a price with its sign',
+    'a,b\nx,$5\ny,6\nz,7\n',
+    [
+      ['a', 'b'],
+      ['x', '$5'],
+      ['y', '6'],
+      ['z', '7'],
+    ],
+  ],
 ])('%s', async (_, content, table) => {
   expect(await read(content)).toEqual(table);
 });
@@ -107,7 +212,10 @@ test.each([
 
 test('a declared code page is decoded, and a byte-order mark overrides it', async () => {
   const encoding = 'windows-1252';
-  expect(await read(Buffer.from('a,b\n\x80,\x93\xe9\n', 'latin1'), { encoding })).toEqual([['a', 'b'], ['€', '“é']]);
+  expect(await read(Buffer.from('a,b\n\x80,\x93\xe9\n', 'latin1'), { encoding })).toEqual([
+    ['a', 'b'],
+    ['€', '“é'],
+  ]);
   expect(await read(`\uFEFF${PLAIN}`, { encoding })).toEqual(TABLE);
 });
 
@@ -135,7 +243,9 @@ test('a totals row that appears one night stops the load; once skipped, it is re
   expect(await shop.ingest()).toMatchObject({ exitCode: 6, problems: [{ place: 'sales.csv:4' }] });
 
   shop.contract('sales', columns, { spec_ref: { totals_row: 'skip' } });
-  expect((await shop.ingest()).notices).toEqual(['sales.csv: line 4 is a totals row, and is left out (totals_row: skip)']);
+  expect((await shop.ingest()).notices).toEqual([
+    'sales.csv: line 4 is a totals row, and is left out (totals_row: skip)',
+  ]);
   expect(await shop.sql('SELECT sum(amount) FROM das_shop.sales__current')).toEqual([['12']]);
 });
 

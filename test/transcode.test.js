@@ -109,7 +109,11 @@ test('malformed text lands the same, wherever the chunks end', () =>
 
 test('a quote that is never closed costs its own line, and no other', async () => {
   const lines = await land(Buffer.from('1,a\n2,"b\n3,c\n'));
-  expect(lines.map(({ _pos, _raw }) => [_pos, _raw])).toEqual([[1, undefined], [2, '2,"b'], [3, undefined]]);
+  expect(lines.map(({ _pos, _raw }) => [_pos, _raw])).toEqual([
+    [1, undefined],
+    [2, '2,"b'],
+    [3, undefined],
+  ]);
   expect(lines[1]._error).toContain('a quote is never closed');
 });
 

@@ -35,7 +35,7 @@ export class Connection {
   }
 
   /** Streams a query as CSV. A slow consumer pauses the socket. */
-  copy(query: string, consume: (chunks: AsyncIterable<Uint8Array>) => Promise<void>): Promise<number> {
+  copy(query: string, consume: (chunks: AsyncIterable<Uint8Array>) => Promise<unknown>): Promise<number> {
     return this.#using(async (client) => {
       const stream = client.query(copyTo(`COPY (${query}) TO STDOUT (FORMAT csv)`, { highWaterMark: 1024 * 1024 }));
       // The library emits a server's error without ending the stream.
