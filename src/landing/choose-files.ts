@@ -35,11 +35,10 @@ export function chooseFiles(contract: Contract, situation: Situation): Choice {
   );
 
   if (offer.covers && contract.files === 'parts') return chooseParts(situation, files, holds);
-  if (offer.covers) return chooseSnapshots(loads, files, holds);
-  const standing = standingFiles(loads);
-  const changed = files.filter(
-    (file) => standing.length !== 1 || standing[0]?.name !== file.name || !holds(standing[0], file),
-  );
+  const [only, another] = standingFiles(loads);
+  const isCurrent = (file: Slice) => !another && only?.name === file.name && holds(only, file);
+  if (offer.covers) return chooseSnapshots(situation, files, isCurrent);
+  const changed = files.filter((file) => !isCurrent(file));
   return { intents: changed.map((file) => ({ scope: 'complete', slices: [file] })), notices: [] };
 }
 
@@ -76,19 +75,17 @@ function chooseParts({ loads, offer }: Situation, files: Slice[], holds: Holds):
   return { intents: needed ? [{ scope: 'parts', slices, renamed, withdrawn }] : [], notices };
 }
 
-function chooseSnapshots(loads: readonly Load[], files: Slice[], holds: Holds): Choice {
+function chooseSnapshots({ loads, offer }: Situation, files: Slice[], isCurrent: (file: Slice) => boolean): Choice {
   const landed = remembered(loads)
     .flatMap(({ manifest }) => deliveriesOf(manifest))
-    .filter(({ receipt }) => receipt.digest);
+    .filter(({ name, receipt }) => receipt.digest && offer.covers?.(name));
   const latest = new Map(landed.map((delivery) => [delivery.name, delivery]));
   const newest = [...latest.keys()].sort(naturalOrder).at(-1) ?? '';
   const choice: Choice = { intents: [], notices: [] };
   for (const file of files) {
-    const delivery = latest.get(file.name);
     if (naturalOrder(file.name, newest) >= 0) {
-      if (!holds(delivery, file) || delivery?.load.scope !== 'complete')
-        choice.intents.push({ scope: 'complete', slices: [file] });
-    } else if (delivery?.receipt.digest !== file.digest) {
+      if (!isCurrent(file)) choice.intents.push({ scope: 'complete', slices: [file] });
+    } else if (latest.get(file.name)?.receipt.digest !== file.digest) {
       choice.intents.push({ scope: 'late', slices: [file] });
       choice.notices.push(`${file.name} is older than ${newest}, so it is landed but does not become current`);
     }

@@ -54,8 +54,13 @@ export function reportSlips(file: YamlFile, path: Path, owner: object, known: st
 export function readColumn(file: YamlFile, path: Path, property: OdcsProperty): Column {
   reportSlips(file, path, property, KEYS_READ);
   const { name, logicalTypeOptions: options = {} } = property;
-  if (RESERVED_COLUMNS.includes(name.toLowerCase())) {
-    file.report(path, `the column name ${name} is das's own`, `rename it, and keep physicalName: ${name}`);
+  // The generated SQL names its own columns like #seq.
+  if (RESERVED_COLUMNS.includes(name.toLowerCase()) || /^#[a-z]/i.test(name)) {
+    file.report(
+      path,
+      `the column name ${name} is das's own`,
+      `rename it, and keep physicalName: ${name.startsWith('#') ? JSON.stringify(name) : name}`,
+    );
   }
   const das = new DasProperties(file, validators.columnProperties, [path, property]);
   const type = readType(file, path, property);

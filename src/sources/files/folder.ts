@@ -19,7 +19,9 @@ export function isGlob(path: string): boolean {
 /** Round brackets are common in names, and picomatch would take them for a group. */
 export function matcher(glob: string): (name: string) => boolean {
   const escaped = glob.replace(/[()|"]/g, '[$&]');
-  return picomatch(escaped, { nocase: true, noextglob: true, nonegate: true, literalBrackets: false });
+  const matches = picomatch(escaped, { nocase: true, noextglob: true, nonegate: true, literalBrackets: false });
+  // Given a second argument, as by `filter`, picomatch returns an object, which is always true.
+  return (name) => matches(name);
 }
 
 /** The folders before the first wildcard, and the rest. */
