@@ -1,10 +1,12 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { createPrivateKey } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { postgres } from '../src/sources/sql/postgres/engine.ts';
 import { BIN, project, runCli, scratchFolder } from '../test/support/project.js';
 import { freePort, startPostgres } from './support/postgres.js';
 import { filesHolding, shopOn, usePostgres } from './support/shop.js';
@@ -22,11 +24,16 @@ function selfSigned() {
 const certificate = selfSigned();
 const server = usePostgres({ accessRules: ['local all postgres trust'] });
 const secured = usePostgres({
-  settings: { ssl: 'on' },
+  settings: { ssl: 'on', ssl_ca_file: 'server.crt' },
   files: certificate,
-  accessRules: ['hostnossl tls_only all 127.0.0.1/32 reject', 'hostssl plain_only all 127.0.0.1/32 reject'],
+  accessRules: [
+    'hostssl all localhost 127.0.0.1/32 cert',
+    'hostnossl tls_only all 127.0.0.1/32 reject',
+    'hostssl plain_only all 127.0.0.1/32 reject',
+  ],
 });
 
+const ENDLESS = "CREATE VIEW endless AS SELECT generate_series(1, 2000000000) AS id, repeat('x', 200) AS filler";
 const ITEMS = 'CREATE TABLE items (id int PRIMARY KEY); INSERT INTO items VALUES (1); GRANT SELECT ON items TO PUBLIC;';
 const at =
   (login, scheme = 'postgres') =>
@@ -167,6 +174,17 @@ describe('TLS', () => {
     expect(new Set(Object.values(links))).toEqual(new Set(['tls', 'plain', 'refused']));
   });
 
+  test('a client certificate with an encrypted key logs in', async () => {
+    const url = (database) =>
+      `postgres://localhost@127.0.0.1:${secured.port}/${database}?sslcert=own.crt&sslkey=own.key&sslpassword=key-word`;
+    const shop = await shopOn(secured, `${ITEMS} CREATE ROLE localhost LOGIN`, { url });
+    const encrypted = { type: 'pkcs8', format: 'pem', cipher: 'aes-256-cbc', passphrase: 'key-word' };
+    shop.write('own.crt', certificate['server.crt']);
+    shop.write('own.key', createPrivateKey(certificate['server.key']).export(encrypted));
+    expect(await shop.bootstrap()).toMatchObject([{ outcome: 'written' }]);
+    expect(filesHolding(shop.root, 'key-word')).toEqual(['.env']);
+  });
+
   test('PGSSLMODE applies, and a relative sslrootcert starts at das.yaml', async () => {
     const env = { PGSSLMODE: 'verify-ca' };
     const shop = await shopOn(secured, ITEMS, {
@@ -247,10 +265,7 @@ describe('faults', () => {
   test('a backend that dies without a word in the middle of a read exits 5', { timeout: 60_000 }, async () => {
     const doomed = await startPostgres();
     onTestFinished(doomed.stop);
-    const shop = await shopOn(
-      doomed,
-      "CREATE VIEW endless AS SELECT generate_series(1, 2000000000) AS id, repeat('x', 200) AS filler",
-    );
+    const shop = await shopOn(doomed, ENDLESS);
     await shop.bootstrap();
     const run = shop.cli('ingest');
     const { pid } = await vi.waitUntil(
@@ -307,12 +322,26 @@ describe('faults', () => {
     expect(await shop.sql('SELECT id FROM das_shop.ratio__current')).toEqual([[1]]);
   });
 
-  test('a table that is truncated and refilled during the run never looks empty', async () => {
-    const shop = await shopOn(server, ITEMS);
+  test.for([
+    ['whole', 'SELECT'],
+    ['by_column', 'SELECT (id)'],
+  ])('a table granted %s that is truncated and refilled during the run never looks empty', async ([role, grant]) => {
+    const shop = await shopOn(
+      server,
+      `CREATE TABLE items (id int); CREATE ROLE ${role} LOGIN PASSWORD 'own-word'; GRANT ${grant} ON items TO ${role}`,
+      { url: at(`${role}:own-word@`) },
+    );
     await shop.bootstrap();
     const loader = await server.connect(shop.database);
     onTestFinished(() => loader.end());
+    await loader.query(`ALTER ROLE ${role} SET lock_timeout = 100`);
     await loader.query('BEGIN; TRUNCATE items; INSERT INTO items VALUES (2), (3)');
+    expect(await shop.ingest()).toMatchObject({
+      exitCode: 5,
+      problems: [{ message: expect.stringContaining('lock timeout') }],
+    });
+
+    await shop.source(`ALTER ROLE ${role} RESET lock_timeout`);
     const run = shop.ingest();
     await vi.waitUntil(
       async () => (await shop.source("SELECT FROM pg_locks WHERE NOT granted AND locktype = 'relation'")).length,
@@ -320,5 +349,40 @@ describe('faults', () => {
     );
     await loader.query('COMMIT');
     expect((await run).counts).toMatchObject({ new: 2 });
+  });
+
+  test('a slow sink pauses the server, and a backend that is ended meanwhile fails the read', {
+    timeout: 60_000,
+  }, async () => {
+    const shop = await shopOn(server, ENDLESS);
+    const engine = postgres({
+      name: 'shop',
+      root: shop.root,
+      settings: { endpoint: server.url(shop.database) },
+      redact: String,
+    });
+    onTestFinished(engine.close);
+    const snapshot = await engine.snapshot({ schema: 'public', name: 'endless' });
+    const progress = async () =>
+      (
+        await shop.source(
+          'SELECT pid, bytes_processed AS bytes FROM pg_stat_progress_copy WHERE datname = current_database()',
+        )
+      )[0];
+    let paused;
+    const reading = snapshot.stream({ fields: [{ name: 'filler', fate: 'keep' }], conditions: [] }, async () => {
+      if (paused) return;
+      let before;
+      const standsStill = async () => {
+        [before, paused] = [paused, await progress()];
+        return before?.bytes === paused.bytes;
+      };
+      await vi.waitUntil(standsStill, { timeout: 20_000, interval: 500 });
+      await shop.source(`SELECT pg_terminate_backend(${paused.pid})`);
+    });
+    await expect(reading).rejects.toThrow(
+      /reading from .* failed: (terminating connection|Connection terminated|read ECONNRESET)/,
+    );
+    expect(Number(paused.bytes)).toBeLessThan(64 * 2 ** 20);
   });
 });

@@ -50,11 +50,12 @@ async function compareTable(client, warehouse, contract) {
     ...column,
     ...declared.find(({ attname }) => attname === column.physicalName),
   }));
+  // As JSON, since the driver drops a byte-order mark from the start of a text.
   const stored = await warehouse.runAndReadAll(
-    `SELECT ${columns.map((column) => asText(quoted(column.name), column.physicalType))} FROM das_shop.${quoted(`${name}__current`)}`,
+    `SELECT json_array(${columns.map((column) => asText(quoted(column.name), column.physicalType))}) FROM das_shop.${quoted(`${name}__current`)}`,
   );
-  const rows = stored.getRowsJson().map((row) =>
-    row.map((value, index) => {
+  const rows = stored.getRowsJson().map(([json]) =>
+    JSON.parse(json).map((value, index) => {
       if (value === null || !columns[index].isArray) return value;
       return arrayLiteral(Array.isArray(value) ? value : JSON.parse(value));
     }),

@@ -44,7 +44,15 @@ function encode(value: string, type: ColumnType): Encoded {
       return ['', binaryFloat(value)];
     case 'time':
       return ['c', `epoch_us(${value})::VARCHAR`];
-    case 'date':
+    case 'date': {
+      // Dates reach further than the timestamps that epoch_us goes through.
+      const far = `((${value} - DATE '1970-01-01')::HUGEINT * 86400000000)::VARCHAR`;
+      const isNear = `${value} BETWEEN DATE '0001-01-01' AND DATE '9999-12-31'`;
+      return [
+        't',
+        `CASE WHEN ${isNear} THEN epoch_us(${value})::VARCHAR WHEN isfinite(${value}) THEN ${far} ELSE ${value}::VARCHAR END`,
+      ];
+    }
     case 'timestamp':
     case 'timestamptz':
       return ['t', `coalesce(epoch_us(${value})::VARCHAR, ${value}::VARCHAR)`];

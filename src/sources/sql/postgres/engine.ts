@@ -3,6 +3,7 @@ import type { SourceContext } from '../../../model/source.ts';
 import { identifier, literal } from '../../../model/sql.ts';
 import { planField, transcode } from '../../delimited/transcode.ts';
 import type { Engine, Snapshot, TableFacts, TableName } from '../engine.ts';
+import { beginRead } from './begin-read.ts';
 import { type CatalogColumn, catalog } from './catalog.ts';
 import { Connection } from './connection.ts';
 import { hasOwnBounds, isUnique, sample } from './sample.ts';
@@ -32,8 +33,8 @@ export function postgres(context: SourceContext): Engine {
     tables: catalog(connection).tables,
     describe: (table, brief) => describe(connection, qualified(table), brief),
     async snapshot(table) {
-      await connection.beginSnapshot();
       try {
+        await beginRead(connection, qualified(table));
         return await snapshot(connection, qualified(table));
       } catch (error) {
         await connection.endSnapshot();
@@ -81,14 +82,7 @@ function selected({ name, base, dimensions }: CatalogColumn): string {
 }
 
 async function snapshot(connection: Connection, table: string): Promise<Snapshot> {
-  // Taken before the snapshot, or a table that is truncated and refilled just then would look empty.
-  await connection.rows('SAVEPOINT before_lock');
-  await connection.rows(`LOCK TABLE ${table} IN ACCESS SHARE MODE`).catch(() => {
-    // A materialized view or foreign table cannot be locked, nor one that is granted by column. A real fault comes up again below.
-    return connection.rows('ROLLBACK TO before_lock');
-  });
   const columns = await catalog(connection).columns(table);
-  if (columns.length === 0) await connection.rows(`SELECT FROM ${table} LIMIT 0`);
   const column = (field: string) => columns.find(({ name }) => name === field) as CatalogColumn;
   const cursorType = (field: string) => {
     const { base, dimensions, declared } = column(field);
