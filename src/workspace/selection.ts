@@ -37,7 +37,12 @@ export function select(workspace: Workspace, selectors: readonly string[] = []):
   const patterns = (selectors.length ? selectors : ['*']).map((selector) => {
     const [source = '', ...resource] = selector.split('.');
     const matcher = (glob: string) => picomatch(glob || '*', { nocase: true });
-    return { selector, source: matcher(source), resource: matcher(resource.join('.')), whole: resource.length === 0 };
+    return {
+      selector,
+      source: source ? matcher(source) : () => false,
+      resource: matcher(resource.join('.')),
+      whole: resource.length === 0,
+    };
   });
   const known = sources
     .filter((name) => patterns.some((pattern) => pattern.source(name)))

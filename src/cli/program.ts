@@ -1,0 +1,28 @@
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { wholeNumber } from './action.ts';
+import { connectors } from './commands/connectors.ts';
+import { contract } from './commands/contract.ts';
+import { init } from './commands/init.ts';
+import { landing } from './commands/landing.ts';
+import { pipeline } from './commands/pipeline.ts';
+import { rejects } from './commands/rejects.ts';
+import { source } from './commands/source.ts';
+import { sql } from './commands/sql.ts';
+import { status } from './commands/status.ts';
+import { validate } from './commands/validate.ts';
+import { throwUsageErrors } from './usage.ts';
+
+export const program = new Command('das')
+  .description(manifest.description)
+  .version(manifest.version)
+  .option('--workspace <folder>', 'the workspace (default: the nearest das.yaml, from here upward)')
+  .option('--json', 'print the result as JSON')
+  .option('--wait <seconds>', 'how long to wait for another process to let go (default: 60)', wholeNumber)
+  .option('--quiet', 'show no progress')
+  .option('--debug', 'show stack traces')
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: () => undefined });
+for (const addTo of [init, source, contract, validate, pipeline, status, rejects, sql, landing, connectors])
+  addTo(program);
+throwUsageErrors(program);
