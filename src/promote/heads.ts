@@ -10,8 +10,11 @@ export async function stageKeyed(promotion: Promotion): Promise<void> {
   const versions = `(SELECT ${keysAliased(contract)}, _row_hash, _load_id, _seq, _deleted${cursor} FROM ${table})`;
   const latest = `QUALIFY row_number() OVER (PARTITION BY ${keys} ORDER BY _load_id DESC, _seq DESC) = 1`;
   if (extent === 'whole' || sweep.length > 0) {
-    await keep(warehouse, '#heads', `FROM ${versions} ${latest}`);
-    await stage(promotion, extent === 'whole' ? 'SELECT _row_hash FROM "#heads" WHERE NOT _deleted' : undefined);
+    const rows = await keep(warehouse, '#heads', `FROM ${versions} ${latest}`);
+    await stage(
+      promotion,
+      extent === 'whole' ? { hash: '_row_hash', from: '"#heads" WHERE NOT _deleted', rows } : undefined,
+    );
   } else {
     await stage(promotion);
     await keep(warehouse, '#heads', `FROM ${versions} SEMI JOIN "#incoming" USING (${keys}) ${latest}`);
@@ -40,12 +43,12 @@ function markConflicts({ warehouse, contract }: Promotion): Promise<number> {
 /** Stages the load beside `#heads`, which holds how often each row is in `__current`. */
 export async function stageKeyless(promotion: Promotion): Promise<void> {
   const { warehouse, table, extent } = promotion;
-  await keep(
+  const rows = await keep(
     warehouse,
     '#heads',
     `
     SELECT _row_hash AS "#hash", sum(CASE WHEN _deleted THEN -1 ELSE 1 END)::BIGINT AS live
     FROM ${table} WHERE ${extent !== 'more'} GROUP BY ALL HAVING live > 0`,
   );
-  await stage(promotion, 'SELECT "#hash" FROM "#heads"');
+  await stage(promotion, { hash: '"#hash"', from: '"#heads"', rows });
 }

@@ -2,14 +2,28 @@ import { identifier, literal } from '../model/sql.ts';
 import { textColumn } from './projection.ts';
 import { countWhere, keep, keyColumns, keysAliased, metaValues, type Promotion, tally } from './promotion.ts';
 
+/** Where the hashes of the rows in `__current` are. */
+interface Current {
+  hash: string;
+  from: string;
+  rows: number;
+}
+
+/** A lookup that spills takes every column of the load to disk with it, so past this size there is none. */
+const MOST_LOOKUP_ROWS = 12_000_000;
+const lookupBytes = (rows: number) => 150e6 + 56 * rows;
+
 /**
  * Types the load into `#incoming`. `#row` holds the values, and `#trouble` what is wrong with a bad row; both are lists
- * of one, because a NULL list takes no room. With `unlessCurrent`, a row whose hash is in that query keeps no values,
- * so a quiet night holds little more than keys.
+ * of one, because a NULL list takes no room. A row that looks `current` keeps no values, so a quiet night holds little
+ * more than keys. That is only a guess, by 64 bits of the hash: `hasAllValues` finds out if it was wrong.
  */
-export function stage(promotion: Promotion, unlessCurrent?: string): Promise<number> {
+export async function stage(promotion: Promotion, current?: Current): Promise<number> {
   const { warehouse, contract, projection } = promotion;
   const { columns, cursor, loadDate } = contract;
+  const looksUp = current !== undefined && current.rows > 0 && current.rows <= MOST_LOOKUP_ROWS;
+  if (looksUp) await warehouse.raiseBudget(lookupBytes(current.rows));
+  const isNews = looksUp ? `hash("#hash") NOT IN (SELECT hash(${current.hash}) FROM ${current.from})` : 'true';
   const values = `[struct_pack(${columns.map(({ name }) => identifier(name)).join(', ')})]`;
   const faults = projection.rules.map(({ broken }, index) => `CASE WHEN ${broken} THEN ${index} END`);
   const shown = columns.map((column) => (column.classified ? 'NULL::VARCHAR' : textColumn(column)));
@@ -24,7 +38,7 @@ export function stage(promotion: Promotion, unlessCurrent?: string): Promise<num
     ...(cursor ? [`${identifier(cursor.column.name)} AS "#cursor"`] : []),
     ...(loadDate && 'column' in loadDate ? [`${identifier(loadDate.column.name)} AS "#dated"`] : []),
     '"#input", "#seq", "#hash", "#filtered", NOT ("#bad" OR "#filtered") AS "#good"',
-    `CASE WHEN NOT ("#bad" OR "#filtered") ${unlessCurrent ? `AND "#hash" NOT IN (${unlessCurrent})` : ''} THEN ${values} END AS "#row"`,
+    `CASE WHEN NOT ("#bad" OR "#filtered") AND ${isNews} THEN ${values} END AS "#row"`,
     `CASE WHEN "#bad" AND NOT "#filtered" THEN ${trouble} END AS "#trouble"`,
   ];
   return keep(warehouse, '#incoming', `SELECT\n    ${selected.join(',\n    ')}\n  FROM (${projection.sql})`);

@@ -28,6 +28,11 @@ async function open(context: TargetContext): Promise<Warehouse> {
   // A schema may have the database's own name, as `das` in das.duckdb, so every name is given in full.
   const catalog = String((await connection.runAndReadAll('SELECT current_database()')).value(0, 0));
   let inTransaction = false;
+  let budget = Number.POSITIVE_INFINITY;
+  const setBudget = async (bytes: number) => {
+    budget = Math.ceil(bytes);
+    await run(`SET memory_limit = '${budget}B'`);
+  };
 
   return {
     run,
@@ -63,17 +68,16 @@ async function open(context: TargetContext): Promise<Warehouse> {
       }
     },
     async withinBudget(bytes, work) {
-      await run(`SET memory_limit = '${Math.ceil(bytes)}B'`);
+      await setBudget(bytes);
       try {
         return await work();
       } catch (error) {
         if (!/Out of Memory|could not allocate|failed to pin/i.test(messageOf(error))) throw error;
-        await run(
-          `SET memory_limit = '${Math.floor(0.8 * Math.min(totalmem(), process.constrainedMemory() || totalmem()))}B'`,
-        );
+        await setBudget(0.8 * Math.min(totalmem(), process.constrainedMemory() || totalmem()));
         return work();
       }
     },
+    raiseBudget: async (bytes) => (bytes > budget ? setBudget(bytes) : undefined),
     close: async () => close(),
   };
 }
