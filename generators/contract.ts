@@ -1,6 +1,6 @@
 import { Document, isMap, isSeq } from 'yaml';
 import { logicalTypeOf, typeName } from '../src/model/column-type.ts';
-import { isNamedLikeSecret, snakeCase, uniqueNames } from '../src/model/names.ts';
+import { isNamedLikeSecret, uniqueNames } from '../src/model/names.ts';
 import type { FieldFacts, ResourceFacts } from '../src/model/source.ts';
 
 /** All that ODCS allows in a relationship. */

@@ -1,4 +1,4 @@
-import { DasError, type Problem, problemsOf, throwIfAny } from '../model/problem.ts';
+import { CODES, DasError, type Problem, problemsOf, throwIfAny } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Source } from '../model/source.ts';
 import { sourceAdapter } from '../registry.ts';
@@ -77,14 +77,20 @@ export async function testSources(
 /** Checks every file of the workspace, and contacts nothing. */
 export async function validate(workspace: Workspace, selectors?: readonly string[]) {
   const entries = await selectChecked(workspace, selectors);
+  // A source with no connector is well written, and fails only what contacts it.
+  const lacksConnector = ({ code }: Problem) => code === CODES.unsupported;
   return {
     sources: entries.length,
     contracts: entries.flatMap(({ resources }) => resources).length,
     problems: entries.flatMap(({ problems, resources }) => [
-      ...problems,
+      ...problems.filter((problem) => !lacksConnector(problem)),
       ...resources.flatMap((resource) => resource.problems),
     ]),
     // CI has no secrets, and can still check the files.
-    warnings: entries.flatMap(({ definition }) => [...(definition?.warnings ?? []), ...(definition?.unset ?? [])]),
+    warnings: entries.flatMap(({ definition, problems }) => [
+      ...problems.filter(lacksConnector),
+      ...(definition?.warnings ?? []),
+      ...(definition?.unset ?? []),
+    ]),
   };
 }

@@ -5,11 +5,11 @@ import { variablePrefix } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import { SOURCE_TYPES } from '../model/source.ts';
 import { declareVariables } from './environment.ts';
-import { splitLogin } from './secrets.ts';
+import { hasLiteralSecret, splitLogin } from './secrets.ts';
 import type { Workspace } from './settings.ts';
 import { SOURCE_NAME, sourceFile, sourceNames } from './source-file.ts';
 import { shownPath } from './text-file.ts';
-import { reference } from './variables.ts';
+import { loginSpan, reference, withoutReferences } from './variables.ts';
 
 export interface NewSource {
   name: string;
@@ -37,7 +37,7 @@ const TYPE_BY_SCHEME: [RegExp, NewSource['type']][] = [
 
 function inferType(url: string): NewSource['type'] {
   const scheme = SCHEME.exec(url)?.[1];
-  if (scheme === undefined) return /\{\{|@.*[:/]|=.*[; ]\w+=/.test(url) ? undefined : 'filesystem';
+  if (scheme === undefined) return /\{\{|:\/\/|:.*@|@.*[:/]|=.*[; ]\w+=/.test(url) ? undefined : 'filesystem';
   if (/^https?$/i.test(scheme))
     return /odata|\.svc\b|\$metadata/i.test(url) ? 'odata' : /openapi|swagger/i.test(url) ? 'openapi' : undefined;
   return TYPE_BY_SCHEME.find(([schemes]) => schemes.test(scheme))?.[1];
@@ -69,8 +69,12 @@ export function addSource(workspace: Workspace, source: NewSource): AddedSource 
     });
   }
 
-  const { endpoint, variables } =
-    type === 'filesystem' ? { endpoint: fromRoot(workspace, source), variables: {} } : withLogin(name, type, url);
+  const { endpoint, variables } = withLogin(name, type, type === 'filesystem' ? fromRoot(workspace, source) : url);
+  if (hasLiteralSecret(endpoint)) {
+    throw failure('usage', 'the URL holds a secret in a form that cannot be moved to .env', {
+      help: "put it in .env, and write {{ env_var('NAME') }} in its place",
+    });
+  }
   declareVariables(workspace.root, name, variables);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(
@@ -87,13 +91,18 @@ function fromRoot({ root }: Workspace, { url, from = root }: NewSource): string 
 
 function withLogin(name: string, type: string, url: string) {
   const variables: Record<string, string> = {};
-  if (url.includes('{{')) return { endpoint: url, variables };
+  if (!SCHEME.test(url) || withoutReferences(url) !== url) return { endpoint: url, variables };
   const refer = (suffix: string, value = '') => {
     const variable = variablePrefix(name) + suffix.replace(/\W/g, '_').toUpperCase();
     variables[variable] ||= value;
     return reference(variable);
   };
   const login = splitLogin(url);
+  if (login.password !== undefined && /\?.*@[^&@]*[:/]/s.test(url.slice(loginSpan(url)?.end))) {
+    throw failure('usage', 'it is not clear where the password in the URL ends', {
+      help: 'write each @ that is part of a value as %40, or leave the password out and set it in .env',
+    });
+  }
   const needsLogin =
     login.username !== undefined || (['sql', 'mongo'].includes(type) && !/^(sqlite|duckdb)/i.test(url));
   const user = needsLogin ? `${refer('username', login.username)}:${refer('password', login.password)}@` : '';

@@ -10,7 +10,7 @@ export type Environment = Record<string, string | undefined>;
  * parser both cut the password `p#ss` down to `p`.
  */
 const ENTRY =
-  /[ \t]*(?:#.*|(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=(?:[ \t]*(["'`])([\s\S]*?)\2[ \t]*(?:#.*)?|(?![ \t]*["'`])(.*?)(?:[ \t]+#.*)?))?(?:\n|$)/y;
+  /[ \t]*(?:#.*|(?:export[ \t]+)?([\p{L}_][\p{L}\p{M}\p{N}_.-]*)[ \t]*=(?:[ \t]*(["'`])(.*?|(?:(?!\2)[\s\S])*)\2[ \t]*(?:#.*)?|(?![ \t]*["'`])(.*?)(?:[ \t]+#.*)?))?(?:\n|$)/uy;
 
 function readDotEnv(root: string, name: string): Environment {
   const text = (readText(root, join(root, name)) ?? '').replace(/\r\n?/g, '\n');
@@ -33,14 +33,14 @@ export function readEnvironment(root: string, real: Environment): Environment {
   return { ...readDotEnv(root, '.env'), ...real };
 }
 
-/** Adds variables to `.env`, and their bare names to `.env.example`. A value that is already set is left alone. */
+/** Adds variables to `.env`, and their bare names to `.env.example`. A later line overrides an earlier one. */
 export function declareVariables(root: string, heading: string, values: Record<string, string>): void {
   for (const name of ['.env', '.env.example']) {
     const path = join(root, name);
     const present = readDotEnv(root, name);
     const lines = Object.entries(values)
       .map(([variable, value]) => [variable, name === '.env' ? value : ''] as const)
-      .filter(([variable, value]) => !(variable in present) || (value && !present[variable]))
+      .filter(([variable, value]) => !(variable in present) || (value && present[variable] !== value))
       .map(([variable, value]) => `${variable}=${asEntry(value)}\n`);
     if (lines.length === 0) continue;
     const block = `\n# ${heading}\n${lines.join('')}`;
@@ -53,6 +53,10 @@ export function declareVariables(root: string, heading: string, values: Record<s
 
 function asEntry(value: string): string {
   if (/^[\w.@%+:/-]*$/.test(value)) return value;
-  const quote = ["'", '"', '`'].find((mark) => !value.includes(mark)) ?? "'";
-  return quote + value + quote;
+  const readsBack = (entry: string) => new RegExp(ENTRY).exec(`_=${entry}`)?.[3] === value;
+  const quoted = ["'", '"', '`'].map((mark) => mark + value + mark).find(readsBack);
+  if (quoted) return quoted;
+  throw failure('usage', 'a secret in the URL cannot be written to .env', {
+    help: 'leave it out of the URL, and set it in the environment',
+  });
 }

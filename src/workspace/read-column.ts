@@ -1,7 +1,8 @@
+import { distance } from 'fastest-levenshtein';
 import { type ColumnType, isDated, isNumeric, parseType, TYPE_NAMES, typeName } from '../model/column-type.ts';
 import type { Column, Reading } from '../model/contract.ts';
 import { parseDatePattern } from '../model/date-pattern.ts';
-import { didYouMean, nearest, RESERVED_COLUMNS } from '../model/names.ts';
+import { didYouMean, RESERVED_COLUMNS } from '../model/names.ts';
 import { DasProperties, type HasProperties } from './custom-properties.ts';
 import { type Options, readLimits } from './read-limits.ts';
 import * as validators from './validators.ts';
@@ -31,21 +32,19 @@ const KEYS_READ = [
   'customProperties',
   'classification',
 ];
-/** Real ODCS keys that are a few letters from one that das reads. */
-const NEAR_KEYS = ['physicalType', 'logicalType', 'businessName', 'tags'];
-const BY_LOGICAL_TYPE: Record<string, string> = { integer: 'bigint', number: 'double', object: 'json' };
+const BY_LOGICAL_TYPE: Record<string, string> = { integer: 'bigint', number: 'double', object: 'json', map: 'json' };
 
 /** Keys that das does not use are tolerated, but not a slip that would quietly switch off one that it does. */
 export function reportSlips(file: YamlFile, path: Path, owner: object, known: string[]): void {
-  for (const key of Object.keys(owner).filter((name) => !known.includes(name) && !NEAR_KEYS.includes(name))) {
-    const meant = nearest(key, known);
+  for (const key of Object.keys(owner).filter((name) => !known.includes(name))) {
+    const meant = known.find((name) => distance(name.toLowerCase(), key.toLowerCase()) <= (name.length > 6 ? 2 : 1));
     if (key.startsWith('das.')) {
       file.report(
         [...path, key],
         `${key} is not under customProperties`,
         `write customProperties: [{ property: ${key}, value: ... }]`,
       );
-    } else if (meant && Math.abs(meant.length - key.length) <= 2) {
+    } else if (meant) {
       file.report([...path, key], `unknown key ${key}`, `did you mean ${meant}?`);
     }
   }
@@ -53,6 +52,7 @@ export function reportSlips(file: YamlFile, path: Path, owner: object, known: st
 
 export function readColumn(file: YamlFile, path: Path, property: OdcsProperty): Column {
   reportSlips(file, path, property, KEYS_READ);
+  refuseNestedSettings(file, path, property);
   const { name, logicalTypeOptions: options = {} } = property;
   // The generated SQL names its own columns like #seq.
   if (RESERVED_COLUMNS.includes(name.toLowerCase()) || /^#[a-z]/i.test(name)) {
@@ -97,9 +97,22 @@ function isClassified({ classification, items, properties = [] }: OdcsProperty):
   return Boolean(classification) || [items ?? [], properties].flat().some(isClassified);
 }
 
+/** They would have no effect, and a mask that has none is a leak. */
+function refuseNestedSettings(file: YamlFile, path: Path, { items, properties }: OdcsProperty): void {
+  const nested = (Array.isArray(properties) ? properties : []).map((inner, index) => ({
+    inner,
+    at: [...path, 'properties', index],
+  }));
+  for (const { inner, at } of items ? [...nested, { inner: items, at: [...path, 'items'] }] : nested) {
+    const setting = inner.customProperties?.find(({ property }) => property.startsWith('das.'));
+    if (setting) file.report(at, `${setting.property} is set inside a column`, 'set it on the column itself');
+    refuseNestedSettings(file, at, inner);
+  }
+}
+
 function readType(file: YamlFile, path: Path, property: OdcsProperty): ColumnType {
   const { physicalType, logicalType = 'string', logicalTypeOptions: options, items } = property;
-  if (logicalType === 'array' && (physicalType ?? 'array').toLowerCase() === 'array') {
+  if (logicalType === 'array' && /^(array|list)$/i.test(physicalType ?? 'array')) {
     const element = items && readType(file, [...path, 'items'], items);
     return element && element.kind !== 'list' && element.kind !== 'json' ? { kind: 'list', element } : { kind: 'json' };
   }
@@ -108,6 +121,8 @@ function readType(file: YamlFile, path: Path, property: OdcsProperty): ColumnTyp
   const spelled = physicalType ?? zoned ?? wide ?? BY_LOGICAL_TYPE[logicalType] ?? logicalType;
   const type = parseType(spelled);
   if (type) return type;
+  // Every system has its own words for nested values.
+  if (['object', 'map', 'array'].includes(logicalType)) return { kind: 'json' };
   const help = /^(decimal|numeric|number)/i.test(spelled)
     ? 'give a precision up to 38 and a scale, as in "decimal(18,2)"; inside { } it needs the quotes'
     : didYouMean(spelled, TYPE_NAMES);

@@ -1,7 +1,9 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { loginSpan, SECRET_NAME, withoutReferences } from './variables.ts';
+import { defaultsIn, loginSpan, SECRET_NAME, withoutReferences } from './variables.ts';
 
 const MASK = '***';
+/** As in an ODBC, JDBC or libpq connection string. */
+const KEYWORD_SECRET = /(?:^|[; ])(?:password|pwd) ?= ?([^;\s]+)/gi;
 
 export interface Login {
   /** The URL with no user, password or secret parameter. */
@@ -19,7 +21,8 @@ export function splitLogin(url: string): Login {
   const rest = span ? url.slice(0, span.start) + url.slice(span.end + 1) : url;
   const [, address = rest, query] = /^(.*?:\/\/.*?)\?(.*)$/s.exec(rest) ?? [];
   const pairs = query?.split('&') ?? [];
-  const isSecret = (pair: string) => SECRET_NAME.test(pair.split('=', 1)[0] ?? '');
+  const isSecret = (pair: string) =>
+    SECRET_NAME.test(pair.split('=', 1)[0] ?? '') || percentDecode(pair).search(KEYWORD_SECRET) >= 0;
   const open = pairs.filter((pair) => !isSecret(pair));
   return {
     url: open.length ? `${address}?${open.join('&')}` : address,
@@ -31,11 +34,20 @@ export function splitLogin(url: string): Login {
 
 export function secretsInUrl(url: string): string[] {
   const { password = '', parameters } = splitLogin(url);
-  return [password, ...parameters.map(([, value]) => value)].filter(Boolean);
+  const keywords = [...url.matchAll(KEYWORD_SECRET)].map(([, value = '']) => value);
+  return [password, ...parameters.map(([, value]) => value), ...keywords].filter(Boolean);
 }
 
 export function hasLiteralSecret(template: string): boolean {
-  return secretsInUrl(template).some((secret) => withoutReferences(secret, '') !== '');
+  const isSecret = ([variable, value]: [string, string]) =>
+    value && (SECRET_NAME.test(variable) || hasLiteralSecret(value));
+  return defaultsIn(template).some(isSecret) || secretsInUrl(withoutReferences(template, '')).length > 0;
+}
+
+/** The URL with no credentials. */
+export function shownUrl(template: string): string {
+  const { url } = splitLogin(template);
+  return hasLiteralSecret(url) ? (/^[\w+.-]+:\/\//.exec(url)?.[0] ?? '') + MASK : url;
 }
 
 export function redactor(secrets: string[]): (text: string) => string {

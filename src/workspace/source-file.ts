@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { naturalOrder } from '../model/names.ts';
 import { failure, type Problem, problem, throwIfAny } from '../model/problem.ts';
 import type { SourceContext, SourceSettings } from '../model/source.ts';
-import { hasLiteralSecret, redactor, secretsInUrl, splitLogin } from './secrets.ts';
+import { hasLiteralSecret, redactor, secretsInUrl, shownUrl } from './secrets.ts';
 import { filePath, type Workspace } from './settings.ts';
 import { shownPath } from './text-file.ts';
 import * as validators from './validators.ts';
@@ -64,7 +64,7 @@ export function readSource(workspace: Workspace, name: string): SourceDefinition
   });
   return {
     context: { name, settings, root, redact: redactor([...secrets, ...secretsInUrl(settings.endpoint)]) },
-    shownEndpoint: splitLogin(template).url,
+    shownEndpoint: shownUrl(template),
     unset,
     warnings: hasLiteralSecret(template) ? [literalSecret] : [],
   };

@@ -3,7 +3,10 @@ import type { Environment } from './environment.ts';
 import type { Path, YamlFile } from './yaml-file.ts';
 
 const REFERENCE = /\{\{\s*env_var\(\s*(["'])(.+?)\1\s*(?:,\s*(["'])(.*?)\3\s*)?\)\s*\}\}/g;
-export const SECRET_NAME = /passw|pwd|secret|token|api_?key|credential/i;
+export const SECRET_NAME = /passw|pwd|secret|token|api[_-]?key|credential|(^|[_-])(pass|key|sig)$/i;
+
+/** A `?` starts the query only after a host, and its port and path. Elsewhere it is part of a password. */
+const BEFORE_QUERY = /^(.*?@)??([\w.,%-]|:\d+(?=[,/?])|\[[\w:.]+\])*(\/[^?]*)?(?=\?[\w$.-]+=)/s;
 
 export function reference(variable: string): string {
   return `{{ env_var('${variable}') }}`;
@@ -16,9 +19,16 @@ export function withoutReferences(text: string, filler = '\0'): string {
 
 /** Where a URL's `user:password` stands. It runs to the last `@`, as a typed password may hold any character. */
 export function loginSpan(url: string): { start: number; end: number } | undefined {
-  const match = /^([a-z][\w+.-]*:\/\/)(.*)@/is.exec(withoutReferences(url).replace(/[?&]\w+=.*$/s, ''));
-  const [, scheme = '', login = ''] = match ?? [];
-  return match && scheme !== 'file://' ? { start: scheme.length, end: scheme.length + login.length } : undefined;
+  const [, scheme, rest = ''] = /^([a-z][\w+.-]*:\/\/)(.*)$/is.exec(withoutReferences(url, '0')) ?? [];
+  const end = (BEFORE_QUERY.exec(rest)?.[0] ?? rest).lastIndexOf('@');
+  const isInPath = /^[^:@]*\//.test(rest);
+  if (!scheme || scheme === 'file://' || end < 0 || isInPath) return undefined;
+  return { start: scheme.length, end: scheme.length + end };
+}
+
+/** Each reference's variable and default. */
+export function defaultsIn(text: string): [string, string][] {
+  return [...text.matchAll(REFERENCE)].map(([, , variable = '', , fallback = '']) => [variable, fallback]);
 }
 
 export interface Substituted {

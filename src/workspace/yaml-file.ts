@@ -23,7 +23,10 @@ export class YamlFile {
     this.document = parseDocument(text, { lineCounter: this.#lines, prettyErrors: false, merge: true });
     const syntax = (message: string, offset = 0, help?: string) =>
       problem('badSyntax', message, { place: `${this.name}:${this.#lines.linePos(offset).line}`, help });
-    const problems = this.document.errors.slice(0, 5).map(({ message, pos }) => syntax(message, pos[0]));
+    const unknownTags = this.document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED');
+    const problems = [...this.document.errors, ...unknownTags]
+      .slice(0, 5)
+      .map(({ message, pos }) => syntax(message, pos[0]));
     visit(this.document, {
       Pair: (_, { key }) => {
         if (isMap(key))
@@ -94,6 +97,11 @@ function explain(error: ErrorObject): { path: Path; message: string; help?: stri
       return { path, message: `${error.params.missingProperty} is missing` };
     case 'enum':
       return { path, message: `${subject} must be ${error.params.allowedValues.map(quoted).join(' or ')}` };
+    case 'pattern':
+      return { path, message: `${subject} cannot be ${quoted(error.data)}`, help: error.parentSchema?.description };
+    case 'minItems':
+    case 'minLength':
+      return { path, message: `${subject} is empty` };
     case 'type': {
       const words = [error.params.type].flat().map((type) => TYPE_WORDS[type]);
       return { path, message: `${subject} must be ${words.join(' or ')}` };

@@ -10,6 +10,7 @@ import { failure, stopIfAborted } from '../../model/problem.ts';
 const IGNORED = /^(\.|~\$|node_modules$)/;
 
 export const CSV_EXTENSION = /\.(csv|tsv)$/i;
+export const OTHER_FORMATS = /\.(xls[xm]?|xml|qvd|jsonl?|ndjson|parquet|pdf|gz|zip)$/i;
 const WILDCARD = /[*?]|\[.+\]|\{.+(,|\.\.).+\}/;
 
 export function isGlob(path: string): boolean {
@@ -32,7 +33,7 @@ function splitGlob(pattern: string): { base: string; glob: string } {
 
 export interface Folder {
   path: string;
-  /** The files that the endpoint stands for. Other extensions than CSV's count only where it spells them out. */
+  /** The files that the endpoint stands for. An unknown extension counts only where it spells it out. */
   files(): string[];
 }
 
@@ -41,13 +42,13 @@ export function locateFolder(root: string, endpoint: string): Folder {
   const path = resolve(root, endpoint);
   const found = statSync(path, { throwIfNoEntry: false });
   const hasExtension = /\.[a-z]\w{1,7}$/i.test(endpoint);
-  const isCsv = (name: string) => CSV_EXTENSION.test(name);
+  const isData = (name: string) => CSV_EXTENSION.test(name) || OTHER_FORMATS.test(name);
   if (!found && isGlob(endpoint)) {
     const { base, glob } = splitGlob(endpoint.replaceAll(sep, '/'));
     const folder = resolve(root, base);
-    return { path: folder, files: () => findFiles(folder, glob).filter((name) => hasExtension || isCsv(name)) };
+    return { path: folder, files: () => findFiles(folder, glob).filter((name) => hasExtension || isData(name)) };
   }
-  if (found ? found.isDirectory() : !hasExtension) return { path, files: () => listFiles(path).filter(isCsv) };
+  if (found ? found.isDirectory() : !hasExtension) return { path, files: () => listFiles(path).filter(isData) };
   return { path: dirname(path), files: () => (found ? [basename(path)] : []) };
 }
 

@@ -19,11 +19,10 @@ import {
   isGlob,
   locateFolder,
   matcher,
+  OTHER_FORMATS,
   requireFolder,
   signature,
 } from './folder.ts';
-
-const OTHER_FORMATS = /\.(xls[xm]?|xml|qvd|jsonl?|ndjson|parquet|pdf|gz|zip)$/i;
 
 const withoutExtension = (name: string) => name.replace(CSV_EXTENSION, '');
 
@@ -55,7 +54,10 @@ function open(context: SourceContext): Source {
   const discover: Source['discover'] = async () => {
     requireFolder(folder.path);
     const { describeCsv } = await import('./csv/describe-csv.ts');
-    return csvFiles(folder).map((name) => {
+    const names = csvFiles(folder);
+    const [other] = names.length ? [] : folder.files();
+    if (other) throw failure('unsupported', `${context.name}: only CSV and TSV files can be read, not ${other}`);
+    return names.map((name) => {
       const path = join(folder.path, name);
       const file = () => ({ path, name, size: signature(path).size, pins: dialectOf(settings) });
       return {
