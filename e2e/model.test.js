@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { forget } from '../src/index.ts';
 import { liveThroughNights } from '../test/model/nights.js';
 import { seeds } from '../test/model/random.js';
 import { single } from '../test/model/sources.js';
@@ -60,4 +61,30 @@ test('a row with no key that each night reads again stays one open reject', asyn
   for (let night = 0; night < 3; night++) expect((await shop.ingest()).openRejects).toBe(1);
   await run('DELETE FROM orders WHERE id IS NULL');
   expect((await shop.ingest()).openRejects).toBe(0);
+});
+
+test('one ingest is enough after a repair, though the bad load had only landed', async () => {
+  const { shop } = await postgresDriver();
+  await run("INSERT INTO orders VALUES (1, '10', 1)");
+  shop.contract('orders', COLUMNS, BY_CURSOR);
+  await shop.ingest();
+  await run("INSERT INTO orders VALUES (2, '20', 2), (3, 'ten', 3)");
+  await shop.land();
+  expect((await shop.ingest()).problems).toMatchObject([{ code: 'DAS601' }]);
+
+  await shop.land();
+  await run("UPDATE orders SET amount = '30', stamp = 4 WHERE id = 3");
+  expect((await shop.ingest()).exitCode).toBe(0);
+  expect(await shop.sql('SELECT amount FROM das_shop.orders__current ORDER BY id')).toEqual([[10], [20], [30]]);
+});
+
+test('after a load is forgotten, the next read brings back what the source still has', async () => {
+  const { shop } = await postgresDriver();
+  shop.contract('orders', COLUMNS, BY_CURSOR);
+  for (const values of ["(1, '10', 1)", "(2, '20', 2), (3, '30', 3)", "(4, '40', 4)"]) {
+    await run(`INSERT INTO orders VALUES ${values}`);
+    await shop.ingest();
+  }
+  await forget(shop.workspace(), 'shop.orders', { loads: [2] });
+  expect((await shop.ingest()).counts).toMatchObject({ landed: 4, new: 1 });
 });

@@ -10,6 +10,7 @@ export class Drift {
   readonly #contract: Contract;
   readonly #loads: readonly Load[];
   readonly #matches = new Map<string, string[][]>();
+  readonly #having = new Map<Column, Delivery[]>();
 
   constructor(contract: Contract, loads: readonly Load[]) {
     this.#contract = contract;
@@ -86,7 +87,9 @@ export class Drift {
 
   /** What lands afterwards never counts as earlier, or a load that once promoted could fail in a rebuild. */
   #gainedLater(column: Column, input: Delivery): boolean {
-    const having = this.#history().filter(({ receipt }) => this.fieldOf(column, receipt) !== undefined);
+    const having =
+      this.#having.get(column) ?? this.#history().filter(({ receipt }) => this.fieldOf(column, receipt) !== undefined);
+    this.#having.set(column, having);
     const isEarlier = ({ receipt, load }: Delivery) =>
       load.id <= input.load.id && (input.load.scope !== 'parts' || naturalOrder(receipt.name, input.receipt.name) <= 0);
     return having.length > 0 && !having.some(isEarlier);

@@ -18,6 +18,8 @@ export interface Promoted {
   notices: string[];
   /** Why the newest data is not current. */
   problem?: Problem;
+  /** The newest load builds on one that failed, so it was not tried, and the source may be sound by now. */
+  stranded: boolean;
   openRejects: number;
 }
 
@@ -73,7 +75,8 @@ export async function promoteResource(target: Omit<Resource, 'ledger'>, options:
       await history.rule(load.id, { verdict: 'failed', problem, contract: judgedBy, damagedParts });
     }
   }
-  return { replayed, loads, notices, problem, openRejects: await ledger.openRejects() };
+  const stranded = pending.slice(-1).some((newest) => stateOf(newest) === 'waiting');
+  return { replayed, loads, notices, problem, stranded, openRejects: await ledger.openRejects() };
 }
 
 /** Forgetting a file approves its own deletes, but not those of another file that still waits for approval. */

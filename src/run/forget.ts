@@ -61,7 +61,7 @@ export async function forget(workspace: Workspace, resource: string, options: Fo
       notices.push(`load ${id} is forgotten`);
     }
     notices.push(...files.map((file) => `${file} is withdrawn, and lands again only if its content changes`));
-    await promoteStage({ workspace, zone, reporter, options }, [contract], false);
+    await promoteStage({ workspace, zone, reporter, options }, [contract]);
   });
   return reporter.finish(options.dryRun ?? false);
 }

@@ -57,18 +57,18 @@ export const land = (workspace: Workspace, options: RunOptions = {}) => runStage
 
 /** Promotes what has landed. It contacts no source. */
 export const promote = (workspace: Workspace, options: RunOptions = {}) =>
-  runStages(workspace, options, (run, _, contracts) => promoteStage(run, contracts, false));
+  runStages(workspace, options, (run, _, contracts) => promoteStage(run, contracts));
 
 /** Builds tables anew from the contracts and the landing zone, those of retired contracts too. */
 export const rebuild = (workspace: Workspace, options: RunOptions = {}) =>
-  runStages(workspace, options, (run, _, contracts) => promoteStage(run, contracts, true), true);
+  runStages(workspace, options, (run, _, contracts) => promoteStage(run, contracts, { rebuild: true }), true);
 
 /** Lands everything before it opens the warehouse, so that a BI tool which holds the database costs no data. */
 export const ingest = (workspace: Workspace, options: RunOptions = {}) =>
   runStages(workspace, options, async (run, sources, contracts) => {
     await landAll(run, sources, contracts);
-    const behind = await promoteStage(run, contracts, false);
+    const behind = await promoteStage(run, contracts, { readsAgain: !options.dryRun });
     if (options.dryRun) return;
     await landAll(run, sources, behind);
-    await promoteStage(run, behind, false);
+    await promoteStage(run, behind);
   });

@@ -18,8 +18,14 @@ function memoryBudget({ columns }: Contract): number {
   return Math.max(2, availableParallelism()) * Math.max(200, 10 * columns.length) * MEGABYTE;
 }
 
-/** Gives the contracts whose source holds keys that their cursor did not bring. */
-export async function promoteStage(run: Run, contracts: Contract[], rebuild: boolean): Promise<Contract[]> {
+interface Pass {
+  rebuild?: boolean;
+  /** The caller lands and promotes the contracts that are behind once more, and that outcome counts. */
+  readsAgain?: boolean;
+}
+
+/** Gives the contracts that are behind: their cursor missed keys, or went on from a load that has since failed. */
+export async function promoteStage(run: Run, contracts: Contract[], pass: Pass = {}): Promise<Contract[]> {
   const { workspace, zone, reporter, options } = run;
   const behind: Contract[] = [];
   if (contracts.length === 0 || options.signal?.aborted) return behind;
@@ -29,7 +35,7 @@ export async function promoteStage(run: Run, contracts: Contract[], rebuild: boo
     warehouse = await whenFree(() => target.open({ database: zone.database, signal: options.signal }), options);
     if (!options.dryRun) await prepareLedger(warehouse);
     for (const contract of contracts) {
-      if (await promoteOne(run, warehouse, contract, rebuild)) behind.push(contract);
+      if (await promoteOne(run, warehouse, contract, pass)) behind.push(contract);
       if (options.signal?.aborted) break;
     }
   } catch (error) {
@@ -47,9 +53,9 @@ async function promoteOne(
   { workspace, zone, reporter, options }: Run,
   warehouse: Warehouse,
   contract: Contract,
-  rebuild: boolean,
+  { rebuild = false, readsAgain = false }: Pass,
 ): Promise<boolean> {
-  let missedKeys = 0;
+  let behind = false;
   await reporter.attempt(contract.id, async (report) => {
     stopIfAborted(options.signal);
     const schema = schemaName(workspace.prefix, contract.source);
@@ -59,7 +65,7 @@ async function promoteOne(
         { ...options, rebuild },
       );
     const rehearse = () => warehouse.transaction(() => prepareLedger(warehouse).then(promote), 'discard');
-    const { replayed, loads, notices, problem, openRejects } = await warehouse.withinBudget(
+    const { replayed, loads, notices, problem, stranded, openRejects } = await warehouse.withinBudget(
       memoryBudget(contract),
       options.dryRun ? rehearse : promote,
     );
@@ -77,12 +83,13 @@ async function promoteOne(
       report.notices.push(`replayed ${counted(replayed.length, 'earlier load')} from the landing zone`);
     report.notices.push(...notices);
     report.openRejects = openRejects;
-    missedKeys = loads.at(-1)?.missedKeys ?? 0;
+    const missedKeys = loads.at(-1)?.missedKeys ?? 0;
     if (missedKeys > 0)
       report.notices.push(
         `the source has ${counted(missedKeys, 'key')} that the cursor did not bring, so the next read is complete`,
       );
-    if (problem) reporter.fail([contract.id], [problem]);
+    behind = missedKeys > 0 || stranded;
+    if (problem && !(stranded && readsAgain)) reporter.fail([contract.id], [problem]);
   });
-  return missedKeys > 0;
+  return behind;
 }
