@@ -9,7 +9,7 @@ const ROWS = 20_000;
 const KB = 1024;
 
 /**
- * A folder, and a way to run `das ingest` with only so many bytes to spare there. Where a tmpfs may not be mounted,
+ * A folder, and a way to run a command with only so many bytes to spare there. Where a tmpfs may not be mounted,
  * a limit on the size of each file stands in.
  */
 function smallDisk() {
@@ -17,16 +17,16 @@ function smallDisk() {
   const mounted = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=32m', 'tmpfs', folder]).status === 0;
   if (mounted) onTestFinished(() => void execFileSync('umount', [folder]));
   const ballast = join(folder, 'ballast');
-  const ingestWith = (spare, cwd, env) => {
+  const runWith = (spare, command, cwd, env) => {
     const { bavail, bsize } = statfsSync(folder);
     if (mounted) writeFileSync(ballast, Buffer.alloc(bavail * bsize - spare));
-    const command = `${mounted ? '' : `ulimit -f ${spare / 512};`} exec "$0" "$1" ingest --quiet`;
+    const script = `${mounted ? '' : `ulimit -f ${spare / 512};`} exec "$0" "$1" ${command} --quiet`;
     const options = { cwd, env: { ...process.env, ...env }, encoding: 'utf8' };
-    const result = spawnSync('sh', ['-c', command, process.execPath, BIN], options);
+    const result = spawnSync('sh', ['-c', script, process.execPath, BIN], options);
     rmSync(ballast, { force: true });
     return result;
   };
-  return { folder, ingestWith };
+  return { folder, runWith };
 }
 
 function orders(env) {
@@ -36,31 +36,40 @@ function orders(env) {
 }
 
 test.each([
-  { variable: 'DAS_LANDING_URL', name: 'landing', code: 'DAS502', spares: [0, 4 * KB, 200 * KB] },
-  { variable: 'DAS_TARGET_DB', name: 'das.duckdb', code: 'DAS503', spares: [0, 4 * KB, 8 * KB, 16 * KB, 100 * KB] },
-])('a full disk under $name gives a short error, and loses nothing', async ({ variable, name, code, spares }) => {
-  const { folder, ingestWith } = smallDisk();
-  const env = { [variable]: join(folder, name) };
-  const [shop, undisturbed] = [orders(env), orders({})];
-  for (const night of [1, 2]) {
-    for (const each of [shop, undisturbed]) each.write('data/orders.csv', ordersCsv(ROWS * night, night));
-    await undisturbed.ingest();
-    if (variable === 'DAS_TARGET_DB') await shop.land();
-    for (const spare of spares) {
-      const { status, stderr } = ingestWith(spare, shop.root, env);
-      expect({ night, spare, status, lines: stderr.trimEnd().split('\n') }).toEqual({
-        night,
-        spare,
-        status: 5,
-        lines: [
-          expect.stringMatching(`^error\\[${code}\\] .*(?:[Nn]o space left|too large)`),
-          expect.stringContaining(folder),
-          '  help: free some disk space, then run the same command again',
-        ],
-      });
+  { variable: 'DAS_LANDING_URL', name: 'landing', command: 'land', code: 'DAS502', spares: [0, 4 * KB, 200 * KB] },
+  {
+    variable: 'DAS_TARGET_DB',
+    name: 'das.duckdb',
+    command: 'ingest',
+    code: 'DAS503',
+    spares: [0, 4 * KB, 8 * KB, 16 * KB, 100 * KB],
+  },
+])(
+  'a full disk under $name gives a short error, and loses nothing',
+  async ({ variable, name, command, code, spares }) => {
+    const { folder, runWith } = smallDisk();
+    const env = { [variable]: join(folder, name) };
+    const [shop, undisturbed] = [orders(env), orders({})];
+    for (const night of [1, 2]) {
+      for (const each of [shop, undisturbed]) each.write('data/orders.csv', ordersCsv(ROWS * night, night));
+      await undisturbed.ingest();
+      if (command === 'ingest') await shop.land();
+      for (const spare of spares) {
+        const { status, stderr } = runWith(spare, command, shop.root, env);
+        expect({ night, spare, status, lines: stderr.trimEnd().split('\n') }).toEqual({
+          night,
+          spare,
+          status: 5,
+          lines: [
+            expect.stringMatching(`^error\\[${code}\\] .*(?:[Nn]o space left|too large)`),
+            expect.stringContaining(folder),
+            '  help: free some disk space, then run the same command again',
+          ],
+        });
+      }
+      expect((await shop.ingest()).exitCode).toBe(0);
+      expect(await ordersDigest(shop)).toEqual(await ordersDigest(undisturbed));
+      expectTidy(join(shop.workspace().landing, 'shop/orders'));
     }
-    expect((await shop.ingest()).exitCode).toBe(0);
-    expect(await ordersDigest(shop)).toEqual(await ordersDigest(undisturbed));
-    expectTidy(join(shop.workspace().landing, 'shop/orders'));
-  }
-});
+  },
+);
