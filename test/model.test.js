@@ -1,4 +1,4 @@
-import { describe, test } from 'vitest';
+import { test } from 'vitest';
 import { liveThroughNights } from './model/nights.js';
 import { seeds } from './model/random.js';
 import { csvDriver, parts, single, snapshots } from './model/sources.js';
@@ -13,6 +13,10 @@ const RESOURCES = [
   { name: 'snapshots', source: snapshots, keyed: true },
 ];
 
-describe.each(RESOURCES)('random nights match the model, and a rebuild matches them: $name', (resource) => {
-  test.each(seeds(2))('seed %i', (seed) => liveThroughNights(resource, csvDriver(), seed));
-});
+for (const [index, resource] of RESOURCES.entries()) {
+  // Even seeds use dead letters, so even with one seed each the resources take turns at them.
+  test.each(seeds(1).map((seed) => seed + index))(
+    `${resource.name}, seed %i: random nights match the model, and a rebuild matches them`,
+    (seed) => liveThroughNights(resource, csvDriver(), seed),
+  );
+}

@@ -45,10 +45,10 @@ export function editor(random, { cursor, incremental, keyed }) {
     delete: 5,
     restore: 6,
     duplicate: 3,
-    badValue: 2,
-    noKey: 1,
-    bulk: 3,
-    empty: 2,
+    badValue: 5,
+    noKey: 2,
+    bulk: 4,
+    empty: 4,
   };
   // A source that is read by cursor has one row for each key.
   if (!incremental) weights.sameKey = cursor || !keyed ? 6 : 1;

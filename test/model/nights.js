@@ -4,7 +4,7 @@ import { editor } from './edits.js';
 import { Model } from './model.js';
 import { randomFrom } from './random.js';
 
-const NIGHTS = Number(process.env.DAS_MODEL_NIGHTS ?? 9);
+const NIGHTS = Number(process.env.DAS_MODEL_NIGHTS ?? 10);
 const COLUMNS = { id: 'integer', amount: 'integer', stamp: 'integer' };
 
 /** Every stored value, das's own columns and ledger included. */
