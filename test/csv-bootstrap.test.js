@@ -287,6 +287,11 @@ test('a last row named Total that is no sum is kept, and named', async () => {
   expect((await shop.land()).counts.landed).toBe(2);
 });
 
+test('a subtotal among the rows is named', async () => {
+  const { notices } = await propose('city,sold\nRome,1\nSubtotal,1\nOslo,2\n');
+  expect(notices).toEqual([expect.stringMatching(/^line 3 looks like a subtotal/)]);
+});
+
 test('_source.yml settles what a file cannot tell, and one bad file stops no other', async () => {
   const shop = project();
   shop.write('data/a.csv', 'land^1^2\nNO^5^6\n');

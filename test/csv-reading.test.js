@@ -69,6 +69,7 @@ describe.each([
     ['totals_row', `${PLAIN}\r\n,"Grand Total:","$1,200.00"`, 5, ['', 'Grand Total:', '$1,200.00']],
     ['units_row', PLAIN.replace('Zoë', ',,EUR\nZoë'), 2, ['', '', 'EUR']],
     ['units_row', PLAIN.replace('Zoë', 'text,text,(kg)\nZoë'), 2, ['text', 'text', '(kg)']],
+    ['units_row', PLAIN.replace('Zoë', '----,----,------\nZoë'), 2, ['----', '----', '------']],
     ['footnotes', `${PLAIN}Source: the till,,\nof the shop,,\n`, 4, ['Source: the till', '', '']],
   ])('%s is named until the contract decides', async (setting, content, line, row) => {
     expect(await refusal(content, { columns })).toMatchObject({

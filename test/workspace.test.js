@@ -72,6 +72,8 @@ defaults:
     ['landing:\n  bucket_url: "{{ env_var(A) }}"\n', /^das.yaml:2 \| this is not a reference/],
     ['landing:\n  bucket_url: !ENV A\n', /^das.yaml:2 \| Unresolved tag/],
     ['landing:\n  bucket_url: s3://b\n', /^das.yaml:2 \| s3:\/\/ is not supported/],
+    ['dataset:\n\tprefix: a\n', /^das.yaml:2 .* not a tab/],
+    ['dataset:\n  prefix:\u00a0a\n  b: c\n', /^das.yaml:2 .* not a no-break space/],
     ['dataset: {}\ndataset: {}\n', /^das.yaml:2 \| Map keys must be unique/],
     [Buffer.from('\n# caf\xe9\n', 'latin1'), /^das.yaml:2 \| this line is not valid UTF-8/],
   ])('a slip is named: %#', async (content, problem) => {

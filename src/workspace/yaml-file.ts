@@ -33,6 +33,12 @@ export class YamlFile {
           problems.push(syntax('YAML reads a bare {{ as a map', key.range?.[0], 'put the value in "quotes"'));
       },
     });
+    // The parser stumbles over these a line or more away, and in other words.
+    const oddSpace = /(?<=^ *)[\t\u00a0]|(?<=:)\u00a0/m.exec(text);
+    if (oddSpace && problems.length > 0) {
+      const what = oddSpace[0] === '\t' ? 'a tab' : 'a no-break space';
+      problems.unshift(syntax(`YAML needs plain spaces here, not ${what}`, oddSpace.index));
+    }
     throwIfAny(problems);
     try {
       this.value = this.document.toJS({ maxAliasCount: 10_000 }) ?? {};

@@ -25,14 +25,22 @@ const TOTAL =
 const AMOUNT = /^\D{0,4}\d[\d.,'\s]*\D{0,4}$/;
 const NOTE = /^(notes?|sources?|quelle) ?:/i;
 
-/** The row under the header, if it has no value, and a unit above a column of values. */
+/** A label such as Total, and then only amounts and their units. */
+export function looksLikeTotals(cells: string[]): boolean {
+  if (!TOTAL.test(cells.find(Boolean) ?? '')) return false;
+  const others = cells.filter(Boolean).slice(1);
+  return others.length > 0 && others.every((cell) => AMOUNT.test(cell) || UNIT.test(cell));
+}
+
+/** The row under the header, if it has no value, and a unit above a column of values; or only dashes. */
 export function findUnits({ body: [first, ...rest] }: Table): SampleRow | undefined {
   const isAboveValues = (index: number) => {
     const below = rest.flatMap((row) => row.cells[index] || []);
     return below.filter(isValue).length * 2 > below.length;
   };
   const hasUnit = first?.cells.some((cell, index) => UNIT.test(cell) && !AMOUNT.test(cell) && isAboveValues(index));
-  return hasUnit && !first?.cells.some(isValue) ? first : undefined;
+  const isDashes = first && first.cells.length > 1 && first.cells.every((cell) => /^-*$/.test(cell));
+  return isDashes || (hasUnit && !first?.cells.some(isValue)) ? first : undefined;
 }
 
 /**
@@ -49,8 +57,7 @@ export function findFooter(tail: Buffer, dialect: Dialect, width: number): (Omit
     const [{ cells } = { cells: [] }] = sampleRows(line, true, dialect, 1);
     const [label, ...others] = cells.filter(Boolean);
     if (label === undefined) continue;
-    const isTotal = TOTAL.test(label) && others.every((cell) => AMOUNT.test(cell) || UNIT.test(cell));
-    if (isTotal && others.length > 0) footer.unshift({ kind: 'totals_row', cells, start });
+    if (looksLikeTotals(cells)) footer.unshift({ kind: 'totals_row', cells, start });
     else if (others.length > 0 || width === 1) break;
     else if (NOTE.test(label)) footer.unshift({ kind: 'footnotes', cells, start });
   }

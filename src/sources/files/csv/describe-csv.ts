@@ -4,7 +4,7 @@ import { stopIfAborted } from '../../../model/problem.ts';
 import type { FieldFacts, ResourceFacts } from '../../../model/source.ts';
 import { keyCandidates, Uniqueness } from '../key-profile.ts';
 import { TextProfile } from '../text-profile.ts';
-import { type Aside, skippedNotice } from './asides.ts';
+import { type Aside, looksLikeTotals, skippedNotice } from './asides.ts';
 import { type CsvFile, readCsv } from './read-csv.ts';
 
 const COMMA = 44;
@@ -23,6 +23,7 @@ export async function describeCsv(file: CsvFile, resource: string, signal?: Abor
   let candidates: string[] = [];
   let [rows, unreadable] = [0, 0];
   let firstUnreadable: LandedLine | undefined;
+  let firstSubtotal: number | undefined;
   const begin: CsvFile['fates'] = (fields) => {
     candidates = keyCandidates(resource, fields);
     columns = fields.map((name) => ({
@@ -40,11 +41,13 @@ export async function describeCsv(file: CsvFile, resource: string, signal?: Abor
       firstUnreadable ??= line;
       return;
     }
-    for (const { name, profile, uniqueness } of columns) {
-      const value = trimmed(line._data[name] ?? '');
+    const cells = columns.map(({ name, profile, uniqueness }) => {
+      const value = trimmed(line._data?.[name] ?? '');
       profile.observe(value);
       uniqueness?.observe(value);
-    }
+      return value;
+    });
+    if (looksLikeTotals(cells)) firstSubtotal ??= line._pos;
   });
 
   // Total is also a company.
@@ -64,6 +67,9 @@ export async function describeCsv(file: CsvFile, resource: string, signal?: Abor
   const notices = [
     read.headerLine > 1 && `the header is on line ${read.headerLine}; what stands above it is not read`,
     ...read.skipped.map(skippedNotice),
+    firstSubtotal &&
+      !file.pins.totals_row &&
+      `line ${firstSubtotal} looks like a subtotal, and is read as data; das.filter can leave such rows out`,
     firstUnreadable &&
       `${counted(unreadable, 'row')} cannot be read, which will stop an ingest. Line ${firstUnreadable._pos}: ${firstUnreadable._error}`,
     ...fields.map(({ name, remark }) => remark && `${name}: ${remark}`),
