@@ -61,6 +61,23 @@ test('a partitioned table is one resource, and views of both kinds are read', as
   expect(tables.total.physicalType).toBe('view');
 });
 
+test('a view may hold NULL in a domain that forbids it', async () => {
+  const shop = await shopOn(
+    server,
+    `CREATE DOMAIN label AS text NOT NULL; CREATE TABLE labels (name label);
+     CREATE VIEW joined AS SELECT name FROM (SELECT 1) AS one LEFT JOIN labels ON true`,
+  );
+  await shop.bootstrap({ include: ['joined'] });
+  expect((await shop.ingest()).problems).toEqual([]);
+  expect(await shop.sql('FROM das_shop.joined__current SELECT name')).toEqual([[null]]);
+});
+
+test('a table of 1,600 columns, the most that PostgreSQL allows, arrives', async () => {
+  const values = ['1', "'a'::text", '1.5::numeric(4,2)', 'current_date'];
+  const columns = Array.from({ length: 1600 }, (_, index) => `${values[index % values.length]} AS c${index}`);
+  await arrives(await shopOn(server, `CREATE TABLE wide AS SELECT ${columns}`), 1);
+});
+
 test('a key that inheriting tables repeat is no key', async () => {
   const shop = await shopOn(
     server,
@@ -84,6 +101,8 @@ test('a user gets the tables and columns that it is granted, and a lost grant is
   );
   const tables = await arrives(shop, 3);
   expect(Object.values(tables).map(names)).toEqual([['a'], ['id', 'name']]);
+  await shop.source('ALTER TABLE halves ENABLE ROW LEVEL SECURITY; CREATE POLICY firsts ON halves USING (b = 1)');
+  expect((await shop.ingest({ selectors: ['shop.halves'] })).counts).toMatchObject({ landed: 1, deleted: 1 });
   await shop.source('REVOKE SELECT (name) ON people FROM reader');
   expect((await shop.ingest()).exitCode).toBe(6);
   await shop.source('REVOKE ALL ON people FROM reader');

@@ -97,6 +97,27 @@ describe('cursors', () => {
     await shop.isCurrent();
   });
 
+  test('das.initial and das.lookback count in whole numbers on an integer', async () => {
+    const shop = await cursorShop('integer', [9, 10, 14, 15, 20], { initial: 10, lookback: 5 });
+    expect(await shop.ids()).toEqual([2, 3, 4, 5]);
+    expect(await shop.night()).toMatchObject({ landed: 2, deleted: 0 });
+  });
+
+  test('the sweep knows a key of many types', async () => {
+    const shop = await shopOn(
+      server,
+      String.raw`CREATE TABLE t (a text, b char(3), c bytea, d numeric, e timestamptz, f float8, g int[], h jsonb, at date, PRIMARY KEY (h, g, f, e, d, c, b, a));
+       INSERT INTO t SELECT a, 'x', '\x00', 1.50, 'infinity', 'NaN', '{1,NULL}', '{"n": 1.10}', date '2020-01-01' + 10 * n::int
+       FROM unnest(ARRAY['', ' ', 'a', 'A']) WITH ORDINALITY AS u(a, n)`,
+    );
+    await shop.bootstrap();
+    shop.set('t', { cursor: 'at' });
+    expect((await shop.ingest()).problems).toEqual([]);
+    await shop.source("DELETE FROM t WHERE a = ' '");
+    expect((await shop.ingest()).counts).toMatchObject({ landed: 1, unchanged: 1, deleted: 1 });
+    expect(await shop.compare()).toMatchObject({ rows: 3, differences: [] });
+  });
+
   test('an empty table starts the cursor once it has rows', async () => {
     const shop = await cursorShop('timestamp', [OLD], { filter: 'id > 1' });
     expect(await shop.night(`INSERT INTO t VALUES (2, 'a', ${OLD}), (3, 'a', ${TEN})`)).toMatchObject({ new: 2 });

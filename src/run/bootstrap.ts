@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { columnNames, contractYaml, type ForeignKey, secretFields } from '../../generators/contract.ts';
@@ -114,13 +114,7 @@ export async function bootstrap(
 
       const foreignKeys = await resolveReferences(facts, all, namesIn);
       const path = join(workspace.contractsRoot, entry.name, `${resource}.odcs.yaml`);
-      writeFileSync(
-        path,
-        contractYaml({ source: entry.name, resource, physicalName: found.name, facts, foreignKeys }),
-        {
-          flag: 'wx',
-        },
-      );
+      writeWhole(path, contractYaml({ source: entry.name, resource, physicalName: found.name, facts, foreignKeys }));
       const secrets = secretFields(facts);
       const notices = [
         ...(secrets.length ? [`excluded, as named like a secret: ${secrets.join(', ')}`] : []),
@@ -144,6 +138,18 @@ export async function bootstrap(
     }
     return results;
   });
+}
+
+/** A contract that a kill or a full disk cut short would be kept for good, and could pass for one with fewer columns. */
+function writeWhole(path: string, text: string): void {
+  const draft = `${path}.draft`;
+  try {
+    writeFileSync(draft, text);
+    if (existsSync(path)) throw failure('alreadyExists', `${path} already exists`);
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 interface TargetNames {

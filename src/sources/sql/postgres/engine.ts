@@ -51,6 +51,8 @@ async function describe(connection: Connection, table: string, brief: boolean): 
   const rules = await constraints(table);
   const fields: TableFacts['fields'] = [];
   for (const column of await columns(table)) {
+    // An outer join puts NULL even into a domain that forbids it.
+    if (about?.isView) column.required = false;
     fields.push(fieldFacts(column, brief || !about?.isFilled ? {} : await sample(connection, table, column)));
   }
   const key = rules.find(({ isKey }) => isKey)?.fields ?? [];
