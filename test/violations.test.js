@@ -15,7 +15,7 @@ function shopWith(column, value, options) {
   return { ...shop, define };
 }
 
-const problemOf = (report) => report.resources[0].problem ?? report.resources[0].problems[0];
+const problemOf = (report) => report.problems[0];
 
 test('a violation names file, line, column, value, type and fix', async () => {
   const shop = shopWith('decimal(12,2)', '');
