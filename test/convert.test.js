@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { TYPE_NAMES } from '../src/model/column-type.ts';
+import { rowHash } from '../src/promote/row-hash.ts';
 import { columnOf, judge, outcomes, VIOLATION } from './support/values.js';
 
 const lossy = (type) => ({ type, das: { allow_lossy: true } });
@@ -294,8 +295,8 @@ const ONLY_IN = {
     [{ type: 'varchar', das: { trim: true } }, { ' a ': 'a', ' ': '' }, []],
     [
       'date',
-      { infinity: 'infinity', '0044-03-15 BC': '0044-03-15 (BC)', '12345-01-01': '12345-01-01' },
-      ['5874897-12-31'],
+      { infinity: 'infinity', '0044-03-15 BC': '0044-03-15 (BC)', '5874897-12-31': '5874897-12-31' },
+      ['9999999-12-31'],
     ],
     ['timestamp', { '-infinity': '-infinity', '0044-03-15 10:00:00.5 BC': '0044-03-15 (BC) 10:00:00.5' }, []],
     ['timestamp_ns', { infinity: 'infinity' }, ['0044-03-15 10:00:00 BC']],
@@ -324,6 +325,21 @@ test('no text makes a conversion throw, and none but an empty one becomes NULL',
   for (const [index, column] of columns.entries()) {
     const judged = await judge(column, texts, index % 2 ? 'text' : 'sql', 'v IS NULL');
     expect(texts.filter((_, row) => judged[row].value !== judged[row].reasons.length > 0)).toEqual([]);
+  }
+});
+
+test('the furthest dates of a database make no conversion, bound or hash throw', async () => {
+  const days = ['294247-01-10', '294276-12-31', '5874897-12-31', '9999999-01-01'];
+  const texts = [...days, '290309-12-22'].flatMap((day) =>
+    ['', ' 04:00:54', ' 04:00:54-15', ' 00:00:00+15'].flatMap((time) => [day + time, `${day}${time} BC`]),
+  );
+  for (const type of ['date', 'timestamp', 'timestamp_ns', 'timestamptz']) {
+    const column = {
+      ...lossy(type),
+      logicalTypeOptions: { minimum: '2000-01-01', maximum: '2100-01-01', defaultTimezone: 'America/New_York' },
+    };
+    const judged = await judge(column, texts, 'sql', rowHash([columnOf(column)]));
+    expect(judged.map(({ reasons }) => reasons.length)).toEqual(texts.map(() => 1));
   }
 });
 

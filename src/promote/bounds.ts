@@ -24,6 +24,9 @@ export function compared(value: string, comparison: Comparison, bound: string, {
   const inUtc = hasZone ? `${moment}::TIMESTAMPTZ::TIMESTAMP` : `${moment}::TIMESTAMP`;
   if (type.kind === 'timestamptz')
     return against(`timezone(${literal((!hasZone && reading.defaultTimezone) || 'UTC')}, ${inUtc})`);
+  // Dates reach further than timestamps.
+  if (type.kind === 'date')
+    return `coalesce(TRY_CAST(${value} AS TIMESTAMP) ${comparison} ${inUtc}, ${against(`${inUtc}::DATE`)})`;
   if (type.kind !== 'timestamp_ns') return against(inUtc);
   const fine = `TRY_CAST(${hasZone ? inUtc : moment} AS TIMESTAMP_NS)`;
   return `coalesce(${against(fine)}, ${value}::TIMESTAMP ${comparison} ${inUtc})`;

@@ -65,8 +65,10 @@ export function exactTime(text: string, kind: TimeKind, reading: Reading, encodi
       : [tidied, day];
   const endless =
     encoding === 'sql' ? `WHEN ${text} IN ('infinity', '-infinity') THEN TRY_CAST(${text} AS ${kind})` : '';
+  // At the very end of the range, time zone arithmetic throws.
+  const unusual = `TRY(${bind(rare, '"#iso"', (iso) => `CASE ${branches(iso, rareDay)} END`)})`;
   return `CASE ${branches(text, day)} ${endless}
-      WHEN ${text} IS NOT NULL THEN ${bind(rare, '"#iso"', (iso) => `CASE ${branches(iso, rareDay)} END`)} END`;
+      WHEN ${text} IS NOT NULL THEN ${unusual} END`;
 }
 
 /** A wall-clock time that daylight saving skips has no instant. */
