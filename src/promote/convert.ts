@@ -32,13 +32,18 @@ export function textOf(landed: string, { reading, path, type }: Column, encoding
 /** The typed value of a text, or NULL where the type cannot hold it exactly. `TRY_CAST` alone rounds and guesses. */
 export function typedValue(
   text: string,
-  { type, reading }: Pick<Column, 'type' | 'reading'>,
+  { type, reading, path }: Pick<Column, 'type' | 'reading' | 'path'>,
   encoding: Encoding,
 ): string {
-  if (type.kind !== 'list') return scalar(text, type, reading, encoding);
+  // Inside JSON, 1.234 may be a bare number, whose point is never a thousands mark.
+  const inJson = (value: string) =>
+    reading.decimalMark === ','
+      ? `CASE WHEN NOT ${matches(value, String.raw`-?\d+\.\d+([eE].*)?`)} THEN ${value} END`
+      : value;
+  if (type.kind !== 'list') return scalar(path.length > 0 ? inJson(text) : text, type, reading, encoding);
   const converted = bind(`from_json(${withQuotedNumbers(text)}, '["VARCHAR"]')`, '"#items"', (items) =>
     bind(
-      `list_transform(${items}, lambda "#item": ${scalar('"#item"', type.element, reading, encoding)})`,
+      `list_transform(${items}, lambda "#item": ${scalar(inJson('"#item"'), type.element, reading, encoding)})`,
       '"#values"',
       (values) => `CASE WHEN list_count(${values}) = list_count(${items}) THEN ${values} END`,
     ),

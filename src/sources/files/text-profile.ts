@@ -142,12 +142,24 @@ function spelledDates({ day, order, patterns }: (typeof DAY_SPELLINGS)[number]):
   };
 }
 
+/** All that the guesses can tell of a short, unsigned number: its length, its point and a leading zero. Else 0. */
+function plainNumberShape(value: string): number {
+  let point = 0;
+  for (let index = 0; index < value.length; index++) {
+    const code = value.charCodeAt(index);
+    if (code === 46 && point === 0) point = index + 1;
+    else if (code < 48 || code > 57 || index >= 15) return 0;
+  }
+  return value.length * 64 + point * 2 + Number(value.startsWith('0'));
+}
+
 /** Watches every value of a text column, and proposes the narrowest kind of type that bends none of them. */
 export class TextProfile {
   /** Families in order of preference. Within one, two survivors are rivals. */
   #families: Guess[][];
   readonly #markers = new Set<string>();
   readonly #isMoney: boolean;
+  readonly #shapes = new Set<number>();
   #example: string | undefined;
   #last = '';
   #hasPointAndThree = false;
@@ -173,6 +185,9 @@ export class TextProfile {
   observe(value: string): void {
     if (value === '' || value === this.#last || this.#families.length === 0) return;
     this.#last = value;
+    const shape = plainNumberShape(value);
+    if (this.#shapes.has(shape)) return;
+    if (shape > 0) this.#shapes.add(shape);
     if (value.length <= 5 && NULL_MARKER.test(value)) {
       this.#markers.add(value);
       return;
