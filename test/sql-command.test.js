@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { query } from '../src/index.ts';
 import { filesBelow } from './support/durability.js';
 import { project, runCli } from './support/project.js';
 
@@ -48,6 +49,11 @@ test('every way of reading works, also at once', async () => {
   const reads = ['FROM', 'DESCRIBE', 'SUMMARIZE', 'EXPLAIN FROM'].map((verb) => `${verb} das_shop.orders;`);
   for (const rows of await Promise.all([...reads, 'SHOW ALL TABLES'].map(shop.sql)))
     expect(rows.length).toBeGreaterThan(0);
+  const stop = new AbortController();
+  const endless = query(shop.workspace(), 'SELECT sum(hash(range)) FROM range(100_000_000_000)', stop);
+  for (const read of reads) expect((await shop.sql(read)).length).toBeGreaterThan(0);
+  stop.abort();
+  await expect(endless).rejects.toThrow('interrupted');
   for (const empty of ['', ' ; ', '-- a\n/* b */\n']) await expect(shop.sql(empty)).rejects.toThrow('query is empty');
 });
 
@@ -66,6 +72,7 @@ test("values keep every digit, whatever the host's zone", async () => {
     "[DATE '0001-01-01', 'infinity', '-infinity']": ['0001-01-01', 'infinity', '-infinity'],
     "INTERVAL '3 days 1 microsecond'": '3 days 00:00:00.000001',
     '\'{"n":12345678901234567.89}\'::JSON': '{"n":12345678901234567.89}',
+    "TIMESTAMPTZ '2024-01-01 00:00:00Z'::VARCHAR": '2024-01-01 00:00:00+00',
     NULL: null,
   };
   const sql = `SELECT ${Object.keys(values).map((value, index) => `${value} AS c${index}`)} FROM das_shop.orders`;

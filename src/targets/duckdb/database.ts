@@ -33,6 +33,7 @@ export function targetFailure(error: unknown, database: string): DasError {
 export async function openDatabase(
   { database, signal }: TargetContext,
   options: Record<string, string>,
+  settings: string[] = [],
 ): Promise<Database> {
   // Two uncached instances of one file in one process would lose each other's commits.
   const instance = await DuckDBInstance.fromCache(database, {
@@ -40,12 +41,24 @@ export async function openDatabase(
     ...options,
   }).catch((error) => Promise.reject(targetFailure(error, database)));
   const connection = await instance.connect();
+  const close = () => {
+    connection.closeSync();
+    instance.closeSync();
+  };
+  await connection
+    .run(["TimeZone = 'UTC'", ...settings].map((setting) => `SET GLOBAL ${setting}`).join(';'))
+    .catch((error) => {
+      // Queries of one process share an instance, and another has already made these settings and locked them.
+      if (/has been locked/.test(messageOf(error))) return;
+      close();
+      throw targetFailure(error, database);
+    });
   // An interrupt that falls between a statement's steps is lost, so it is repeated.
   let repeat: NodeJS.Timeout | undefined;
   const interrupt = () => {
     repeat = setInterval(() => connection.interrupt(), 20);
   };
-  const opened: Database = {
+  return {
     connection,
     async guard(work, explain = (error) => targetFailure(error, database)) {
       stopIfAborted(signal);
@@ -60,11 +73,6 @@ export async function openDatabase(
         clearInterval(repeat);
       }
     },
-    close() {
-      connection.closeSync();
-      instance.closeSync();
-    },
+    close,
   };
-  await connection.run("SET TimeZone = 'UTC'");
-  return opened;
 }

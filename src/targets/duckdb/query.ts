@@ -13,6 +13,9 @@ const READING = {
   autoload_known_extensions: 'false',
 };
 
+/** With external access off, COPY could still overwrite the database's own files. What is already open stays readable. */
+const SEAL = ["disabled_filesystems = 'LocalFileSystem'", 'lock_configuration = true'];
+
 const COMMENTS = /--.*|\/\*[\s\S]*?\*\//g;
 const BEYOND_READING = /^Permission Error|read-only mode|configuration has been locked/;
 const NOT_THE_QUERY = /^(IO|FATAL|Data Corruption) Error/;
@@ -32,7 +35,7 @@ export async function query(context: TargetContext, sql: string): Promise<QueryR
       help: 'run `das ingest` or `das rebuild` first',
     });
   }
-  const { connection, guard, close } = await openDatabase(context, READING);
+  const { connection, guard, close } = await openDatabase(context, READING, SEAL);
   const explain = (error: unknown) => {
     if (error instanceof DasError) return error;
     const text = messageOf(error).replace('Failed to extract statements: ', '');
@@ -42,19 +45,9 @@ export async function query(context: TargetContext, sql: string): Promise<QueryR
     return failure('badQuery', message, { details }, error);
   };
   try {
-    return await guard(() => seal(connection).then(() => read(connection, sql)), explain);
+    return await guard(() => read(connection, sql), explain);
   } finally {
     close();
-  }
-}
-
-/** With external access off, COPY could still overwrite the database's own files. What is already open stays readable. */
-async function seal(connection: DuckDBConnection): Promise<void> {
-  try {
-    await connection.run("SET disabled_filesystems = 'LocalFileSystem'; SET lock_configuration = true");
-  } catch (error) {
-    // Queries of one process share an instance, and another has sealed it.
-    if (!/has been locked/.test(messageOf(error))) throw error;
   }
 }
 
