@@ -99,6 +99,13 @@ describe('snapshots', () => {
     );
   });
 
+  test('a date column dates the versions, and its latest value the deletions', async () => {
+    const shop = orders({ ...SNAPSHOTS, load_date: 'day', hash_exclude: 'day' }, { ...COLUMNS, day: 'date' });
+    shop.file('1.csv', '1,A,2020-01-01 2,A,2020-01-01');
+    await shop.deliver('2.csv', '1,A,2020-01-05');
+    expect(await shop.words(validFrom)).toBe('1,false,2020-01-01 2,false,2020-01-01 2,true,2020-01-05');
+  });
+
   test('forgetting the newest brings back the one before', async () => {
     const shop = orders(SNAPSHOTS);
     await shop.deliver('1.csv', '1,A');
@@ -128,6 +135,16 @@ describe('forget', () => {
     expect((await shop.ingest()).outcome).toBe('unchanged');
     await shop.deliver('1.csv', '1,B');
     expect(await shop.versions()).toBe('1,A -1,A 1,B');
+  });
+
+  test('a single file forgotten by name takes its whole history along, and --full-refresh reads it again', async () => {
+    const shop = orders();
+    for (const rows of ['1,A', '1,B']) await shop.night(rows);
+    await shop.forget({ files: ['orders.csv'] });
+    await shop.ingest();
+    expect(await shop.versions()).toBe('');
+    await shop.ingest({ fullRefresh: true });
+    expect(await shop.versions()).toBe('1,B');
   });
 
   test("withdrawing one part does not approve another's mass delete", async () => {
