@@ -4,7 +4,8 @@ import { compareWithSource, contractsOf, dasProperty } from './support/compare.j
 import { corpusFile, NO_CORPUS, odcsErrors } from './support/corpus.js';
 import { usePostgres } from './support/shop.js';
 
-const server = usePostgres();
+// Sakila's views join titles in no set order, so new statistics between two reads would change their text.
+const server = usePostgres({ settings: { autovacuum: 'off' } });
 
 beforeAll(async () => {
   if (NO_CORPUS) return;
@@ -12,6 +13,7 @@ beforeAll(async () => {
   await server.createDatabase('sakila');
   server.runScript('sakila', corpusFile('sql/postgres-sakila-schema.sql'));
   server.runScript('sakila', corpusFile('sql/postgres-sakila-insert-data-using-copy.sql'));
+  await server.query('sakila', 'ANALYZE');
 });
 
 const ZONES = ['Asia/Kolkata', 'America/New_York'];
