@@ -4,7 +4,7 @@ import { compareWithSource, contractsOf, dasProperty } from './support/compare.j
 import { corpusFile, NO_CORPUS, odcsErrors } from './support/corpus.js';
 import { usePostgres } from './support/shop.js';
 
-// Sakila's views join titles in no set order, so new statistics between two reads would change their text.
+// Sakila's views join titles in no set order, so a vacuum between two reads would change their text.
 const server = usePostgres({ settings: { autovacuum: 'off' } });
 
 beforeAll(async () => {
