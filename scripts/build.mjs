@@ -24,12 +24,25 @@ const precompiledValidators = {
   },
 };
 
+/** To `import` a CommonJS package, Node first scans all its files for export names, which takes twice as long. */
+const requiredDrivers = {
+  name: 'required-drivers',
+  resolveId(id, importer) {
+    if (!isDependency(id)) return undefined;
+    const isCommonJs = !id.startsWith('@exodus/');
+    return isCommonJs && !importer.startsWith('\0') ? `\0${id}.cjs` : { id, external: true };
+  },
+  load: (id) =>
+    id.startsWith('\0') && id.endsWith('.cjs')
+      ? `module.exports = require(${JSON.stringify(id.slice(1, -'.cjs'.length))});`
+      : undefined,
+};
+
 rmSync('dist', { recursive: true, force: true });
 const { output } = await build({
   input: { das: 'src/cli/main.ts', index: 'src/index.ts' },
   platform: 'node',
-  external: isDependency,
-  plugins: [precompiledValidators],
+  plugins: [precompiledValidators, requiredDrivers],
   output: { dir: 'dist', chunkFileNames: 'chunks/[name]-[hash].js' },
 });
 chmodSync(bin.das, 0o755);

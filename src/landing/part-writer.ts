@@ -70,7 +70,7 @@ export class PartWriter {
     const [buffer, rows, index] = [this.#buffer, this.#bufferedRows, this.#parts.length];
     if (!buffer) return;
     // One output chunk keeps zlib on its thread from start to end; each further one would wait for the busy main thread.
-    const chunkSize = (this.#length >> 1) + 1024;
+    const chunkSize = Math.ceil(this.#length / 3) + 1024;
     const part = compress(buffer.subarray(0, this.#length), { level: 1, chunkSize }).then((gzipped) => {
       if (buffer.length === PART_BYTES) this.#spare.push(buffer);
       return this.#put(index, gzipped, rows);

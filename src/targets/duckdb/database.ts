@@ -35,6 +35,12 @@ export async function openDatabase(
   options: Record<string, string>,
   settings: string[] = [],
 ): Promise<Database> {
+  if (database.includes('?')) {
+    throw failure('badSetting', 'DuckDB cannot keep a database under a path that holds a ?', {
+      place: database,
+      help: 'rename the folder, or set DAS_TARGET_DB to another path',
+    });
+  }
   // Two uncached instances of one file in one process would lose each other's commits.
   const instance = await DuckDBInstance.fromCache(database, {
     autoinstall_known_extensions: 'false',

@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { failure } from '../../../model/problem.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
@@ -6,7 +6,28 @@ const CHUNK_BYTES = 1024 * 1024;
 export const ENCODING_HELP =
   "a code page cannot be told from the bytes: save the file as UTF-8, or name it, as in `encoding: windows-1252`, in the source's _source.yml or the contract's das.spec_ref";
 
-/** A file's text as UTF-8, decoded as the WHATWG Encoding Standard says: by its byte-order mark, else by the label. */
+/** Two buffers take turns. A stream's new buffer for each chunk keeps the garbage collector busy. */
+async function* fileChunks(path: string, length: number): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  try {
+    for (
+      let [buffer, spare] = [Buffer.allocUnsafe(length), Buffer.allocUnsafe(length)];
+      ;
+      [buffer, spare] = [spare, buffer]
+    ) {
+      const { bytesRead } = await file.read(buffer, 0, length);
+      if (bytesRead === 0) return;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+/**
+ * A file's text as UTF-8, decoded as the WHATWG Encoding Standard says: by its byte-order mark, else by the label.
+ * A chunk is overwritten by the next but one.
+ */
 export async function* textChunks(
   path: string,
   name: string,
@@ -19,7 +40,7 @@ export async function* textChunks(
     throw failure('badSetting', `unknown encoding ${label}`, { help: 'use a label such as windows-1252 or utf-16le' });
   let convert: ((chunk?: Buffer) => Uint8Array) | undefined;
 
-  for await (const chunk of createReadStream(path, { highWaterMark: Math.min(size + 4, CHUNK_BYTES) })) {
+  for await (const chunk of fileChunks(path, Math.min(size + 4, CHUNK_BYTES))) {
     if (convert) {
       yield convert(chunk);
       continue;
