@@ -1,5 +1,6 @@
+import { subtle } from 'node:crypto';
 import type { Contract } from '../model/contract.ts';
-import { fingerprint, sha256 } from '../model/fingerprint.ts';
+import { fingerprint } from '../model/fingerprint.ts';
 import {
   LANDING_FORMAT,
   type Load,
@@ -23,6 +24,8 @@ interface Pieces {
   receipts: (Receipt | undefined)[];
 }
 
+/** On another thread, so that several parts are checked at once. */
+const digestOf = async (content: Uint8Array) => Buffer.from(await subtle.digest('SHA-256', content)).toString('hex');
 const padded = (number: number, width = 6) => String(number).padStart(width, '0');
 const receiptName = (slice: number) => `slice-${padded(slice)}`;
 const recordKey = (load: number, name: string) => `_loads/${padded(load, 8)}/${name}.json`;
@@ -137,7 +140,7 @@ export class Journal implements LoadHistory {
     const name = `${padded(plan.id, 8)}-${padded(slice)}-${padded(index)}.jsonl.gz`;
     const key = `_extracted_on=${plan.extractedAt.slice(0, 10)}/${name}`;
     await this.#create(key, gzipped);
-    return { key, sha256: sha256(gzipped), bytes: gzipped.length, rows };
+    return { key, sha256: await digestOf(gzipped), bytes: gzipped.length, rows };
   }
 
   putReceipt(plan: Plan, slice: number, receipt: Receipt): Promise<void> {
@@ -168,7 +171,7 @@ export class Journal implements LoadHistory {
   /** DuckDB does not check gzip's own checksum, so a flipped bit would otherwise become a wrong row. */
   async isIntact(part: Part): Promise<boolean> {
     const content = await this.#store.read(`${this.#folder}/${part.key}`);
-    return content !== undefined && sha256(content) === part.sha256;
+    return content !== undefined && (await digestOf(content)) === part.sha256;
   }
 
   /** The plan and the receipts of a load that has no manifest. A damaged one counts as not yet written. */

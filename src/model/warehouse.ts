@@ -18,8 +18,8 @@ export interface Warehouse {
   objection(sql: string): Promise<string | undefined>;
   /** Runs work within a memory budget, past which the engine spills to disk. Work that cannot fit is run again without one. */
   withinBudget<Result>(bytes: number, work: () => Promise<Result>): Promise<Result>;
-  /** Lets the work in hand use at least this much. */
-  raiseBudget(bytes: number): Promise<void>;
+  /** Raises the budget for one step, if it is lower. */
+  withAtLeast<Result>(bytes: number, step: () => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 }
 

@@ -1,4 +1,5 @@
 import { identifier } from '../model/sql.ts';
+import type { Warehouse } from '../model/warehouse.ts';
 import { keep, keyColumns, keysAliased, type Promotion } from './promotion.ts';
 import { stage } from './stage.ts';
 
@@ -9,21 +10,33 @@ export async function stageKeyed(promotion: Promotion): Promise<void> {
   const cursor = contract.cursor ? `, ${identifier(contract.cursor.column.name)} AS "#storedCursor"` : '';
   const versions = `(SELECT ${keysAliased(contract)}, _row_hash, _load_id, _seq, _deleted${cursor} FROM ${table})`;
   const latest = `QUALIFY row_number() OVER (PARTITION BY ${keys} ORDER BY _load_id DESC, _seq DESC) = 1`;
-  if (extent === 'whole' || sweep.length > 0) {
-    const rows = await keep(warehouse, '#heads', `FROM ${versions} ${latest}`);
-    await stage(
-      promotion,
-      extent === 'whole' ? { hash: '_row_hash', from: '"#heads" WHERE NOT _deleted', rows } : undefined,
+  if (extent === 'whole') {
+    // Most keys still have the one version that the first load gave them, and need no sorting out.
+    const loads = await promotion.ledger.loads();
+    const [first] = loads;
+    const settled = first && first.counts.changed + first.counts.restored === 0 ? first.id : 0;
+    await keep(warehouse, '#latest', `FROM ${versions} WHERE _load_id > ${settled} ${latest}`);
+    await defineHeads(
+      warehouse,
+      `FROM "#latest" UNION ALL FROM (FROM ${versions} WHERE _load_id = ${settled}) ANTI JOIN "#latest" USING (${keys})`,
     );
+    const rows = loads.reduce((sum, { counts }) => sum + counts.new + counts.restored - counts.deleted, 0);
+    await stage(promotion, { hash: '_row_hash', from: '"#heads" WHERE NOT _deleted', rows });
   } else {
     await stage(promotion);
-    await keep(warehouse, '#heads', `FROM ${versions} SEMI JOIN "#incoming" USING (${keys}) ${latest}`);
+    const touched = sweep.length > 0 ? '' : `SEMI JOIN "#incoming" USING (${keys})`;
+    await keep(warehouse, '#latest', `FROM ${versions} ${touched} ${latest}`);
+    await defineHeads(warehouse, 'FROM "#latest"');
   }
   if (
     await keep(warehouse, '#repeated', `SELECT ${keys} FROM "#incoming" WHERE "#good" GROUP BY ALL HAVING count(*) > 1`)
   ) {
     await markConflicts(promotion);
   }
+}
+
+function defineHeads(warehouse: Warehouse, query: string): Promise<number> {
+  return warehouse.run(`CREATE OR REPLACE TEMP VIEW "#heads" AS ${query}`);
 }
 
 /** Different rows with one key in one slice: only a cursor can say which is the later. */
@@ -40,15 +53,15 @@ function markConflicts({ warehouse, contract }: Promotion): Promise<number> {
       SELECT "#seq" FROM "#incoming" SEMI JOIN "#repeated" USING (${keys}) WHERE "#good" QUALIFY ${unordered})`);
 }
 
-/** Stages the load beside `#heads`, which holds how often each row is in `__current`. */
+/** Stages the load beside `#latest`, which holds how often each row is in `__current`. */
 export async function stageKeyless(promotion: Promotion): Promise<void> {
   const { warehouse, table, extent } = promotion;
   const rows = await keep(
     warehouse,
-    '#heads',
+    '#latest',
     `
     SELECT _row_hash AS "#hash", sum(CASE WHEN _deleted THEN -1 ELSE 1 END)::BIGINT AS live
     FROM ${table} WHERE ${extent !== 'more'} GROUP BY ALL HAVING live > 0`,
   );
-  await stage(promotion, { hash: '"#hash"', from: '"#heads"', rows });
+  await stage(promotion, { hash: '"#hash"', from: '"#latest"', rows });
 }

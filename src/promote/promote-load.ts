@@ -19,6 +19,8 @@ import { appendStaged, fillEmptyTable, hasAllValues, stage } from './stage.ts';
 import { createTable } from './tables.ts';
 import { violations } from './violations.ts';
 
+const PARTS_CHECKED_AT_ONCE = 8;
+
 export interface Resource {
   warehouse: Warehouse;
   ledger: Ledger;
@@ -162,9 +164,12 @@ async function merge(
 }
 
 async function verifyParts({ history, contract }: Resource, inputs: Input[]): Promise<void> {
+  const parts = inputs.flatMap(({ receipt, load }) => receipt.parts.map((part) => ({ part, load: load.id })));
   const damaged = [];
-  for (const { receipt, load } of inputs) {
-    for (const part of receipt.parts) if (!(await history.isIntact(part))) damaged.push({ part, load: load.id });
+  for (let start = 0; start < parts.length; start += PARTS_CHECKED_AT_ONCE) {
+    const some = parts.slice(start, start + PARTS_CHECKED_AT_ONCE);
+    const intact = await Promise.all(some.map(({ part }) => history.isIntact(part)));
+    damaged.push(...some.filter((_, index) => !intact[index]));
   }
   const [first] = damaged;
   if (!first) return;

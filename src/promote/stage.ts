@@ -6,6 +6,7 @@ import { countWhere, keep, keyColumns, keysAliased, metaValues, type Promotion, 
 interface Current {
   hash: string;
   from: string;
+  /** About how many there are. */
   rows: number;
 }
 
@@ -18,11 +19,10 @@ const lookupBytes = (rows: number) => 150e6 + 56 * rows;
  * of one, because a NULL list takes no room. A row that looks `current` keeps no values, so a quiet night holds little
  * more than keys. That is only a guess, by 64 bits of the hash: `hasAllValues` finds out if it was wrong.
  */
-export async function stage(promotion: Promotion, current?: Current): Promise<number> {
+export function stage(promotion: Promotion, current?: Current): Promise<number> {
   const { warehouse, contract, projection } = promotion;
   const { columns, cursor, loadDate } = contract;
   const looksUp = current !== undefined && current.rows > 0 && current.rows <= MOST_LOOKUP_ROWS;
-  if (looksUp) await warehouse.raiseBudget(lookupBytes(current.rows));
   const isNews = looksUp ? `hash("#hash") NOT IN (SELECT hash(${current.hash}) FROM ${current.from})` : 'true';
   const values = `[struct_pack(${columns.map(({ name }) => identifier(name)).join(', ')})]`;
   const faults = projection.rules.map(({ broken }, index) => `CASE WHEN ${broken} THEN ${index} END`);
@@ -41,7 +41,8 @@ export async function stage(promotion: Promotion, current?: Current): Promise<nu
     `CASE WHEN NOT ("#bad" OR "#filtered") AND ${isNews} THEN ${values} END AS "#row"`,
     `CASE WHEN "#bad" AND NOT "#filtered" THEN ${trouble} END AS "#trouble"`,
   ];
-  return keep(warehouse, '#incoming', `SELECT\n    ${selected.join(',\n    ')}\n  FROM (${projection.sql})`);
+  const query = `SELECT\n    ${selected.join(',\n    ')}\n  FROM (${projection.sql})`;
+  return warehouse.withAtLeast(looksUp ? lookupBytes(current.rows) : 0, () => keep(warehouse, '#incoming', query));
 }
 
 /** False if a row in `#appends` was staged without its values, as in "stored A, then B and A". */

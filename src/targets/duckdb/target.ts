@@ -77,7 +77,14 @@ async function open(context: TargetContext): Promise<Warehouse> {
         return work();
       }
     },
-    raiseBudget: async (bytes) => (bytes > budget ? setBudget(bytes) : undefined),
+    async withAtLeast(bytes, step) {
+      const usual = budget;
+      if (bytes <= usual) return step();
+      await setBudget(bytes);
+      const result = await step();
+      await setBudget(usual);
+      return result;
+    },
     close: async () => close(),
   };
 }
