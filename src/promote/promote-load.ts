@@ -1,7 +1,7 @@
 import type { Contract } from '../model/contract.ts';
 import { type Counts, type LoadHistory, type Manifest, sumCounts } from '../model/load.ts';
 import { abridged, counted } from '../model/names.ts';
-import { DasError, failure, problem } from '../model/problem.ts';
+import { failure } from '../model/problem.ts';
 import { literal } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { appendDeletions, massDelete } from './deletes.ts';
@@ -17,9 +17,8 @@ import { IS_REJECTED, recordRejects } from './rejects.ts';
 import { type Input, scopeOf } from './scope.ts';
 import { appendStaged, fillEmptyTable, hasAllValues, stage } from './stage.ts';
 import { createTable } from './tables.ts';
+import { verifyParts } from './verify-parts.ts';
 import { violations } from './violations.ts';
-
-const PARTS_CHECKED_AT_ONCE = 8;
 
 export interface Resource {
   warehouse: Warehouse;
@@ -36,15 +35,6 @@ export interface PromotedLoad {
   notices: string[];
 }
 
-export class DamagedParts extends DasError {
-  readonly keys: string[];
-
-  constructor(keys: string[], ...[problems]: ConstructorParameters<typeof DasError>) {
-    super(problems);
-    this.keys = keys;
-  }
-}
-
 /**
  * Promotes one load on top of `previousId`, with its ledger row, in one transaction. A load that is refused has
  * changed nothing, even inside a larger transaction. `approve` is asked before a mass delete.
@@ -58,7 +48,7 @@ export async function promoteLoad(
   const { warehouse, ledger, history, contract, schema } = resource;
   const scope = scopeOf(manifest, history.loads, previousId);
   const { inputs } = scope;
-  await verifyParts(resource, [...inputs, ...scope.sweep]);
+  await verifyParts(contract, history, [...inputs, ...scope.sweep]);
   const drift = new Drift(contract, history.loads);
   const reading = { contract, drift, history };
   const projection = project({ ...reading, columns: contract.columns, inputs, mayBeAbsent: drift.check(inputs) });
@@ -161,24 +151,6 @@ async function merge(
   await appendStaged(promotion);
   await dropWorkTables(warehouse);
   return { ...changes, counts: { ...changes.counts, ...apart } };
-}
-
-async function verifyParts({ history, contract }: Resource, inputs: Input[]): Promise<void> {
-  const parts = inputs.flatMap(({ receipt, load }) => receipt.parts.map((part) => ({ part, load: load.id })));
-  const damaged = [];
-  for (let start = 0; start < parts.length; start += PARTS_CHECKED_AT_ONCE) {
-    const some = parts.slice(start, start + PARTS_CHECKED_AT_ONCE);
-    const intact = await Promise.all(some.map(({ part }) => history.isIntact(part)));
-    damaged.push(...some.filter((_, index) => !intact[index]));
-  }
-  const [first] = damaged;
-  if (!first) return;
-  const message = `${contract.id}: a part of load ${first.load} is missing or does not match its digest; nothing was promoted`;
-  const help = `restore it from a backup, or run \`das ingest ${contract.id}\` to read the source again. If the source no longer has it, \`das landing forget ${contract.id} --load ${first.load}\` gives it up`;
-  throw new DamagedParts(
-    damaged.map(({ part }) => part.key),
-    [problem('damagedLanding', message, { place: history.localPath(first.part), help })],
-  );
 }
 
 async function validFrom({ warehouse, contract }: Resource, manifest: Manifest, inputs: Input[]): Promise<string[]> {

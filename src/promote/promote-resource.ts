@@ -4,8 +4,9 @@ import { CODES, type DasError, isFailure, type Problem } from '../model/problem.
 import type { Observer } from '../model/progress.ts';
 import { fitOf } from './fit.ts';
 import { Ledger } from './ledger.ts';
-import { DamagedParts, type PromotedLoad, promoteLoad, type Resource } from './promote-load.ts';
+import { type PromotedLoad, promoteLoad, type Resource } from './promote-load.ts';
 import { isRefusal, type Promote, replay } from './replay.ts';
+import { DamagedParts } from './verify-parts.ts';
 
 export interface PromoteOptions extends Observer {
   rebuild?: boolean;

@@ -1,0 +1,6 @@
+type: filesystem
+endpoint: ./data
+spec:
+  kind: filesystem
+auth:
+  type: none
