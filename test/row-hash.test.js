@@ -14,7 +14,7 @@ const landed = (value) => (Array.isArray(value) ? JSON.stringify(value) : value)
 
 async function inDuckDb(row) {
   const reading = { formats: [], nullValues: [], allowLossy: false };
-  const columns = row.map(([name, type, value]) => ({ name, type: parseType(type), reading, value }));
+  const columns = row.map(([name, type, value]) => ({ name, type: parseType(type), path: [], reading, value }));
   const values = columns.map(
     (column) =>
       `${typedValue(`${literal(landed(column.value))}::VARCHAR`, column, 'sql')} AS ${identifier(column.name)}`,
