@@ -2,7 +2,7 @@ import type { Column, Contract } from '../model/contract.ts';
 import { deliveriesOf, remembered } from '../model/deliveries.ts';
 import { matchFields } from '../model/fields.ts';
 import { type Delivery, type Load, type Receipt, stateOf } from '../model/load.ts';
-import { abridged, naturalOrder, nearest } from '../model/names.ts';
+import { abridged, nearest } from '../model/names.ts';
 import { DasError, type Problem, problem } from '../model/problem.ts';
 
 /** Matches a contract's columns with the fields of landed slices, and judges those that come and go. */
@@ -90,9 +90,7 @@ export class Drift {
     const having =
       this.#having.get(column) ?? this.#history().filter(({ receipt }) => this.fieldOf(column, receipt) !== undefined);
     this.#having.set(column, having);
-    const isEarlier = ({ receipt, load }: Delivery) =>
-      load.id <= input.load.id && (input.load.scope !== 'parts' || naturalOrder(receipt.name, input.receipt.name) <= 0);
-    return having.length > 0 && !having.some(isEarlier);
+    return having.length > 0 && having.every(({ load }) => load.id > input.load.id);
   }
 
   #advice(column: Column, { receipt, load }: Delivery): string {

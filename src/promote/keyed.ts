@@ -41,9 +41,10 @@ function rowsWithHeads({ contract }: Promotion, keysThatCome: 'once' | 'again'):
  * Keeps in `#steps` the rows of repeated keys that are steps in their history, each with the hash before it. A file
  * that is read again repeats steps that are already stored, so of those only the last word on a key counts.
  */
-function findSteps(promotion: Promotion): Promise<number> {
+async function findSteps(promotion: Promotion): Promise<number> {
   const { warehouse, contract } = promotion;
   const keys = keyColumns(contract);
+  const { repeats } = await tally(warehouse, { repeats: 'count(*)' }, '"#repeated"');
   const isNews = anyOf([
     '_row_hash IS NULL',
     inputIs(promotion, 'appended'),
@@ -56,7 +57,7 @@ function findSteps(promotion: Promotion): Promise<number> {
     WITH turns AS (
       SELECT *, min("#seq") OVER (PARTITION BY ${keys}) AS "#run", count(*) OVER (PARTITION BY ${keys}) AS "#turns",
         row_number() OVER (PARTITION BY ${keys} ORDER BY "#input", ${contract.cursor ? '"#cursor", ' : ''}"#seq") AS "#turn"
-      FROM ${rowsWithHeads(promotion, 'again')}
+      FROM ${rowsWithHeads(promotion, 'again')} WHERE ${repeats > 0}
     )
     SELECT "#seq", "#input", "#hasRow", "#hash", "#run",
       row_number() OVER run AS "#step", lag("#hash", 1, "#stored") OVER run AS "#before"

@@ -1,6 +1,7 @@
 import { isLanded, type LandedLoad, lastVerdict, stateOf } from '../model/load.ts';
 import { failure, isFailure } from '../model/problem.ts';
 import { type Fit, misfits } from './fit.ts';
+import { refuseBlanking, refuseTakeover } from './history-guards.ts';
 import { Ledger, type LedgerEntry } from './ledger.ts';
 import type { PromotedLoad, Resource } from './promote-load.ts';
 import { createTable, dropTable } from './tables.ts';
@@ -29,19 +30,12 @@ export async function replay(
   const other = entries.find((entry) => entry !== own);
   const inPlace = own?.schema_name === schema && own.table_name.toLowerCase() === contract.table.toLowerCase();
   const objects = await ledger.objectCount(schema, contract.table);
-  const name = `${schema}.${contract.table}`;
-
-  if (other ? !rebuild : objects > 0 && !inPlace) {
-    throw failure(
-      'foreignTable',
-      `${contract.id}: ${name} ${other ? `holds the history of ${other.source}.${other.resource}` : 'exists, and das did not make it'}`,
-      {
-        place: contract.file,
-        help: other
-          ? `if the contract's file was renamed, rename its folder in the landing zone to match; then run \`das rebuild ${contract.id}\``
-          : 'give the contract another table name, or move that table away',
-      },
-    );
+  if (other) await refuseTakeover(resource, other);
+  else if (objects > 0 && !inPlace) {
+    throw failure('foreignTable', `${contract.id}: ${schema}.${contract.table} exists, and das did not make it`, {
+      place: contract.file,
+      help: 'give the contract another table name, or move that table away',
+    });
   }
   const differences = own ? misfits(own, fit) : [];
   if (differences.length > 0 && recorded.length > 0 && !rebuild) {
@@ -57,6 +51,7 @@ export async function replay(
   const anew = rebuild || differences.length > 0 || own?.rules !== fit.rules || objects < 3 || !inStep;
   const start = anew ? 0 : recorded.length;
   if (!anew && start === promoted.length) return [];
+  if (anew && !rebuild && recorded.length > 0 && objects === 3) await refuseBlanking(resource, promoted);
   return warehouse.transaction(async () => {
     if (anew) {
       for (const entry of entries) {

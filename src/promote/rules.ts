@@ -22,7 +22,8 @@ export function rulesOf(column: Column, landed: string, text: string, mayBeAbsen
   const rules: Rule[] = [];
   if (type.kind !== 'text' || type.maxLength !== undefined) {
     const name = typeName(type);
-    const reason = type.kind === 'json' ? 'is not JSON' : `is not ${/^[aeio]/.test(name) ? 'an' : 'a'} ${name}`;
+    const mark = column.reading.decimalMark ? ` with the decimal mark "${column.reading.decimalMark}"` : '';
+    const reason = type.kind === 'json' ? 'is not JSON' : `is not ${/^[aeio]/.test(name) ? 'an' : 'a'} ${name}${mark}`;
     rules.push({ column, kind: 'type', broken: `${value} IS NULL AND ${text} IS NOT NULL`, reason });
   }
   if (column.path.length > 0) {

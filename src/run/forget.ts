@@ -2,7 +2,7 @@ import { Journal } from '../landing/journal.ts';
 import { landWithdrawal } from '../landing/land.ts';
 import { deliveriesOf, remembered, standingFiles } from '../model/deliveries.ts';
 import { stateOf } from '../model/load.ts';
-import { didYouMean } from '../model/names.ts';
+import { abridged } from '../model/names.ts';
 import { failure, throwIfAny } from '../model/problem.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { isInLedger } from './inspect.ts';
@@ -44,7 +44,14 @@ export async function forget(workspace: Workspace, resource: string, options: Fo
       : remembered(journal.loads).flatMap(({ manifest }) => deliveriesOf(manifest));
     const known = [...new Set(deliveries.filter(({ receipt }) => receipt.digest).map(({ name }) => name))];
     for (const file of files.filter((name) => !known.includes(name))) {
-      throw failure('usage', `${contract.id} has no landed file ${file}`, { help: didYouMean(file, known) });
+      throw failure('usage', `${contract.id} has no landed file ${file}`, {
+        help: `landed: ${abridged(known) || 'none'}. A file that could not land is only in the source's folder: correct or remove it there`,
+      });
+    }
+    if (files.length > 0 && !asParts && contract.files !== 'snapshots') {
+      throw failure('usage', `${contract.id} is one file, so forgetting it would drop the whole history`, {
+        help: `give up single loads with --load (the last is ${journal.nextId - 1}), or set status: retired to stop reading it`,
+      });
     }
     for (const id of loads.filter((number) => number < 1 || number >= journal.nextId)) {
       // A load that the landing zone has lost whole is still in the ledger.

@@ -1,5 +1,8 @@
 import type { ValidateFunction } from 'ajv';
+import schema from '../../contracts-schema/properties.schema.json' with { type: 'json' };
 import type { Path, YamlFile } from './yaml-file.ts';
+
+const NAMES = Object.keys({ ...schema.definitions.contract.properties, ...schema.definitions.column.properties });
 
 export interface HasProperties {
   customProperties?: { property: string; value?: unknown }[];
@@ -15,7 +18,10 @@ export class DasProperties {
     this.#file = file;
     for (const [ownerPath, owner] of owners) {
       owner.customProperties?.forEach(({ property, value }, index) => {
-        if (!/^das[._]/i.test(property)) return;
+        // Another tool may own `format`, but not `on_error` or `dsa.format`.
+        const name = property.replace(/^[das]{2,4}[.-]/i, '');
+        const isSlip = NAMES.includes(`das.${name}`) && (name !== property || name.includes('_'));
+        if (!/^das[._]/i.test(property) && !isSlip) return;
         const path = [...ownerPath, 'customProperties', index, 'value'];
         if (this.#entries.has(property)) file.report(path, `${property} is set twice`);
         this.#entries.set(property, { path, value: value ?? null });

@@ -57,6 +57,7 @@ describe('drift', () => {
     const shop = orders(PARTS);
     shop.file('1.csv', '1', 'id');
     shop.file('2.csv', '2', 'id');
+    await shop.land();
     await shop.deliver('3.csv', '3,C');
     expect((await shop.deliver('1.csv', '1,A')).exitCode).toBe(0);
     expect((await shop.rebuild()).exitCode).toBe(0);

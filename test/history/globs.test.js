@@ -137,10 +137,10 @@ describe('forget', () => {
     expect(await shop.versions()).toBe('1,A -1,A 1,B');
   });
 
-  test('a single file forgotten by name takes its whole history along, and --full-refresh reads it again', async () => {
-    const shop = orders();
-    for (const rows of ['1,A', '1,B']) await shop.night(rows);
-    await shop.forget({ files: ['orders.csv'] });
+  test('a snapshot forgotten by name takes all its deliveries along, and --full-refresh reads it again', async () => {
+    const shop = orders({ ...PARTS, files: 'snapshots' });
+    for (const rows of ['1,A', '1,B']) await shop.deliver('1.csv', rows);
+    await shop.forget({ files: ['1.csv'] });
     await shop.ingest();
     expect(await shop.versions()).toBe('');
     await shop.ingest({ fullRefresh: true });
@@ -198,7 +198,7 @@ describe('forget', () => {
     const shop = orders(PARTS);
     await shop.deliver('jan.csv', '1,A');
     await expect(shop.forget({ files: ['jam.csv'] })).rejects.toMatchObject({
-      problems: [{ code: 'DAS201', help: 'did you mean jan.csv?' }],
+      problems: [{ code: 'DAS201', help: expect.stringContaining('landed: jan.csv') }],
     });
     for (const id of [0, 2]) await expect(shop.forget({ loads: [id] })).rejects.toThrow(`has no load ${id}`);
   });

@@ -43,6 +43,7 @@ export function findHeader(
     const from = rowIsPinned ? ` from line ${pins.header_row} on` : '';
     throw failure('unreadable', `there is no header: the file is empty${from}, or has no readable row`, {
       place: name,
+      help: 'export it again, or take it out of the folder; a file with no rows still needs its header',
     });
   }
   const refuse = (row: SampleRow, message: string, help: string) =>

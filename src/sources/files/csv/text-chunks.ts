@@ -1,3 +1,4 @@
+import { isAscii, isUtf8 } from 'node:buffer';
 import { open } from 'node:fs/promises';
 import { failure } from '../../../model/problem.ts';
 
@@ -55,6 +56,7 @@ export async function* textChunks(
     }
     const decoder = new TextDecoder(encoding, { fatal: true });
     convert = (bytes) => {
+      if (bytes && /^(windows|iso-8859)/.test(encoding)) refuseUtf8(bytes, name, encoding);
       try {
         return Buffer.from(decoder.decode(bytes, { stream: bytes !== undefined }));
       } catch (error) {
@@ -64,4 +66,18 @@ export async function* textChunks(
     yield convert(chunk);
   }
   if (convert) yield convert();
+}
+
+/** A code page takes any bytes, so its decoder would turn UTF-8's ü into Ã¼ with no complaint. */
+function refuseUtf8(chunk: Buffer, name: string, encoding: string): void {
+  // The chunk's ends may cut a character.
+  const whole = chunk.subarray(
+    chunk.findIndex((byte) => byte < 0x80 || byte >= 0xc0),
+    chunk.length < CHUNK_BYTES ? undefined : chunk.findLastIndex((byte) => byte < 0x80),
+  );
+  if (isAscii(whole) || !isUtf8(whole)) return;
+  throw failure('unreadable', `the text is UTF-8, and would be garbled if read as ${encoding}`, {
+    place: name,
+    help: `set \`encoding: ${encoding}\` only in the das.spec_ref of the contracts that need it, or save this file with a byte-order mark`,
+  });
 }
