@@ -27,9 +27,16 @@ export function findHeader(
   const declared = /^"?sep=(.)"?[,;\t]*[\r\n]/i.exec(sample.toString('latin1', 0, 200))?.[1];
   const delimiter = pins.delimiter ?? declared;
   const rowIsPinned = pins.header_row !== undefined;
-  const readings = (delimiter ? [delimiter] : DELIMITERS).map((mark) => {
-    const dialect = { delimiter: mark.charCodeAt(0), quote: (pins.quote ?? '"').codePointAt(0) ?? -1 };
-    const rows = sampleRows(sample, final, dialect, pins.header_row ?? (declared ? 2 : 1));
+  const quote = (pins.quote ?? '"').codePointAt(0) ?? -1;
+  const dialects = (delimiter ? [delimiter] : DELIMITERS).map((mark) => ({ delimiter: mark.charCodeAt(0), quote }));
+  const rowsOf = (dialect: Dialect, most?: number) =>
+    sampleRows(sample, final, dialect, pins.header_row ?? (declared ? 2 : 1), most);
+  // Most files start with a header that names every column, and then no other delimiter needs weighing.
+  const evident = dialects.find((dialect) =>
+    rowsOf(dialect, 1).some((header) => columns.length > 1 && matched({ header }, columns) === columns.length),
+  );
+  const readings = (evident ? [evident] : dialects).map((dialect) => {
+    const rows = rowsOf(dialect);
     return (rowIsPinned ? rows.slice(0, 1) : rows).map((header, index) => ({
       dialect,
       above: rows.slice(0, index),
@@ -61,7 +68,7 @@ export function findHeader(
   return table;
 }
 
-function matched({ header }: Table, columns: readonly Column[]): number {
+function matched({ header }: Pick<Table, 'header'>, columns: readonly Column[]): number {
   return matchFields(columns, header.cells, true).filter((fields) => fields.length > 0).length;
 }
 

@@ -15,9 +15,15 @@ export interface SampleRow {
 }
 
 /** The first rows from `fromLine` on that can be read and are not blank. */
-export function sampleRows(sample: Buffer, final: boolean, dialect: Dialect, fromLine: number): SampleRow[] {
+export function sampleRows(
+  sample: Buffer,
+  final: boolean,
+  dialect: Dialect,
+  fromLine: number,
+  most = SAMPLE_ROWS,
+): SampleRow[] {
   const rows: SampleRow[] = [];
-  for (let start = 0, line = 1; start < sample.length && rows.length < SAMPLE_ROWS; ) {
+  for (let start = 0, line = 1; start < sample.length && rows.length < most; ) {
     const record = splitRecord(sample, start, dialect, final);
     if (!record) break;
     const { end, lines, fields, fault } = record;
