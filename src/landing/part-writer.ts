@@ -9,6 +9,8 @@ const PART_BYTES = 8 * 1024 * 1024;
 const PARTS_IN_FLIGHT = Math.min(availableParallelism() + 1, 4);
 
 const compress = promisify(gzip);
+/** Shared by all slices: a new buffer for each of many small files would keep the garbage collector busy. */
+const spareBuffers: Buffer[] = [];
 
 type PutPart = (index: number, gzipped: Uint8Array, rows: number) => Promise<Part>;
 
@@ -17,7 +19,6 @@ export class PartWriter {
   rows = 0;
   readonly #put: PutPart;
   readonly #parts: Promise<Part>[] = [];
-  readonly #spare: Buffer[] = [];
   #buffer: Buffer | undefined;
   #length = 0;
   #bufferedRows = 0;
@@ -39,7 +40,7 @@ export class PartWriter {
     this.#buffer ??=
       lines.length > PART_BYTES
         ? Buffer.allocUnsafe(lines.length)
-        : (this.#spare.pop() ?? Buffer.allocUnsafe(PART_BYTES));
+        : (spareBuffers.pop() ?? Buffer.allocUnsafe(PART_BYTES));
     this.#buffer.set(lines, this.#length);
     this.#length += lines.length;
     this.#bufferedRows += rows;
@@ -72,7 +73,7 @@ export class PartWriter {
     // One output chunk keeps zlib on its thread from start to end; each further one would wait for the busy main thread.
     const chunkSize = Math.ceil(this.#length / 3) + 1024;
     const part = compress(buffer.subarray(0, this.#length), { level: 1, chunkSize }).then((gzipped) => {
-      if (buffer.length === PART_BYTES) this.#spare.push(buffer);
+      if (buffer.length === PART_BYTES) spareBuffers.push(buffer);
       return this.#put(index, gzipped, rows);
     });
     // The failure is raised where the part is awaited.
