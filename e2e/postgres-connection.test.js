@@ -8,7 +8,8 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { postgres } from '../src/sources/sql/postgres/engine.ts';
 import { BIN, project, runCli, scratchFolder } from '../test/support/project.js';
-import { freePort, startPostgres } from './support/postgres.js';
+import { startPostgres } from './support/postgres.js';
+import { freePort } from './support/server.js';
 import { filesHolding, shopOn, usePostgres } from './support/shop.js';
 
 function selfSigned() {

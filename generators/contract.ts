@@ -83,6 +83,7 @@ export function contractYaml({ source, resource, physicalName, facts, foreignKey
     ...(from.length > 1 ? { from, to } : { from: from[0], to: to[0] }),
   }));
 
+  const settings = { ...(facts.specRef && { 'das.spec_ref': facts.specRef }), ...facts.properties };
   const document = new Document(
     {
       apiVersion: 'v3.1.0',
@@ -102,7 +103,7 @@ export function contractYaml({ source, resource, physicalName, facts, foreignKey
         },
       ],
       customProperties: asProperties({
-        'das.spec_ref': facts.specRef,
+        ...settings,
         ...(excluded.length > 0 && { 'das.exclude': excluded }),
       }),
     },
@@ -126,7 +127,7 @@ export function contractYaml({ source, resource, physicalName, facts, foreignKey
       .filter((reference) => !expressible.includes(reference))
       .map(({ from, to }) => `${from} refers to ${to}, names that an ODCS relationship cannot hold.`),
   );
-  remarkOn(['customProperties', 1], 'Named like secrets, so they never land.');
+  remarkOn(['customProperties', Object.keys(settings).length], 'Named like secrets, so they never land.');
   const cursor = key.length ? facts.cursorCandidates.map(columnOf).find(Boolean) : undefined;
   const properties = document.get('customProperties', true);
   if (cursor && isSeq(properties)) {

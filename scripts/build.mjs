@@ -8,8 +8,9 @@ import standaloneCode from 'ajv/dist/standalone/index.js';
 import { build } from 'rolldown';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-const { dependencies, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
-const isDependency = (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`));
+const { dependencies, peerDependencies, bin } = JSON.parse(readFileSync('package.json', 'utf8'));
+const isDependency = (id) =>
+  Object.keys({ ...dependencies, ...peerDependencies }).some((name) => id === name || id.startsWith(`${name}/`));
 
 /** Swaps the module that compiles the JSON Schemas at every start for the code that it would compile. */
 const precompiledValidators = {
@@ -24,12 +25,14 @@ const precompiledValidators = {
   },
 };
 
+const ES_MODULES = /^(@exodus\/|unpdf)/;
+
 /** To `import` a CommonJS package, Node first scans all its files for export names, which takes twice as long. */
 const requiredDrivers = {
   name: 'required-drivers',
   resolveId(id, importer) {
     if (!isDependency(id)) return undefined;
-    const isCommonJs = !id.startsWith('@exodus/');
+    const isCommonJs = !ES_MODULES.test(id);
     return isCommonJs && !importer.startsWith('\0') ? `\0${id}.cjs` : { id, external: true };
   },
   load: (id) =>
@@ -48,7 +51,9 @@ const { output } = await build({
 chmodSync(bin.das, 0o755);
 
 const bundled = new Set(
-  output.flatMap((chunk) => chunk.moduleIds ?? []).flatMap((id) => /^.*node_modules[\\/][^\\/]+/.exec(id)?.[0] ?? []),
+  output
+    .flatMap((chunk) => chunk.moduleIds ?? [])
+    .flatMap((id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []),
 );
 const licenceOf = (folder) =>
   readFileSync(

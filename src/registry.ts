@@ -13,9 +13,28 @@ type Entry<Adapter> = Pick<Connector, 'handles' | 'example'> & { load(): Promise
 
 /** Adapters load on first use, so that a run pays only for the drivers that it needs. */
 const SOURCES: Record<string, Entry<SourceAdapter>> = {
-  filesystem: { handles: 'CSV and TSV files', example: './data', load: () => import('./sources/files/source.ts') },
+  odata: {
+    handles: 'OData v2 and v4 services',
+    example: 'https://host/odata/v4/shop',
+    load: () => import('./sources/odata/source.ts'),
+  },
+  openapi: {
+    handles: 'REST services, with an OpenAPI spec or without',
+    example: 'https://host/v1',
+    load: () => import('./sources/openapi/source.ts'),
+  },
+  mongo: {
+    handles: 'MongoDB',
+    example: 'mongodb://host:27017/database',
+    load: () => import('./sources/mongo/source.ts'),
+  },
+  filesystem: {
+    handles: 'CSV, Excel, XML, QVD, JSON, Parquet and PDF files',
+    example: './data',
+    load: () => import('./sources/files/source.ts'),
+  },
   sql: {
-    handles: 'PostgreSQL',
+    handles: 'PostgreSQL, MySQL, MariaDB, SQLite, DuckDB, SQL Server, Oracle and SAP HANA',
     example: 'postgres://host:5432/database',
     load: () => import('./sources/sql/source.ts'),
   },

@@ -1,12 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import pg from 'pg';
+import { freePort, HOST } from './server.js';
 
 const DEBIAN_VERSIONS = '/usr/lib/postgresql';
-const HOST = '127.0.0.1';
 const SUPERUSER = 'postgres';
 const ACCESS_RULES = `host all ${SUPERUSER} ${HOST}/32 trust\nhost all all ${HOST}/32 scram-sha-256\n`;
 
@@ -21,16 +20,6 @@ function serverAccount() {
   if (process.getuid() !== 0) return {};
   const id = (flag) => Number(execFileSync('id', [flag, 'postgres'], { encoding: 'utf8' }));
   return { uid: id('-u'), gid: id('-g') };
-}
-
-export function freePort() {
-  return new Promise((resolve, reject) => {
-    const probe = createServer().on('error', reject);
-    probe.listen(0, HOST, () => {
-      const { port } = probe.address();
-      probe.close(() => resolve(port));
-    });
-  });
 }
 
 /**

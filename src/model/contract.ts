@@ -1,5 +1,7 @@
 import type { ColumnType } from './column-type.ts';
 import type { DatePattern, NamePattern } from './date-pattern.ts';
+import type { Endpoint } from './endpoint.ts';
+import type { SpecRef } from './spec-ref.ts';
 
 /** The enforced part of ODCS `logicalTypeOptions`. Bounds stay text, so that no digit is lost. */
 export interface Limits {
@@ -50,24 +52,6 @@ export interface Column {
   place: string;
 }
 
-/** How a text file is read, where the file cannot tell. */
-export interface FileDialect {
-  delimiter?: string;
-  quote?: string;
-  encoding?: string;
-  header_row?: number;
-}
-
-export interface SpecRef extends FileDialect {
-  path?: string;
-  short_rows?: 'pad' | 'refuse';
-  units_row?: 'skip' | 'keep';
-  totals_row?: 'skip' | 'keep';
-  footnotes?: 'skip' | 'keep';
-  schema?: string;
-  table?: string;
-}
-
 export interface Cursor {
   column: Column;
   initial?: string;
@@ -88,6 +72,7 @@ export interface Contract {
   /** The source's name for the resource, which counts where `specRef` is silent. */
   physicalName: string;
   specRef: SpecRef;
+  endpoint?: Endpoint;
   columns: Column[];
   key: Column[];
   hashExclude: string[];

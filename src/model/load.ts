@@ -12,14 +12,21 @@ export const LANDING_FORMAT = 1;
  */
 export type Scope = 'complete' | 'changes' | 'parts' | 'late';
 
-/** How values are spelled. Both hold only strings, nulls and arrays of them. */
-export type Encoding = 'text' | 'sql';
+/**
+ * How values are spelled.
+ * - `text`: as people type them. Empty means NULL, spaces around a value do not count, and nor does a name's spelling.
+ * - `sql`: a database's exact text, or null.
+ * - `json`: any JSON value, as the source sent it. A record may leave a field out.
+ */
+export type Encoding = 'text' | 'sql' | 'json';
 
 export interface Slice {
   name: string;
   /** A digest of the content, where the source can tell it without being read. */
   digest?: string;
   keysOnly?: boolean;
+  /** What a live source needs to read this slice in a later run, as plain data. Only such slices resume. */
+  bounds?: object;
 }
 
 export interface Plan {
@@ -53,6 +60,14 @@ export interface SliceFacts {
   /** What `_pos` counts: lines of a file, or rows read. */
   positions: 'line' | 'row';
   cursor?: { from?: string; watermark?: string };
+  /** Those of the fields that are in a line's `_context`, and not in its `_data`. */
+  context?: string[];
+  /** The fields whose text some line gives in `_exact`, which then counts in place of the value in `_data`. */
+  exact?: string[];
+  /** Each line has its `_page`. On a shared key, the later page wins. */
+  paged?: boolean;
+  /** The read may have missed rows, so a key that is absent is not taken for deleted. */
+  unconfirmed?: boolean;
 }
 
 export interface Receipt extends Slice, SliceFacts {
@@ -117,6 +132,10 @@ export interface Delivery {
 
 export function isLanded(load: Load): load is LandedLoad {
   return load.manifest !== undefined;
+}
+
+export function isFile({ digest }: Slice): boolean {
+  return digest !== undefined;
 }
 
 export function lastVerdict<Kind extends Verdict['verdict']>(load: Load, kind: Kind) {

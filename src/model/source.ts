@@ -1,15 +1,19 @@
 import type { ColumnType } from './column-type.ts';
-import type { Contract, FileDialect, SpecRef } from './contract.ts';
+import type { Contract } from './contract.ts';
+import type { HttpSettings } from './http-settings.ts';
 import type { Scope, Slice, SliceFacts } from './load.ts';
 import type { Problem } from './problem.ts';
+import type { FileDialect, SpecRef } from './spec-ref.ts';
 
 export const SOURCE_TYPES = ['odata', 'openapi', 'sql', 'filesystem', 'mongo'] as const;
 
 /** `_source.yml`, with its variables filled in. */
-export interface SourceSettings extends FileDialect {
+export interface SourceSettings extends FileDialect, HttpSettings {
   type: string;
   endpoint: string;
-  bootstrap?: { include?: string[]; exclude?: string[] };
+  max_connections?: number;
+  rows_per_second?: number;
+  bootstrap?: { include?: string[]; exclude?: string[]; xpath?: string };
 }
 
 export interface SourceContext {
@@ -19,6 +23,8 @@ export interface SourceContext {
   root: string;
   /** Takes secrets out of text that a driver or server wrote. */
   redact(text: string): string;
+  /** All of the source's contracts that can be read, selected or not. */
+  contracts(): Contract[];
   signal?: AbortSignal;
 }
 
@@ -34,7 +40,9 @@ export interface FieldFacts {
 }
 
 export interface ResourceFacts {
-  specRef: SpecRef;
+  specRef?: SpecRef;
+  /** Other `das.*` properties for the contract. */
+  properties?: Record<string, unknown>;
   kind: 'table' | 'view' | 'file';
   description?: string;
   fields: FieldFacts[];
@@ -46,6 +54,16 @@ export interface ResourceFacts {
   cursorCandidates: string[];
   /** What whoever bootstraps it should know. */
   notices?: string[];
+}
+
+export interface DiscoverOptions {
+  /** The path of a saved `$metadata` or OpenAPI file, to read in place of the service's. */
+  spec?: string;
+  xpath?: string;
+  /** Tells whoever bootstraps of something that is no resource, and why. */
+  onSkipped?(name: string, reason: string): void;
+  /** Tells them something about the source as a whole. */
+  onNotice?(notice: string): void;
 }
 
 /** Naming a resource is cheap; describing it may read it, and may fail for this one alone. */
@@ -65,6 +83,8 @@ export interface ReadRequest {
   contract: Contract;
   /** Where the cursor stood after the last good load. Absent for a complete read. */
   watermark?: string;
+  /** The slices of a recent load that was cut off, and asked the same. To offer the very same ones resumes it. */
+  unfinished?: Slice[];
   fates(fields: readonly string[], typedByPeople: boolean): FieldFate[];
 }
 
@@ -91,6 +111,10 @@ export interface Batch {
 /** One resource being read. Its slices come from one snapshot, where the source has such a thing. */
 export interface Extraction extends Offer {
   read(slice: Slice, emit: (batch: Batch) => Promise<void>): Promise<SliceFacts>;
+  /** How many slices may be read at the same time. The default is one. */
+  atOnce?: number;
+  /** Whether a slice that failed in this way is worth reading again from its start. */
+  mayRetry?(error: unknown): boolean;
   close?(): Promise<void>;
 }
 
@@ -101,7 +125,9 @@ export interface Source {
   asks(contract: Contract): object;
   /** Fails if the source cannot be reached at all. */
   reach?(): Promise<unknown>;
-  discover(): Promise<Discovered[]>;
+  discover(options?: DiscoverOptions): Promise<Discovered[]>;
+  /** What to tell after a run about the source as a whole, such as a file that no contract reads. */
+  notices?(): Promise<string[]>;
   plan(request: ReadRequest): Promise<Extraction>;
   close(): Promise<void>;
 }

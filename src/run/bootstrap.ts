@@ -53,7 +53,7 @@ export async function bootstrap(
     exclude: given(options.exclude) ?? saved?.exclude,
   };
 
-  return withSource(entry, options, async (source) => {
+  return withSource(workspace, entry, options, async (source) => {
     const all = await source.discover();
     const isIn = (globs: string[], { name, file = name }: Discovered) =>
       [name, snakeCase(name), file].some((spelling) =>

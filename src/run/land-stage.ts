@@ -14,7 +14,7 @@ export async function landStage(
   contracts: Contract[],
 ): Promise<void> {
   if (contracts.length === 0) return;
-  const landing = withSource(entry, options, async (source) => {
+  const landing = withSource(workspace, entry, options, async (source) => {
     // A source that is down then fails once, and not once for each of its resources.
     await source.reach?.();
     for (const contract of contracts) {

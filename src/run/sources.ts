@@ -25,6 +25,7 @@ export async function selectChecked(workspace: Workspace, selectors?: readonly s
 }
 
 export async function withSource<Result>(
+  workspace: Workspace,
   entry: SourceEntry,
   { signal }: Observer,
   work: (source: Source) => Promise<Result>,
@@ -32,7 +33,13 @@ export async function withSource<Result>(
   const { definition, problems } = entry;
   throwIfAny([...problems, ...(definition?.unset ?? [])]);
   if (!definition) throw new Error(`the source ${entry.name} has neither a definition nor a problem`);
-  const source = (await sourceAdapter(definition.context.settings.type)).open({ ...definition.context, signal });
+  const contracts = () =>
+    select(workspace, [entry.name]).flatMap(({ resources }) => resources.flatMap(({ contract }) => contract ?? []));
+  const source = (await sourceAdapter(definition.context.settings.type)).open({
+    ...definition.context,
+    contracts,
+    signal,
+  });
   try {
     return await work(source);
   } finally {
@@ -65,7 +72,7 @@ export async function testSources(
 ): Promise<SourceTest[]> {
   const results = [];
   for (const entry of await selectChecked(workspace, names)) {
-    const found = withSource(entry, observer, async (source) => ({
+    const found = withSource(workspace, entry, observer, async (source) => ({
       resources: (await source.discover()).length,
       problems: [],
     }));

@@ -1,9 +1,10 @@
 import { isDated } from '../model/column-type.ts';
-import type { Column, Contract, SpecRef } from '../model/contract.ts';
+import type { Column, Contract } from '../model/contract.ts';
 import { parseNamePattern } from '../model/date-pattern.ts';
 import { matchFields } from '../model/fields.ts';
 import { didYouMean } from '../model/names.ts';
 import { DasError, problem, throwIfAny } from '../model/problem.ts';
+import type { SpecRef } from '../model/spec-ref.ts';
 import { DasProperties, type HasProperties } from './custom-properties.ts';
 import { type OdcsProperty, readColumn, reportSlips } from './read-column.ts';
 import { readCursor } from './read-cursor.ts';
@@ -94,6 +95,7 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     table: object.name,
     physicalName: object.physicalName ?? object.name,
     specRef: das.get<SpecRef>('das.spec_ref') ?? {},
+    endpoint: das.get('das.endpoint'),
     columns,
     key,
     hashExclude: hashExclude.map(({ name }) => name),

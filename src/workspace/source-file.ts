@@ -14,7 +14,7 @@ export const SOURCE_NAME = /^\p{L}[\p{L}\p{N}_-]*$/u;
 export const CONTRACT_FILE = /^([^.].*)\.odcs\.ya?ml$/i;
 
 export interface SourceDefinition {
-  context: SourceContext;
+  context: Omit<SourceContext, 'contracts'>;
   /** The endpoint as it may be shown: variables not filled in, and no credentials. */
   shownEndpoint: string;
   /** Stop only what contacts the source. */

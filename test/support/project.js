@@ -57,10 +57,10 @@ export function contractText(table, columns, { key = [], ...properties } = {}) {
 }
 
 /** A workspace with one source, `shop`, which reads the folder `data` unless a URL is given. */
-export function project({ url = './data', env = {} } = {}) {
+export function project({ url = './data', env = {}, ...source } = {}) {
   const root = das.initWorkspace(scratchFolder());
   const workspace = () => das.openWorkspace(root, env);
-  das.addSource(workspace(), { name: 'shop', url });
+  das.addSource(workspace(), { name: 'shop', url, ...source });
   mkdirSync(join(root, 'data'));
   const path = (name) => join(root, name);
   const write = (name, content) => {

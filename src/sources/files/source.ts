@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join, posix, relative, sep } from 'node:path';
-import type { Contract, FileDialect } from '../../model/contract.ts';
+import type { Contract } from '../../model/contract.ts';
 import { DasError, failure, messageOf, problem, systemCode } from '../../model/problem.ts';
 import type {
   Extraction,
@@ -10,6 +10,7 @@ import type {
   SourceContext,
   SourceSettings,
 } from '../../model/source.ts';
+import type { FileDialect } from '../../model/spec-ref.ts';
 import { skippedNotice } from './csv/asides.ts';
 import {
   CSV_EXTENSION,

@@ -1,9 +1,9 @@
-import type { SpecRef } from '../../../model/contract.ts';
 import { counted } from '../../../model/names.ts';
 import { stopIfAborted } from '../../../model/problem.ts';
 import type { FieldFacts, ResourceFacts } from '../../../model/source.ts';
-import { keyCandidates, Uniqueness } from '../key-profile.ts';
-import { TextProfile } from '../text-profile.ts';
+import type { SpecRef } from '../../../model/spec-ref.ts';
+import { keyCandidates, Uniqueness } from '../../profile/key-profile.ts';
+import { TextProfile } from '../../profile/text-profile.ts';
 import { type Aside, looksLikeTotals, skippedNotice } from './asides.ts';
 import { type CsvFile, readCsv } from './read-csv.ts';
 

@@ -1,6 +1,7 @@
-import type { Column, SpecRef } from '../../../model/contract.ts';
+import type { Column } from '../../../model/contract.ts';
 import { matchFields } from '../../../model/fields.ts';
 import { failure } from '../../../model/problem.ts';
+import type { SpecRef } from '../../../model/spec-ref.ts';
 import type { Dialect } from '../../delimited/split-record.ts';
 import { isValue, mostCommon, SAMPLE_ROWS, type SampleRow, sampleRows } from './sample-rows.ts';
 

@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import type { Column, SpecRef } from '../../../model/contract.ts';
+import type { Column } from '../../../model/contract.ts';
 import { failure } from '../../../model/problem.ts';
 import type { Batch, ReadRequest } from '../../../model/source.ts';
+import type { SpecRef } from '../../../model/spec-ref.ts';
 import { CR, countLineBreaks, LF } from '../../delimited/split-record.ts';
 import { planField, transcode } from '../../delimited/transcode.ts';
 import { ASIDES, type Aside, FOOTER_BYTES, findFooter, findUnits } from './asides.ts';

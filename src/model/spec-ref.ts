@@ -1,0 +1,29 @@
+/** How a text file is read, where the file cannot tell. */
+export interface FileDialect {
+  delimiter?: string;
+  quote?: string;
+  encoding?: string;
+  header_row?: number;
+}
+
+export interface SpecRef extends FileDialect {
+  path?: string;
+  short_rows?: 'pad' | 'refuse';
+  units_row?: 'skip' | 'keep';
+  totals_row?: 'skip' | 'keep';
+  footnotes?: 'skip' | 'keep';
+  sheet?: string | number;
+  range?: string;
+  xpath?: string;
+  namespaces?: Record<string, string>;
+  /** Where the records are in a JSON file, as in `$.data.items`. */
+  json_path?: string;
+  /** By the name of the field to add. */
+  inject?: Record<string, 'sheet' | 'file'>;
+  schema?: string;
+  table?: string;
+  query?: string;
+  entity_set?: string;
+  expand?: string | string[];
+  collection?: string;
+}
