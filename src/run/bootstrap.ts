@@ -1,11 +1,11 @@
-import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { columnNames, contractYaml, type ForeignKey, secretFields } from '../../generators/contract.ts';
 import { snakeCase, uniqueNames } from '../model/names.ts';
 import { failure, isFailure, type Problem, problemsOf } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
-import type { Discovered, ResourceFacts } from '../model/source.ts';
+import type { Discovered, DiscoverOptions, ResourceFacts } from '../model/source.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { saveChoice } from '../workspace/source-file.ts';
 import { shownPath } from '../workspace/text-file.ts';
@@ -14,7 +14,10 @@ import { selectChecked, withSource } from './sources.ts';
 /** File systems allow 255 bytes in a name, and other scripts take three a character. */
 const LONGEST_NAME = 70;
 
-export interface BootstrapOptions extends Observer {
+/** The source types that have a use for an option. */
+const TAKEN_BY = { spec: ['odata', 'openapi'], xpath: ['filesystem'] };
+
+export interface BootstrapOptions extends Observer, DiscoverOptions {
   include?: string[];
   exclude?: string[];
   /** Only show what there is. */
@@ -46,15 +49,20 @@ export async function bootstrap(
       help: 'choose among its resources with --include and --exclude',
     });
   }
+  refuseUnused(options, entry.name, entry.definition?.context.settings.type);
   const saved = entry.definition?.context.settings.bootstrap;
   const given = (globs?: string[]) => (globs?.length ? globs : undefined);
   const choice = {
     include: given(options.include) ?? saved?.include,
     exclude: given(options.exclude) ?? saved?.exclude,
+    xpath: options.xpath ?? saved?.xpath,
   };
+  const { spec, onSkipped, onNotice } = options;
+  // A saved spec is read offline, so the credentials need not be set.
+  const opened = spec && entry.definition ? { ...entry, definition: { ...entry.definition, unset: [] } } : entry;
 
-  return withSource(workspace, entry, options, async (source) => {
-    const all = await source.discover();
+  return withSource(workspace, opened, options, async (source) => {
+    const all = await source.discover({ spec, xpath: choice.xpath, onSkipped, onNotice });
     const isIn = (globs: string[], { name, file = name }: Discovered) =>
       [name, snakeCase(name), file].some((spelling) =>
         picomatch.isMatch(spelling, globs, { nocase: true, bash: true }),
@@ -71,7 +79,8 @@ export async function bootstrap(
             help: 'check its endpoint, and what its user may see',
           });
     }
-    if (!options.list && (given(options.include) || given(options.exclude))) saveChoice(workspace, entry.name, choice);
+    if (!options.list && (given(options.include) || given(options.exclude) || options.xpath))
+      saveChoice(workspace, entry.name, choice);
 
     // A contract that cannot be read is known by its name alone.
     const existing = (found: Discovered) =>
@@ -138,6 +147,20 @@ export async function bootstrap(
     }
     return results;
   });
+}
+
+function refuseUnused(options: DiscoverOptions, source: string, type: string | undefined): void {
+  for (const option of ['spec', 'xpath'] as const) {
+    if (options[option] === undefined || type === undefined) continue;
+    if (!TAKEN_BY[option].includes(type))
+      throw failure(
+        'usage',
+        `--${option} is for ${TAKEN_BY[option].join(' and ')} sources, and ${source} is of type ${type}`,
+      );
+    if (options[option] === '') throw failure('usage', `--${option} is empty`);
+  }
+  if (options.spec && statSync(options.spec, { throwIfNoEntry: false })?.isDirectory() !== false)
+    throw failure('usage', `--spec ${options.spec} is not a file`, { help: 'save the spec, and give its path' });
 }
 
 /** A contract that a kill or a full disk cut short would be kept for good, and could pass for one with fewer columns. */

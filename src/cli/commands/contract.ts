@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import type { BootstrapOptions } from '../../index.ts';
-import { action, collect, withExample } from '../action.ts';
+import type { BootstrapOptions, BootstrappedResource } from '../../index.ts';
+import { problemsOf } from '../../model/problem.ts';
+import { action, collect, failed, withExample } from '../action.ts';
 import { table } from '../output.ts';
 
 export function contract(program: Command): void {
@@ -11,9 +12,25 @@ export function contract(program: Command): void {
     .option('--list', 'only show what there is')
     .option('--include <glob>', 'only these resources; repeats, and is saved in _source.yml', collect)
     .option('--exclude <glob>', 'not these resources; repeats, and is saved in _source.yml', collect)
+    .option('--spec <file>', 'read a saved $metadata or OpenAPI file, and contact nothing')
+    .option('--xpath <path>', 'the elements of an XML file that are its rows; is saved in _source.yml')
     .action(
       action<BootstrapOptions>(async ({ das, workspace, args: [name = ''], options }) => {
-        const resources = await das.bootstrap(workspace(), name, options);
+        const skipped: { name: string; reason: string }[] = [];
+        const notices: string[] = [];
+        const notes = () => [...skipped.map(({ name, reason }) => `skipped ${name}: ${reason}`), ...notices];
+        let resources: BootstrappedResource[];
+        try {
+          resources = await das.bootstrap(workspace(), name, {
+            ...options,
+            onSkipped: (name, reason) => skipped.push({ name, reason }),
+            onNotice: (notice) => notices.push(notice),
+          });
+        } catch (error) {
+          // What was skipped may be the very reason why there is nothing to read.
+          const outcome = failed(problemsOf(error), [error]);
+          return { ...outcome, json: { ...(outcome.json as object), skipped, notices }, notes: notes() };
+        }
         const rows = resources.map(({ name: resource, outcome, file, columns, key, rows: count, bytes }) => {
           const contractCell = outcome === 'exists' ? `${file ?? ''} (kept)` : outcome === 'failed' ? outcome : file;
           return [resource, count, bytes, columns, key?.join(', ') || undefined, contractCell];
@@ -22,9 +39,12 @@ export function contract(program: Command): void {
           ? `\nNext: review the contracts, then run \`das ingest ${name}\``
           : '';
         return {
-          json: { resources },
+          json: { resources, skipped, notices },
           text: table(['resource', 'rows', 'bytes', 'columns', 'key', 'contract'], rows) + next,
-          notes: resources.flatMap((resource) => resource.notices.map((notice) => `${resource.name}: ${notice}`)),
+          notes: [
+            ...resources.flatMap((resource) => resource.notices.map((notice) => `${resource.name}: ${notice}`)),
+            ...notes(),
+          ],
           problems: resources.flatMap(({ problems }) => problems),
         };
       }),
