@@ -4,13 +4,13 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import picomatch from 'picomatch';
 import { naturalOrder } from '../../model/names.ts';
-import { failure, stopIfAborted } from '../../model/problem.ts';
+import { DasError, failure, messageOf, stopIfAborted, systemCode } from '../../model/problem.ts';
+import { kindOf } from './formats.ts';
 
 /** Hidden files, and the lock files that Office keeps beside an open document. */
 const IGNORED = /^(\.|~\$|node_modules$)/;
 
-export const CSV_EXTENSION = /\.(csv|tsv)$/i;
-export const OTHER_FORMATS = /\.(xls[xm]?|xml|qvd|jsonl?|ndjson|parquet|pdf|gz|zip)$/i;
+const READ_ME = /^(read[ _-]?me|licen[cs]e|changelog|notes?)\.txt$/i;
 const WILDCARD = /[*?]|\[.+\]|\{.+(,|\.\.).+\}/;
 
 export function isGlob(path: string): boolean {
@@ -42,7 +42,7 @@ export function locateFolder(root: string, endpoint: string): Folder {
   const path = resolve(root, endpoint);
   const found = statSync(path, { throwIfNoEntry: false });
   const hasExtension = /\.[a-z]\w{1,7}$/i.test(endpoint);
-  const isData = (name: string) => CSV_EXTENSION.test(name) || OTHER_FORMATS.test(name);
+  const isData = (name: string) => kindOf(name) !== undefined && !READ_ME.test(basename(name));
   if (!found && isGlob(endpoint)) {
     const { base, glob } = splitGlob(endpoint.replaceAll(sep, '/'));
     const folder = resolve(root, base);
@@ -104,4 +104,14 @@ export async function digestFile(path: string, signal?: AbortSignal): Promise<st
     closeSync(file);
   }
   return hash.digest('hex');
+}
+
+/** Turns the operating system's refusal into a failure of the source. */
+export async function guarded<Result>(work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof DasError || !/^E[A-Z]+$/.test(systemCode(error) ?? '')) throw error;
+    throw failure('sourceFailed', `cannot read the source: ${messageOf(error)}`, {}, error);
+  }
 }

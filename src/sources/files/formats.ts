@@ -1,0 +1,58 @@
+import { failure } from '../../model/problem.ts';
+import type { SpecRef } from '../../model/spec-ref.ts';
+import type { FileFormat } from './format.ts';
+
+export interface FileKind {
+  /** As messages name it. */
+  name: string;
+  extension: RegExp;
+  /** What `das.spec_ref` may hold for it, besides `path` and `inject`. */
+  pins: (keyof SpecRef)[];
+  load?(): Promise<{ format: FileFormat }>;
+}
+
+const GRID_PINS = ['header_row', 'units_row', 'totals_row', 'footnotes'] as const;
+
+export const CSV: FileKind = {
+  name: 'CSV',
+  extension: /\.(csv|tsv|txt)(\.gz)?$/i,
+  pins: [...GRID_PINS, 'delimiter', 'quote', 'encoding', 'short_rows'],
+  load: () => import('./csv/format.ts'),
+};
+
+export const KINDS: FileKind[] = [
+  CSV,
+  {
+    name: 'Excel',
+    extension: /\.xls[xm]?$/i,
+    pins: [...GRID_PINS, 'sheet', 'range'],
+  },
+  {
+    name: 'XML',
+    extension: /\.xml(\.gz)?$/i,
+    pins: ['xpath', 'namespaces', 'encoding'],
+  },
+  {
+    name: 'JSON',
+    extension: /\.(jsonl?|ndjson)(\.gz)?$/i,
+    pins: ['json_path', 'encoding'],
+  },
+  { name: 'QVD', extension: /\.qvd$/i, pins: [] },
+  { name: 'Parquet', extension: /\.parquet$/i, pins: [] },
+  { name: 'PDF', extension: /\.pdf$/i, pins: [...GRID_PINS] },
+];
+
+export function kindOf(name: string): FileKind | undefined {
+  return KINDS.find(({ extension }) => extension.test(name));
+}
+
+export function withoutExtension(name: string): string {
+  return name.replace(kindOf(name)?.extension ?? '', '');
+}
+
+/** Exports come as `.dat`, `.tab` and the like, so a file with an unknown extension is read as CSV. */
+export async function formatOf(name: string): Promise<FileFormat> {
+  const { load, name: kind } = kindOf(name) ?? CSV;
+  if (!load) throw failure('unsupported', `${kind} files cannot be read`, { place: name });
+  return (await load()).format;
+}

@@ -1,0 +1,82 @@
+import { join } from 'node:path';
+import { foldHeader } from '../../model/fields.ts';
+import type { Slice } from '../../model/load.ts';
+import { failure } from '../../model/problem.ts';
+import type { Extraction, ReadRequest, SourceContext } from '../../model/source.ts';
+import { digestFile, type Folder, guarded, requireFolder, signature } from './folder.ts';
+import type { FileReading } from './format.ts';
+import { formatOf } from './formats.ts';
+import { locate } from './locate.ts';
+import { pinsFor } from './pins.ts';
+
+export async function planFiles(
+  { settings, signal }: SourceContext,
+  folder: Folder,
+  request: ReadRequest,
+): Promise<Extraction> {
+  const { contract } = request;
+  requireFolder(folder.path);
+  const { names, covers } = locate(folder, contract);
+  if (!covers && names.length !== 1) {
+    const wanted = contract.specRef.path ?? contract.physicalName;
+    const found = names.length ? `several files could be ${wanted}` : `there is no file ${wanted}`;
+    throw failure('sourceFailed', `${found} in ${folder.path}`, {
+      place: contract.file,
+      help: 'check path in das.spec_ref',
+    });
+  }
+  const signatures = new Map(names.map((name) => [name, signature(join(folder.path, name))]));
+  const notices: string[] = [];
+  const slices: Slice[] = [];
+  for (const [name, { size }] of signatures) {
+    // An export with no rows, or one that has only begun. It is no delivery, so it replaces none.
+    if (covers && size === 0) notices.push(`${name} is empty (0 bytes), and is passed over`);
+    else slices.push({ name, digest: await digestFile(join(folder.path, name), signal) });
+  }
+
+  const read: Extraction['read'] = async ({ name }, emit) => {
+    const path = join(folder.path, name);
+    const { size = 0, stamp } = signatures.get(name) ?? {};
+    const pins = pinsFor(name, settings, contract.specRef);
+    const file = { path, name, size, pins, signal, columns: contract.columns, ...injecting(name, request) };
+    const requireUnchanged = () => {
+      if (signature(path).stamp === stamp) return;
+      throw failure('sourceFailed', `${name} changed while it was being read`, {
+        help: 'run the same command when it is fully written',
+      });
+    };
+    const { notices: own = [], ...facts } = await (await formatOf(name)).read(file, emit).finally(requireUnchanged);
+    notices.push(...own.map((notice) => `${name}: ${notice}`));
+    const context = Object.keys(pins.inject ?? {});
+    return context.length ? { ...facts, fields: [...facts.fields, ...context], context } : facts;
+  };
+  return { scope: 'files', slices, covers, notices, read: (slice, emit) => guarded(() => read(slice, emit)) };
+}
+
+/** Injected fields stand beside the file's own, and may not take the name of one. */
+function injecting(name: string, { contract, fates }: ReadRequest): Pick<FileReading, 'fates' | 'contextOf'> {
+  const inject = Object.entries(contract.specRef.inject ?? {});
+  const added = inject.map(([field]) => field);
+  if (added.length === 0) return { fates, contextOf: () => undefined };
+  return {
+    fates(fields, typedByPeople) {
+      const twice = fields.find((field) => added.some((other) => foldHeader(other) === foldHeader(field)));
+      if (twice !== undefined) {
+        throw failure('badContract', `${name} has a field ${twice} of its own, which inject would hide`, {
+          place: contract.file,
+          help: 'give the injected field another name in das.spec_ref',
+        });
+      }
+      const all = fates([...fields, ...added], typedByPeople);
+      if (all.slice(fields.length).some((fate) => typeof fate === 'function')) {
+        throw failure('badContract', `${contract.id}: an injected field cannot be masked`, {
+          place: contract.file,
+          help: 'the names of files are in the landing zone and in _slice as they are',
+        });
+      }
+      return all.slice(0, fields.length);
+    },
+    contextOf: (sheet = '') =>
+      Object.fromEntries(inject.map(([field, what]) => [field, what === 'sheet' ? sheet : name])),
+  };
+}
