@@ -3,6 +3,7 @@ export interface FileDialect {
   delimiter?: string;
   quote?: string;
   encoding?: string;
+  /** 0 where there is no header. */
   header_row?: number;
 }
 
@@ -14,6 +15,8 @@ export interface SpecRef extends FileDialect {
   footnotes?: 'skip' | 'keep';
   sheet?: string | number;
   range?: string;
+  pages?: string | number;
+  pdf_table?: number;
   xpath?: string;
   namespaces?: Record<string, string>;
   /** Where the records are in a JSON file, as in `$.data.items`. */

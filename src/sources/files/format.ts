@@ -19,6 +19,8 @@ export interface FileTable {
   name?: string;
   /** What picks it out of the file. */
   pins: SpecRef;
+  /** Whether a contract with these pins reads it. By default, one does if it has the same pins. */
+  isReadBy?(specRef: SpecRef): boolean;
   /** The `specRef` of the result holds these pins, and no path. `resource` hints at what its key is called. */
   describe(resource: string): Promise<ResourceFacts>;
 }

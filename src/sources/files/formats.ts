@@ -39,7 +39,7 @@ export const KINDS: FileKind[] = [
   },
   { name: 'QVD', extension: /\.qvd$/i, pins: [] },
   { name: 'Parquet', extension: /\.parquet$/i, pins: [] },
-  { name: 'PDF', extension: /\.pdf$/i, pins: [...GRID_PINS] },
+  { name: 'PDF', extension: /\.pdf$/i, pins: [...GRID_PINS, 'pages', 'pdf_table'] },
 ];
 
 export function kindOf(name: string): FileKind | undefined {

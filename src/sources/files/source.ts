@@ -1,7 +1,7 @@
 import { relative, sep } from 'node:path';
 import { failure } from '../../model/problem.ts';
 import type { Source, SourceAdapter, SourceContext } from '../../model/source.ts';
-import { guarded, locateFolder, requireFolder } from './folder.ts';
+import { guarded, locateFolder } from './folder.ts';
 import { checkPins, dialectOf } from './pins.ts';
 import { planFiles } from './plan-files.ts';
 
