@@ -1,0 +1,68 @@
+import { type DuckDBConnection, type DuckDBType, DuckDBTypeId as Id } from '@duckdb/node-api';
+import { parseType, type ScalarType } from '../../model/column-type.ts';
+import { abridged } from '../../model/names.ts';
+import type { FieldFacts } from '../../model/source.ts';
+import { identifier } from '../../model/sql.ts';
+import { isNested } from './exact-text.ts';
+
+export interface DuckColumn {
+  name: string;
+  /** What selects it. */
+  sql: string;
+  type: DuckDBType;
+}
+
+/** `from` is what follows FROM. */
+export async function columnsOf(connection: DuckDBConnection, from: string): Promise<DuckColumn[]> {
+  const result = await connection.runAndReadAll(`SELECT * FROM ${from} LIMIT 0`);
+  return result.columnNames().map((name, index) => ({ name, sql: identifier(name), type: result.columnType(index) }));
+}
+
+interface Choice {
+  type: ScalarType;
+  remark?: string;
+}
+
+/** For each type with nanoseconds: the contract's type while no value uses them, and once one does. */
+const WITH_NANOSECONDS = new Map<Id, [Choice, Choice]>([
+  [
+    Id.TIMESTAMP_TZ_NS,
+    [
+      { type: { kind: 'timestamptz' } },
+      { type: { kind: 'timestamp_ns' }, remark: 'In UTC: a timestamptz would not hold its nanoseconds.' },
+    ],
+  ],
+  [
+    Id.TIME_NS,
+    [{ type: { kind: 'time' } }, { type: { kind: 'text' }, remark: 'Kept as text: a time holds no nanoseconds.' }],
+  ],
+]);
+
+function scalarOf(type: DuckDBType): Choice {
+  if (isNested(type)) return { type: { kind: 'json' } };
+  if (type.typeId === Id.TIMESTAMP_S || type.typeId === Id.TIMESTAMP_MS) return { type: { kind: 'timestamp' } };
+  if (type.typeId === Id.SQLNULL) return { type: { kind: 'text' } };
+  if (type.typeId === Id.ENUM) return { type: { kind: 'text' }, remark: `An enum: ${abridged([...type.values], 20)}` };
+  const shared = parseType(type.toString());
+  if (shared && shared.kind !== 'list') return { type: shared };
+  return { type: { kind: 'text' }, remark: `${type} in the source, kept as its text.` };
+}
+
+/** The contract's type for each column. Only columns with nanoseconds are read to settle it. */
+export async function fieldFacts(
+  connection: DuckDBConnection,
+  from: string,
+  columns: readonly DuckColumn[],
+): Promise<FieldFacts[]> {
+  const facts: FieldFacts[] = [];
+  for (const { name, sql, type } of columns) {
+    const isList = (type.typeId === Id.LIST || type.typeId === Id.ARRAY) && !isNested(type.valueType);
+    const scalar = isList ? type.valueType : type;
+    const choices = WITH_NANOSECONDS.get(scalar.typeId);
+    const usesThem = `SELECT 1 FROM ${from} WHERE regexp_matches(${sql}::VARCHAR, '\\.\\d{7}') LIMIT 1`;
+    const { type: chosen, remark } =
+      choices?.[(await connection.runAndReadAll(usesThem)).currentRowCount] ?? scalarOf(scalar);
+    facts.push({ name, type: isList ? { kind: 'list', element: chosen } : chosen, remark });
+  }
+  return facts;
+}
