@@ -1,9 +1,10 @@
 import { createHmac } from 'node:crypto';
 import type { Contract } from '../model/contract.ts';
 import { foldHeader, matchFields } from '../model/fields.ts';
+import { pathSteps, withoutMembers } from '../model/json.ts';
 import { nearest } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
-import type { FieldFate, ReadRequest } from '../model/source.ts';
+import type { FieldFate, ReadRequest, Rewrite } from '../model/source.ts';
 
 export const MASK_KEY = 'DAS_MASK_KEY';
 
@@ -61,9 +62,10 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
     }
     return fields.map((field) => {
       const dropped = !read.has(field) && (contract.land === 'contract' || excluded.has(foldHeader(field)));
-      return dropped ? 'drop' : (masks.get(field) ?? 'keep');
+      return dropped ? 'drop' : (masks.get(field) ?? pruning(contract, field) ?? 'keep');
     });
   };
+  fates.hidesSome = masked.length > 0 || excluded.size > 0 || contract.land === 'contract';
 
   const summary = {
     exclude: [...contract.exclude].sort(),
@@ -75,10 +77,33 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
   return { fates, summary };
 }
 
+/** For `das.exclude: [login.password]`, what takes `password` out of the JSON in the field `login`. */
+function pruning({ exclude }: Contract, field: string): Rewrite | undefined {
+  const paths = exclude
+    .map((name) => pathSteps(name).map(foldHeader))
+    .filter(([first, second]) => second !== undefined && first === foldHeader(field))
+    .map((steps) => JSON.stringify(steps.slice(1)));
+  if (paths.length === 0) return undefined;
+  const prune = (text: string) => {
+    if (!/^\s*[[{]/.test(text)) return text;
+    try {
+      JSON.parse(text);
+    } catch {
+      throw failure(
+        'unreadable',
+        `das.exclude leads into ${field}, which holds JSON that is not valid; nothing was landed`,
+      );
+    }
+    return withoutMembers(text, (path) => paths.includes(JSON.stringify(path.map(foldHeader))));
+  };
+  return Object.assign(prune, { prunes: true });
+}
+
 /** An excluded field may leave the source. If one much like it is about to land, it was misspelt or renamed. */
 function refuseNearMisses({ id, file, exclude }: Contract, fields: readonly string[], strangers: string[]): void {
   const present = new Set(fields.map(foldHeader));
-  for (const name of exclude.filter((excluded) => !present.has(foldHeader(excluded)))) {
+  const isPresent = (name: string) => [name, pathSteps(name)[0] ?? name].some((form) => present.has(foldHeader(form)));
+  for (const name of exclude.filter((excluded) => !isPresent(excluded))) {
     const similar = nearest(name, strangers);
     if (similar === undefined) continue;
     throw failure('missingField', `${id}: the source has no field ${name} to exclude; nothing was landed`, {

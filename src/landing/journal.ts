@@ -32,7 +32,7 @@ const recordKey = (load: number, name: string) => `_loads/${padded(load, 8)}/${n
 
 const manifestOf = (plan: Plan, slices: Receipt[]): Manifest => ({
   ...plan,
-  complete: plan.scope === 'complete',
+  complete: plan.scope === 'complete' && !slices.some(({ unconfirmed }) => unconfirmed),
   slices,
 });
 
@@ -130,6 +130,12 @@ export class Journal implements LoadHistory {
     const plan = keep.length ? [] : [recordKey(id, 'plan')];
     // In this order a kill never leaves a receipt without its parts, nor a part without its plan.
     for (const key of [...receipts, ...parts, ...drafts, ...plan]) await this.#store.remove(`${this.#folder}/${key}`);
+  }
+
+  /** Removes the parts of a slice that is to be read again. */
+  async dropParts(plan: Plan, slice: number): Promise<void> {
+    const keys = (await this.#keys()).filter((key) => key.includes(`/${padded(plan.id, 8)}-${padded(slice)}-`));
+    for (const key of keys) await this.#store.remove(`${this.#folder}/${key}`);
   }
 
   claim(plan: Plan): Promise<void> {

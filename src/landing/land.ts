@@ -1,19 +1,16 @@
-import { randomUUID } from 'node:crypto';
 import type { Contract } from '../model/contract.ts';
 import { remembered } from '../model/deliveries.ts';
 import { fingerprint } from '../model/fingerprint.ts';
-import type { Manifest, Plan, Slice } from '../model/load.ts';
-import { failure, stopIfAborted } from '../model/problem.ts';
+import { type LandedLoad, type Manifest, stateOf } from '../model/load.ts';
+import { failure } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Extraction, Source } from '../model/source.ts';
-import { type Choice, chooseFiles, type Intent } from './choose-files.ts';
+import { beginLoad, resumable } from './begin-load.ts';
+import { type Choice, chooseFiles } from './choose-files.ts';
 import { fieldPolicy } from './field-policy.ts';
 import type { Journal } from './journal.ts';
-import { PartWriter } from './part-writer.ts';
+import { landSlices } from './land-slices.ts';
 import { resumption } from './watermark.ts';
-
-/** Small files spend their time waiting for the disk to confirm, and those waits can overlap. */
-const FILES_AT_ONCE = 4;
 
 export interface LandOptions extends Observer {
   fullRefresh?: boolean;
@@ -25,6 +22,26 @@ export interface Landed {
   notices: string[];
 }
 
+/** What a read of one resource starts from. It contacts nothing, and changes nothing. */
+export async function startingPoint(contract: Contract, source: Source, journal: Journal, options: LandOptions) {
+  const { fullRefresh = false } = options;
+  const origin = fingerprint(source.origin);
+  const latest = remembered(journal.loads).at(-1);
+  if (latest && latest.manifest.origin !== origin && !fullRefresh) {
+    throw failure('originChanged', `${contract.id} was landed from another place than ${source.origin}`, {
+      help: `if the data has moved, run \`das ingest ${contract.id} --full-refresh\`; if not, correct the source's endpoint`,
+    });
+  }
+  const { fates, summary } = fieldPolicy(contract, options.maskKey);
+  const request = fingerprint({ origin, fields: summary, ...source.asks(contract) });
+  const asksTheSame = !fullRefresh && latest?.manifest.request === request;
+  const resumed = asksTheSame && contract.cursor ? resumption(journal.loads, contract.columns) : undefined;
+  const from = resumed?.base.manifest.request === request ? resumed : undefined;
+  const [base, watermark] = [from?.base.id, from?.watermark];
+  const unfinished = await resumable(journal, request, base);
+  return { origin, request, fates, latest, asksTheSame, base, watermark, unfinished };
+}
+
 /** Reads what is new of one resource into the landing zone. */
 export async function landResource(
   contract: Contract,
@@ -34,36 +51,42 @@ export async function landResource(
 ): Promise<Landed> {
   const { fullRefresh = false } = options;
   await journal.mend();
-  const origin = fingerprint(source.origin);
-  const previous = remembered(journal.loads).at(-1)?.manifest;
-  if (previous && previous.origin !== origin && !fullRefresh) {
-    throw failure('originChanged', `${contract.id} was landed from another place than ${source.origin}`, {
-      help: `if the data has moved, run \`das ingest ${contract.id} --full-refresh\`; if not, correct the source's endpoint`,
-    });
-  }
-  const { fates, summary } = fieldPolicy(contract, options.maskKey);
-  const request = fingerprint({ origin, fields: summary, ...source.asks(contract) });
-  const resumed = fullRefresh || !contract.cursor ? undefined : resumption(journal.loads, contract.columns);
-  const from = resumed?.base.manifest.request === request && previous?.request === request ? resumed : undefined;
+  const start = await startingPoint(contract, source, journal, options);
+  const { origin, request, fates, latest, watermark, unfinished } = start;
 
-  const extraction = await source.plan({ contract, watermark: from?.watermark, fates });
+  const extraction = await source.plan({ contract, watermark, unfinished: unfinished?.plan.slices, fates });
   try {
     const { scope, slices } = extraction;
     // Once files have landed, an empty folder only means that they were archived.
-    if (slices.length === 0 && !previous) {
+    if (slices.length === 0 && !latest) {
       throw failure('sourceFailed', `no file in ${source.origin} matches ${contract.specRef.path}`, {
         place: contract.file,
         help: 'check path in das.spec_ref',
       });
     }
+    const isUnchanged =
+      'checksum' in contract &&
+      contract.checksum &&
+      start.asksTheSame &&
+      latest &&
+      (await stillHolds(latest, extraction));
     const { intents, notices }: Choice =
       scope === 'files'
         ? chooseFiles(contract, { loads: journal.loads, offer: extraction, request, fullRefresh })
-        : { intents: [{ scope, slices, base: scope === 'changes' ? from?.base.id : undefined }], notices: [] };
+        : {
+            intents: isUnchanged ? [] : [{ scope, slices, base: scope === 'changes' ? start.base : undefined }],
+            notices: [],
+          };
     const loads: Manifest[] = [];
     for (const intent of intents) {
-      const reading = { contract, extraction, journal, options };
-      loads.push(await landLoad(reading, { ...intent, origin, request }));
+      const begun = await beginLoad(journal, { ...intent, origin, request }, unfinished, extraction.holds);
+      const { plan, receipts } = begun;
+      const done = receipts.filter(Boolean).length;
+      if (done > 0)
+        notices.push(
+          `load ${plan.id}, begun at ${plan.extractedAt}, was resumed with ${done} of its ${plan.slices.length} slices landed`,
+        );
+      loads.push(await landSlices({ contract, extraction, journal, options }, begun));
     }
     if (intents.length === 0 && journal.hasUnfinished) await journal.sweep();
     return { loads, notices: [...(extraction.notices ?? []), ...notices] };
@@ -72,21 +95,12 @@ export async function landResource(
   }
 }
 
-type Wanted = Intent & Pick<Plan, 'origin' | 'request' | 'byUser'>;
-
-/** Claims the next number, or takes up a killed load that was to read the very same content. */
-async function begin(journal: Journal, wanted: Wanted) {
-  const { plan: killed, receipts } = await journal.unfinished();
-  const { id, uid, extractedAt, ...asked } = killed ?? {};
-  const resumable = wanted.slices.every(({ digest }) => digest) && receipts.some(Boolean);
-  if (killed && resumable && fingerprint(asked) === fingerprint(wanted)) {
-    await journal.sweep(receipts);
-    return { plan: killed, receipts };
-  }
-  await journal.sweep();
-  const plan = { id: journal.nextId, uid: randomUUID(), extractedAt: new Date().toISOString(), ...wanted };
-  await journal.claim(plan);
-  return { plan, receipts: [] };
+/** Whether, by the source's own checksums, a read would bring just what this load did. */
+async function stillHolds(load: LandedLoad, { holds }: Extraction): Promise<boolean> {
+  const { complete, slices } = load.manifest;
+  if (!complete || !['waiting', 'promoted'].includes(stateOf(load))) return false;
+  for (const receipt of slices) if (receipt.sourceChecksum === undefined || !(await holds?.(receipt))) return false;
+  return true;
 }
 
 /** Records a load that brings no rows, and takes files out of the resource. */
@@ -95,54 +109,6 @@ export async function landWithdrawal(
   { origin, request }: Manifest,
   withdrawn: string[],
 ): Promise<Manifest> {
-  const { plan } = await begin(journal, { scope: 'parts', slices: [], withdrawn, byUser: true, origin, request });
+  const { plan } = await beginLoad(journal, { scope: 'parts', slices: [], withdrawn, byUser: true, origin, request });
   return journal.commit(plan, []);
-}
-
-interface Reading {
-  contract: Contract;
-  extraction: Extraction;
-  journal: Journal;
-  options: LandOptions;
-}
-
-async function landLoad({ contract, extraction, journal, options }: Reading, wanted: Wanted): Promise<Manifest> {
-  const { plan, receipts } = await begin(journal, wanted);
-  let rows = 0;
-  const landSlice = async (slice: Slice, index: number) => {
-    const writer = new PartWriter((part, gzipped, partRows) => journal.putPart(plan, index, part, gzipped, partRows));
-    try {
-      const facts = await extraction.read(slice, async (batch) => {
-        stopIfAborted(options.signal);
-        await writer.write(batch);
-        if (slice.keysOnly) return;
-        rows += batch.rows;
-        const progress = batch.progress === undefined ? undefined : (index + batch.progress) / plan.slices.length;
-        options.onProgress?.({ type: 'land', resource: contract.id, rows, progress });
-      });
-      const receipt = { ...slice, ...facts, ...(await writer.finish()) };
-      await journal.putReceipt(plan, index, receipt);
-      receipts[index] = receipt;
-    } finally {
-      await writer.settle();
-    }
-  };
-
-  const queue = plan.slices.entries();
-  const errors: unknown[] = [];
-  const work = async () => {
-    for (const [index, slice] of queue) {
-      if (!receipts[index] && errors.length === 0) await landSlice(slice, index).catch((error) => errors.push(error));
-    }
-  };
-  await Promise.all(Array.from({ length: extraction.scope === 'files' ? FILES_AT_ONCE : 1 }, work));
-  if (errors.length > 0) {
-    // Gives the space back at once. If even that fails, the next run does it, and the first error is the one to show.
-    await journal.sweep(receipts.some(Boolean) ? receipts : []).catch(() => undefined);
-    throw errors[0];
-  }
-  return journal.commit(
-    plan,
-    receipts.filter((receipt) => receipt !== undefined),
-  );
 }

@@ -38,8 +38,8 @@ export function resumption(loads: readonly Load[], columns: readonly Column[]): 
 function needsBackfill(loads: readonly Load[], base: LandedLoad, columns: readonly Column[]): boolean {
   let root = base.manifest;
   for (const { id, manifest } of loads.toReversed()) if (manifest && id === root.base) root = manifest;
-  const [atRoot = [], atBase = []] = [root, base.manifest].map(({ slices: [rows] }) =>
-    matchFields(columns, rows?.fields ?? [], false),
+  const [atRoot = [], atBase = []] = [root, base.manifest].map(({ slices }) =>
+    matchFields(columns, [...new Set(slices.flatMap(({ fields }) => fields))], false),
   );
   return columns.some(({ sparse }, index) => !atRoot[index]?.length && (!sparse || atBase[index]?.length));
 }

@@ -17,8 +17,14 @@ export type Scope = 'complete' | 'changes' | 'parts' | 'late';
  * - `text`: as people type them. Empty means NULL, spaces around a value do not count, and nor does a name's spelling.
  * - `sql`: a database's exact text, or null.
  * - `json`: any JSON value, as the source sent it. A record may leave a field out.
+ * - `odata`: as `json`, but the ticks of `/Date(0+0060)/` are local time, and its offset counts minutes.
+ * - `bson`: as `json`, with the wrappers of MongoDB's Extended JSON.
  */
-export type Encoding = 'text' | 'sql' | 'json';
+export type Encoding = 'text' | 'sql' | 'json' | 'odata' | 'bson';
+
+export function holdsJson(encoding: Encoding): boolean {
+  return encoding !== 'text' && encoding !== 'sql';
+}
 
 export interface Slice {
   name: string;
@@ -64,6 +70,10 @@ export interface SliceFacts {
   context?: string[];
   /** The fields whose text some line gives in `_exact`, which then counts in place of the value in `_data`. */
   exact?: string[];
+  /** The fields that some of the records have, and others leave out. */
+  leftOut?: string[];
+  /** The source's own checksum of the slice. */
+  sourceChecksum?: string;
   /** Each line has its `_page`. On a shared key, the later page wins. */
   paged?: boolean;
   /** The read may have missed rows, so a key that is absent is not taken for deleted. */

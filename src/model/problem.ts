@@ -26,6 +26,7 @@ export const CODES = {
   violations: 'DAS601',
   missingField: 'DAS602',
   unreadable: 'DAS603',
+  mismatch: 'DAS701',
   busy: 'DAS801',
 } as const;
 

@@ -1,7 +1,7 @@
 import type { ColumnType } from './column-type.ts';
 import type { Contract } from './contract.ts';
-import type { HttpSettings } from './http-settings.ts';
-import type { Scope, Slice, SliceFacts } from './load.ts';
+import type { HttpContext, HttpSettings } from './http-settings.ts';
+import type { Receipt, Scope, Slice, SliceFacts } from './load.ts';
 import type { Problem } from './problem.ts';
 import type { FileDialect, SpecRef } from './spec-ref.ts';
 
@@ -16,7 +16,7 @@ export interface SourceSettings extends FileDialect, HttpSettings {
   bootstrap?: { include?: string[]; exclude?: string[]; xpath?: string };
 }
 
-export interface SourceContext {
+export interface SourceContext extends HttpContext {
   name: string;
   settings: SourceSettings;
   /** The folder of das.yaml. */
@@ -32,6 +32,8 @@ export interface FieldFacts {
   name: string;
   type: ColumnType;
   required?: boolean;
+  /** What people call it. */
+  label?: string;
   description?: string;
   /** `das.*` properties for the column. */
   properties?: Record<string, unknown>;
@@ -44,6 +46,8 @@ export interface ResourceFacts {
   /** Other `das.*` properties for the contract. */
   properties?: Record<string, unknown>;
   kind: 'table' | 'view' | 'file';
+  /** What people call it. */
+  label?: string;
   description?: string;
   fields: FieldFacts[];
   key: string[];
@@ -60,6 +64,8 @@ export interface DiscoverOptions {
   /** The path of a saved `$metadata` or OpenAPI file, to read in place of the service's. */
   spec?: string;
   xpath?: string;
+  /** The globs of `--include`. A source that cannot list its resources takes them for names. */
+  include?: string[];
   /** Tells whoever bootstraps of something that is no resource, and why. */
   onSkipped?(name: string, reason: string): void;
   /** Tells them something about the source as a whole. */
@@ -70,6 +76,8 @@ export interface DiscoverOptions {
 export interface Discovered {
   name: string;
   file?: string;
+  /** The name of another resource, whose contract this one needs. */
+  needs?: string;
   /** Whether a contract already reads it. */
   isReadBy(contract: Contract): boolean;
   /** With `brief`, names, key and size are enough, so a source need not look at values. */
@@ -77,7 +85,19 @@ export interface Discovered {
 }
 
 /** What happens to one of the source's fields on its way to the landing zone. */
-export type FieldFate = 'keep' | 'drop' | ((value: string) => string | null);
+export type FieldFate = 'keep' | 'drop' | Rewrite;
+
+export interface Rewrite {
+  (value: string): string | null;
+  /** It only takes members out of JSON, and gives JSON back. */
+  prunes?: boolean;
+}
+
+export interface Fates {
+  (fields: readonly string[], typedByPeople: boolean): FieldFate[];
+  /** The contract keeps something from landing, which the text of an unreadable record could show. */
+  hidesSome?: boolean;
+}
 
 export interface ReadRequest {
   contract: Contract;
@@ -85,7 +105,7 @@ export interface ReadRequest {
   watermark?: string;
   /** The slices of a recent load that was cut off, and asked the same. To offer the very same ones resumes it. */
   unfinished?: Slice[];
-  fates(fields: readonly string[], typedByPeople: boolean): FieldFate[];
+  fates: Fates;
 }
 
 /** Either one read of a live system, or the files that are there now, of which landing picks what is new. */
@@ -111,6 +131,8 @@ export interface Batch {
 /** One resource being read. Its slices come from one snapshot, where the source has such a thing. */
 export interface Extraction extends Offer {
   read(slice: Slice, emit: (batch: Batch) => Promise<void>): Promise<SliceFacts>;
+  /** Whether the source's slice is still what this receipt's checksum says. */
+  holds?(receipt: Receipt): Promise<boolean>;
   /** How many slices may be read at the same time. The default is one. */
   atOnce?: number;
   /** Whether a slice that failed in this way is worth reading again from its start. */
@@ -128,7 +150,11 @@ export interface Source {
   discover(options?: DiscoverOptions): Promise<Discovered[]>;
   /** What to tell after a run about the source as a whole, such as a file that no contract reads. */
   notices?(): Promise<string[]>;
+  /** What a complete read would bring, as far as the source can tell with no row read. */
+  estimate?(contract: Contract): Promise<{ rows?: number; bytes?: number; slices?: number }>;
   plan(request: ReadRequest): Promise<Extraction>;
+  /** Whether a load that failed in this way is worth planning again. */
+  mayRetry?(error: unknown): boolean;
   close(): Promise<void>;
 }
 

@@ -1,10 +1,11 @@
 import type { ScalarType } from '../model/column-type.ts';
 import type { Column, Reading } from '../model/contract.ts';
-import type { Encoding } from '../model/load.ts';
+import { type Encoding, holdsJson } from '../model/load.ts';
 import { literal, literals } from '../model/sql.ts';
 import { exactFloat, exactNumber, withoutMarks } from './convert-number.ts';
 import { exactTime, inIsoForm } from './convert-time.ts';
 import { bind, matches } from './expression.ts';
+import { inUsualSpelling, unwrapped } from './json-spellings.ts';
 import { isJson, jsonAt, unquoted, withQuotedNumbers } from './json-text.ts';
 
 const [TAB, NO_BREAK_SPACE] = ['\t', '\u00a0'];
@@ -16,6 +17,7 @@ export function textOf(landed: string, { reading, path, type }: Column, encoding
     const inner = jsonAt(landed, path);
     text = `CASE WHEN json_valid(${landed}) THEN ${['json', 'list'].includes(type.kind) ? inner : unquoted(inner)} END`;
   }
+  if (encoding === 'bson' && type.kind !== 'json') text = bind(text, '"#wrapped"', unwrapped);
   const orNull = (value: string) => (encoding === 'text' ? `nullif(${value}, '')` : value);
   if (reading.trim ?? encoding === 'text') {
     // Looking costs a tenth of trimming.
@@ -40,7 +42,8 @@ export function typedValue(
     reading.decimalMark === ','
       ? `CASE WHEN NOT ${matches(value, String.raw`-?\d+\.\d+([eE].*)?`)} THEN ${value} END`
       : value;
-  if (type.kind !== 'list') return scalar(path.length > 0 ? inJson(text) : text, type, reading, encoding);
+  if (type.kind !== 'list')
+    return scalar(path.length > 0 || holdsJson(encoding) ? inJson(text) : text, type, reading, encoding);
   const converted = bind(`from_json(${withQuotedNumbers(text)}, '["VARCHAR"]')`, '"#items"', (items) =>
     bind(
       `list_transform(${items}, lambda "#item": ${scalar(inJson('"#item"'), type.element, reading, encoding)})`,
@@ -53,6 +56,13 @@ export function typedValue(
 }
 
 function scalar(text: string, type: ScalarType, reading: Reading, encoding: Encoding): string {
+  const respelled = holdsJson(encoding) ? inUsualSpelling(text, type, encoding) : undefined;
+  const convert = (usual: string) => fromUsualSpelling(usual, type, reading, encoding);
+  if (!respelled) return convert(text);
+  return `CASE WHEN ${respelled.when} THEN ${bind(respelled.text, '"#usual"', convert)} ELSE ${convert(text)} END`;
+}
+
+function fromUsualSpelling(text: string, type: ScalarType, reading: Reading, encoding: Encoding): string {
   const { decimalMark, allowLossy, formats } = reading;
   const number = (convert: (plain: string) => string) =>
     decimalMark ? bind(withoutMarks(text, decimalMark), '"#plain"', convert) : convert(text);

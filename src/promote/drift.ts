@@ -1,7 +1,7 @@
 import type { Column, Contract } from '../model/contract.ts';
 import { deliveriesOf, remembered } from '../model/deliveries.ts';
 import { matchFields } from '../model/fields.ts';
-import { type Delivery, type Load, type Receipt, stateOf } from '../model/load.ts';
+import { type Delivery, holdsJson, isFile, type Load, type Receipt, stateOf } from '../model/load.ts';
 import { abridged, nearest } from '../model/names.ts';
 import { DasError, type Problem, problem } from '../model/problem.ts';
 
@@ -21,6 +21,14 @@ export class Drift {
     return this.#match(receipt)[this.#contract.columns.indexOf(column)]?.[0];
   }
 
+  /** In order of preference. Records of one slice can differ, and then some still use a former name. */
+  fieldsOf(column: Column, receipt: Receipt): string[] {
+    const field = this.fieldOf(column, receipt);
+    if (field === undefined) return [];
+    const others = holdsJson(receipt.encoding) ? column.fields.filter((name) => receipt.fields.includes(name)) : [];
+    return [...new Set([field, ...others])];
+  }
+
   /** Throws if a column has no field, unless it may lack one. Gives the columns that the source only gained later. */
   check(inputs: readonly Delivery[]): Set<Column> {
     const { id, columns, key } = this.#contract;
@@ -28,7 +36,7 @@ export class Drift {
     const problems = new Map<Column, Problem>();
     for (const input of inputs) {
       const { receipt } = input;
-      const where = receipt.positions === 'line' ? input.name : 'the source';
+      const where = isFile(receipt) ? input.name : 'the source';
       for (const [index, column] of columns.entries()) {
         const found = this.#match(receipt)[index] ?? [];
         if (found.length === 1 || problems.has(column)) continue;
@@ -42,12 +50,12 @@ export class Drift {
             `in ${where}, the column ${column.name} could be ${found.join(' or ')}`,
             'set physicalName to the exact spelling',
           );
-        } else if (column.sparse) {
+        } else if (column.sparse || this.#isOnlyLeftOut(column, input)) {
           // NULL, as the contract allows.
         } else if (!key.includes(column) && this.#gainedLater(column, input)) {
           // An old part stays in __current, so there a required column is still required.
           if (input.load.scope !== 'parts') notYetThere.add(column);
-        } else {
+        } else if (key.includes(column) || !this.#isLeftOutOfAll(column, input)) {
           refuse(`${where} has no field ${column.fields[0]}`, this.#advice(column, input));
         }
       }
@@ -75,7 +83,10 @@ export class Drift {
   }
 
   #unread(receipt: Receipt): string[] {
-    const read = new Set(this.#match(receipt).flat());
+    const read = new Set([
+      ...this.#match(receipt).flat(),
+      ...this.#contract.columns.flatMap((column) => this.fieldsOf(column, receipt)),
+    ]);
     return receipt.fields.filter((field) => !read.has(field));
   }
 
@@ -83,6 +94,40 @@ export class Drift {
     return remembered(loads)
       .flatMap(({ manifest }) => deliveriesOf(manifest))
       .filter(({ receipt }) => !receipt.keysOnly);
+  }
+
+  /** Records name their own fields, so an empty slice shows none, and a short one may show few. */
+  #isOnlyLeftOut(column: Column, { receipt, load }: Delivery): boolean {
+    if (receipt.rows === 0 && receipt.fields.length === 0) return true;
+    if (!holdsJson(receipt.encoding) || isFile(receipt)) return false;
+    return load.slices.some((other) => !other.keysOnly && this.fieldOf(column, other) !== undefined);
+  }
+
+  /**
+   * A service may leave out a field that is empty in every record of a load. That is believed of a field that it has
+   * never sent or has left out before, as long as no other field looks like its new name.
+   */
+  #isLeftOutOfAll(column: Column, { receipt, load }: Delivery): boolean {
+    if (!holdsJson(receipt.encoding) || isFile(receipt)) return false;
+    const earlier = this.#history().filter((other) => other.load.id < load.id);
+    const sent = earlier.filter((other) => this.fieldOf(column, other.receipt) !== undefined);
+    const unread = this.#unread(receipt);
+    if (sent.length === 0) return nearest(column.fields[0], unread) === undefined;
+    const known = new Set(earlier.flatMap((other) => other.receipt.fields));
+    const wasLeftOut = sent.some((other) => other.receipt.leftOut?.includes(this.fieldOf(column, other.receipt) ?? ''));
+    return wasLeftOut && unread.every((field) => known.has(field));
+  }
+
+  /** The columns that are NULL throughout only because no record has their field. */
+  unsent(inputs: readonly Delivery[]): string[] {
+    const live = inputs.filter(
+      ({ receipt }) => holdsJson(receipt.encoding) && !isFile(receipt) && receipt.fields.length > 0,
+    );
+    if (live.length === 0) return [];
+    const history = this.#history();
+    return this.#contract.columns
+      .filter((column) => !column.sparse && history.every(({ receipt }) => this.fieldOf(column, receipt) === undefined))
+      .map(({ name }) => name);
   }
 
   /** What lands afterwards never counts as earlier, or a load that once promoted could fail in a rebuild. */

@@ -21,3 +21,7 @@ export function pick(items: readonly (string | number)[], index: string): string
 export function anyOf(conditions: readonly string[]): string {
   return conditions.length ? `(${conditions.join('\n      OR ')})` : 'false';
 }
+
+export function list(items: readonly string[]): string {
+  return items.join(',\n    ');
+}

@@ -1,7 +1,7 @@
 import { typeName } from '../model/column-type.ts';
 import type { Contract } from '../model/contract.ts';
 import { fingerprint } from '../model/fingerprint.ts';
-import { type Load, stateOf } from '../model/load.ts';
+import { isFile, type Load, stateOf } from '../model/load.ts';
 import type { TableEntry } from './ledger.ts';
 
 interface Shape {
@@ -31,9 +31,7 @@ export function fitOf(contract: Contract, schema: string, loads: readonly Load[]
     cursor: cursor?.column.name,
     loadDate: loadDate && ('column' in loadDate ? [loadDate.column.name, files] : loadDate.name.regex),
     deletes,
-    filter: loads.some(({ manifest }) => manifest?.slices.some(({ encoding }) => encoding === 'text'))
-      ? filter
-      : undefined,
+    filter: loads.some(({ manifest }) => manifest?.slices.some(isFile)) ? filter : undefined,
     forgotten: loads.filter((load) => stateOf(load) === 'forgotten').map(({ id }) => id),
   });
   return { schema_name: schema, table_name: contract.table, shape: JSON.stringify(shape), rules };

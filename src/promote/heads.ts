@@ -1,3 +1,4 @@
+import { isFile } from '../model/load.ts';
 import { identifier } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { keep, keyColumns, keysAliased, type Promotion } from './promotion.ts';
@@ -39,12 +40,14 @@ function defineHeads(warehouse: Warehouse, query: string): Promise<number> {
   return warehouse.run(`CREATE OR REPLACE TEMP VIEW "#heads" AS ${query}`);
 }
 
-/** Different rows with one key in one slice: only a cursor can say which is the later. */
-function markConflicts({ warehouse, contract }: Promotion): Promise<number> {
+/** Different rows with one key in one slice or page: only a cursor can say which is the later. */
+function markConflicts({ warehouse, contract, projection, inputs }: Promotion): Promise<number> {
   const keys = keyColumns(contract);
   const differ = (partition: string) =>
     `min("#hash") OVER (PARTITION BY ${partition}) <> max("#hash") OVER (PARTITION BY ${partition})`;
-  const inSlice = `${keys}, "#input"`;
+  // A table's slices share no row, so there a key in two of them is a key twice.
+  const isTable = inputs.every(({ receipt }) => receipt.encoding === 'sql' && !isFile(receipt));
+  const inSlice = [...keys, ...(isTable ? [] : ['"#input"']), ...(projection.isPaged ? ['"#page"'] : [])].join(', ');
   const unordered = contract.cursor
     ? `${differ(`${inSlice}, "#cursor"`)} OR (${differ(inSlice)} AND bool_or("#cursor" IS NULL) OVER (PARTITION BY ${inSlice}))`
     : differ(inSlice);

@@ -40,6 +40,11 @@ export function textAt(json: string, steps: readonly string[]): string {
   return `json_extract_string(${json}, ${pointer(steps)})`;
 }
 
+/** The JSON at a path, or NULL for null. A fractional number would lose digits. */
+export function rawAt(json: string, steps: readonly string[]): string {
+  return `nullif(json_extract(${json}, ${pointer(steps)})::VARCHAR, 'null')`;
+}
+
 /** The JSON at a path, with every digit. */
 export function jsonAt(json: string, steps: readonly string[]): string {
   const descend = (parent: string, step: string) => {

@@ -93,7 +93,10 @@ export async function promoteLoad(
   });
 
   const newFields = drift.newFields(inputs);
+  const unsent = drift.unsent(inputs);
   const notices = [
+    unsent.length > 0 &&
+      `NULL, as the source has never sent them (das.sparse says that this is meant): ${abridged(unsent, 20)}`,
     newFields.length > 0 && `landed, but not in the contract: ${abridged(newFields, 20)}`,
     changes.deletesSuspended && 'a rejected row has no readable key, so this load deleted nothing',
     changes.counts.restored > 0 && `${counted(changes.counts.restored, 'row')} of earlier files became current again`,

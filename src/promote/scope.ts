@@ -21,10 +21,11 @@ export interface LoadScope {
 export function scopeOf(manifest: Manifest, loads: readonly Load[], previousId: number): LoadScope {
   if (manifest.scope !== 'parts') {
     const all = deliveriesOf(manifest).map((delivery) => ({ ...delivery, fresh: true, appended: false }));
+    const keys = all.filter(({ receipt }) => receipt.keysOnly);
     return {
       inputs: all.filter(({ receipt }) => !receipt.keysOnly),
       extent: manifest.complete ? 'whole' : 'some',
-      sweep: all.filter(({ receipt }) => receipt.keysOnly),
+      sweep: keys.some(({ receipt }) => receipt.unconfirmed) ? [] : keys,
     };
   }
   const before = standingFiles(loads, previousId);

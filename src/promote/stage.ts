@@ -37,6 +37,7 @@ export function stage(promotion: Promotion, current?: Current): Promise<number> 
     ...keysAliased(contract),
     ...(cursor ? [`${identifier(cursor.column.name)} AS "#cursor"`] : []),
     ...(loadDate && 'column' in loadDate ? [`${identifier(loadDate.column.name)} AS "#dated"`] : []),
+    ...(projection.isPaged ? ['"#page"'] : []),
     '"#input", "#seq", "#hash", "#filtered", NOT ("#bad" OR "#filtered") AS "#good"',
     `CASE WHEN NOT ("#bad" OR "#filtered") AND ${isNews} THEN ${values} END AS "#row"`,
     `CASE WHEN "#bad" AND NOT "#filtered" THEN ${trouble} END AS "#trouble"`,

@@ -1,4 +1,5 @@
 import type { Contract } from '../model/contract.ts';
+import { isFile, type Receipt } from '../model/load.ts';
 import { grouped } from '../model/names.ts';
 import { type DasError, failure } from '../model/problem.ts';
 import { likelyFix } from './likely-fix.ts';
@@ -27,9 +28,7 @@ export async function violations(promotion: Promotion, bad: number, total: numbe
     SELECT "#input" AS input, slice, position, key, rule, left(value, ${SHOWN_CHARACTERS + 1}) AS value, reason
     FROM (${rejectedRows(promotion)}) ORDER BY "#seq" LIMIT ${SHOWN_ROWS}`);
   const ruleOf = (sample?: Sample) => projection.rules[sample?.rule ?? -1];
-  const details = samples.map((sample) =>
-    describe(sample, ruleOf(sample), inputs[sample.input]?.receipt.positions === 'line'),
-  );
+  const details = samples.map((sample) => describe(sample, ruleOf(sample), inputs[sample.input]?.receipt));
   if (bad > samples.length) details.push(`and ${grouped(bad - samples.length)} more`);
 
   const limit = contract.onError === 'dead_letter' ? `, more than das.max_errors (${contract.maxErrors})` : '';
@@ -37,8 +36,10 @@ export async function violations(promotion: Promotion, bad: number, total: numbe
   return failure('violations', message, { details, help: helpFor(contract, samples[0], ruleOf(samples[0])) });
 }
 
-function describe({ slice, position, key, value, reason }: Sample, rule: Rule | undefined, inFile: boolean): string {
-  const place = inFile ? `${slice}:${position}` : (key ?? `row ${position}`);
+function describe({ slice, position, key, value, reason }: Sample, rule: Rule | undefined, receipt?: Receipt): string {
+  const inFile = receipt !== undefined && isFile(receipt);
+  const inFileAt = receipt?.positions === 'line' ? `${slice}:${position}` : `${slice}, record ${position}`;
+  const place = inFile ? inFileAt : (key ?? `row ${position}`);
   if (!rule) return [place, inFile && key, reason, value !== null && quoted(value)].filter(Boolean).join('  ');
   const hasValue = rule.kind === 'type' || rule.kind === 'limit';
   const shown = hasValue ? `${value === null ? '(hidden)' : quoted(value)} ` : '';

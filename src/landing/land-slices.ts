@@ -1,0 +1,77 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Contract } from '../model/contract.ts';
+import type { Manifest, Slice } from '../model/load.ts';
+import { stopIfAborted } from '../model/problem.ts';
+import type { Observer } from '../model/progress.ts';
+import type { Extraction } from '../model/source.ts';
+import type { Begun } from './begin-load.ts';
+import type { Journal } from './journal.ts';
+import { PartWriter } from './part-writer.ts';
+
+/** Small files spend their time waiting for the disk to confirm, and those waits can overlap. */
+const FILES_AT_ONCE = 4;
+const RETRY_AFTER_MS = [200, 1000, 4000, 15_000];
+
+interface Reading {
+  contract: Contract;
+  extraction: Extraction;
+  journal: Journal;
+  options: Observer;
+}
+
+/** Reads the slices that have no receipt yet, and commits the load. */
+export async function landSlices(
+  { contract, extraction, journal, options }: Reading,
+  { plan, receipts }: Begun,
+): Promise<Manifest> {
+  const { signal, onProgress } = options;
+  const errors: unknown[] = [];
+  let rows = receipts.reduce((sum, receipt) => sum + (receipt && !receipt.keysOnly ? receipt.rows : 0), 0);
+  let done = receipts.filter(Boolean).length;
+
+  const landSlice = async (slice: Slice, index: number, attempt = 0): Promise<void> => {
+    const writer = new PartWriter((part, gzipped, partRows) => journal.putPart(plan, index, part, gzipped, partRows));
+    try {
+      const facts = await extraction.read(slice, async (batch) => {
+        stopIfAborted(signal);
+        await writer.write(batch);
+        if (slice.keysOnly) return;
+        rows += batch.rows;
+        const isKnown = batch.progress !== undefined || plan.slices.length > 2;
+        const progress = isKnown ? (done + (batch.progress ?? 0)) / plan.slices.length : undefined;
+        onProgress?.({ type: 'land', resource: contract.id, rows, progress });
+      });
+      const receipt = { ...slice, ...facts, ...(await writer.finish()) };
+      await journal.putReceipt(plan, index, receipt);
+      receipts[index] = receipt;
+      done++;
+    } catch (error) {
+      await writer.settle();
+      const pause = RETRY_AFTER_MS[attempt];
+      if (pause === undefined || errors.length > 0 || !extraction.mayRetry?.(error)) throw error;
+      await journal.dropParts(plan, index);
+      if (!slice.keysOnly) rows -= writer.rows;
+      await sleep(pause, undefined, { signal }).catch(() => stopIfAborted(signal));
+      await landSlice(slice, index, attempt + 1);
+    }
+  };
+
+  const queue = plan.slices.entries();
+  const work = async () => {
+    for (const [index, slice] of queue) {
+      if (!receipts[index] && errors.length === 0) await landSlice(slice, index).catch((error) => errors.push(error));
+    }
+  };
+  await Promise.all(
+    Array.from({ length: extraction.atOnce ?? (extraction.scope === 'files' ? FILES_AT_ONCE : 1) }, work),
+  );
+  if (errors.length > 0) {
+    // Gives the space back at once. If even that fails, the next run does it, and the first error is the one to show.
+    await journal.sweep(receipts.some(Boolean) ? receipts : []).catch(() => undefined);
+    throw errors[0];
+  }
+  return journal.commit(
+    plan,
+    receipts.filter((receipt) => receipt !== undefined),
+  );
+}

@@ -1,0 +1,212 @@
+// biome-ignore-all lint/style/noNonNullAssertion: the hot loops index arrays that they have just filled
+import { compactJson } from '../../model/json.ts';
+import type { SliceFacts } from '../../model/load.ts';
+import type { Batch, FieldFate } from '../../model/source.ts';
+import type { JsonPage } from './json-page.ts';
+import { CLOSE_OBJECT, COLON, COMMA, JsonScanner, OPEN_LIST, OPEN_OBJECT, QUOTE } from './json-scanner.ts';
+import { LineBuffer, MAX_RECORD_BYTES } from './line-buffer.ts';
+import { type FieldChoice, type RecordField, RecordFields } from './record-fields.ts';
+
+export interface RecordOptions extends FieldChoice {
+  /** Rewrites a nested value's JSON, as to take a protocol's own members out of it. */
+  tidy?(json: string, field: string): string;
+  /** False for a member that lands, and is not reported as one of the source's fields. */
+  isField?(name: string): boolean;
+}
+
+/**
+ * Lands JSON records as they came. The caller awaits `flush` whenever `isFull`, and `finish` at the end. A record that
+ * is JSON and no table row lands as an error; text that is no JSON throws a `JsonError`, and leaves nothing behind.
+ */
+export class RecordWriter {
+  readonly #options: RecordOptions;
+  readonly #fields: RecordFields;
+  readonly #lines: LineBuffer;
+  readonly #context = new Set<string>();
+  /** Its fates are only known once a record has shown the other fields. */
+  #pendingContext: [string, string][] | undefined;
+  #suffix = '';
+  #pages = 0;
+  #records = 0;
+  #landed = 0;
+  /** The members of the record in hand. */
+  readonly #members: RecordField[] = [];
+  readonly #starts: number[] = [];
+  readonly #ends: number[] = [];
+  readonly #fragile: boolean[] = [];
+
+  constructor(options: RecordOptions, emit: (batch: Batch) => Promise<void>) {
+    this.#options = options;
+    this.#fields = new RecordFields(options);
+    this.#lines = new LineBuffer(emit);
+  }
+
+  get isFull(): boolean {
+    return this.#lines.isFull;
+  }
+
+  /** Fields that the records from now on get beside their own, such as their parent's key. */
+  setContext(context: Record<string, string> | undefined): void {
+    const entries = Object.entries(context ?? {});
+    for (const [name] of entries) this.#context.add(this.#fields.named(name).name);
+    this.#pendingContext = entries;
+  }
+
+  /** Pages must be written one at a time. On a shared key, a later one wins. */
+  async writePage(page: JsonPage, { context, progress }: { context?: Record<string, string>; progress?: number } = {}) {
+    this.#pages++;
+    this.setContext(context);
+    const scanner = new JsonScanner(page.bytes);
+    for (let index = 0; index < page.count; index++) {
+      this.add(scanner, page.spans[2 * index]!);
+      if (this.isFull) await this.flush(progress);
+    }
+  }
+
+  /** Lands a record that is given as text. */
+  addText(json: string, position?: number): void {
+    this.add(new JsonScanner(Buffer.from(json)), 0, position);
+  }
+
+  /** Lands the value at an offset of valid UTF-8, and gives its end. Positions must rise. */
+  add(scanner: JsonScanner, start: number, position = this.#lines.lastPosition + 1): number {
+    const { bytes } = scanner;
+    if (bytes[start] !== OPEN_OBJECT)
+      return this.#refuse(scanner, start, scanner.value(start), 'the record is not a JSON object', position);
+    const record = ++this.#records;
+    const members = this.#members;
+    let count = 0;
+    let repeated: string | undefined;
+    scanner.sawSpace = scanner.sawLoneSurrogate = false;
+    let at = scanner.space(start + 1);
+    for (let previous = this.#fields.start; count > 0 || bytes[at] !== CLOSE_OBJECT; at = scanner.past(COMMA, at)) {
+      let field = previous.next;
+      if (!field || !startsWith(bytes, at, field.spelling)) {
+        const nameEnd = scanner.string(at);
+        field = previous.next = this.#fields.named(scanner.text(at, nameEnd) ?? '');
+        if (!scanner.sawLoneSurrogate) field.spelling = Buffer.from(bytes.subarray(at, nameEnd));
+        else previous.next = undefined;
+        at = nameEnd;
+      } else {
+        at += field.spelling.length;
+      }
+      if (field.lastRecord === record) repeated = field.name;
+      field.lastRecord = record;
+      scanner.sawFragileNumber = false;
+      this.#starts[count] = at = scanner.past(COLON, scanner.space(at));
+      this.#ends[count] = at = scanner.value(at, 1);
+      this.#fragile[count] = scanner.sawFragileNumber;
+      previous = members[count++] = field;
+      at = scanner.space(at);
+      if (bytes[at] === CLOSE_OBJECT) break;
+    }
+    const end = at + 1;
+    const fault =
+      (repeated !== undefined && `the record has the field ${repeated} twice`) ||
+      (scanner.sawLoneSurrogate && 'a value holds half of a Unicode character') ||
+      (end - start > MAX_RECORD_BYTES && `the record is larger than the limit of ${MAX_RECORD_BYTES >> 20} MiB`);
+    if (fault) return this.#refuse(scanner, start, end, fault, position);
+    this.#fields.settle();
+    if (this.#pendingContext) this.#spellContext(this.#pendingContext);
+    this.#write(scanner, start, end, count, position);
+    return end;
+  }
+
+  /** Lands a record that cannot be read. */
+  reject(raw: string, error: string, position = this.#lines.lastPosition + 1): void {
+    this.#lines.reject(this.#options.fates?.hidesSome ? null : raw, error, position);
+  }
+
+  flush(progress?: number): Promise<void> {
+    return this.#lines.flush(progress);
+  }
+
+  async finish(): Promise<SliceFacts> {
+    await this.flush();
+    const { encoding = 'json', isField = () => true } = this.#options;
+    const landed = this.#fields.all.filter(({ name, landed }) => landed > 0 && isField(name));
+    const those = (test: (field: RecordField) => boolean) =>
+      landed.some(test) ? landed.filter(test).map(({ name }) => name) : undefined;
+    return {
+      fields: landed.map(({ name }) => name),
+      encoding,
+      positions: 'row',
+      exact: those(({ hasExactText }) => hasExactText),
+      context: those(({ name }) => this.#context.has(name)),
+      leftOut: those((field) => field.landed < this.#landed),
+      paged: this.#pages > 1 || undefined,
+    };
+  }
+
+  #refuse({ bytes }: JsonScanner, start: number, end: number, error: string, position: number): number {
+    this.reject(bytes.toString('utf8', start, end), error, position);
+    return end;
+  }
+
+  #spellContext(entries: [string, string][]): void {
+    const landed = entries.flatMap(([name, value]) => {
+      const field = this.#fields.named(name);
+      if (field.fate !== 'drop') field.landed = Number.POSITIVE_INFINITY;
+      return field.fate === 'drop' ? [] : [[name, field.fate === 'keep' ? value : field.fate(value)]];
+    });
+    const context = landed.length ? `,"_context":${JSON.stringify(Object.fromEntries(landed))}` : '';
+    this.#suffix = context + (this.#pages ? `,"_page":${this.#pages}` : '');
+    this.#pendingContext = undefined;
+  }
+
+  /** Most records are copied in one piece. Only a member that changes is made into a string. */
+  #write(scanner: JsonScanner, start: number, end: number, count: number, position: number): void {
+    const { bytes, sawSpace } = scanner;
+    const { tidy } = this.#options;
+    const lines = this.#lines;
+    const isRewritten = (index: number) =>
+      this.#members[index]!.fate !== 'keep' ||
+      ((sawSpace || tidy !== undefined) && isNested(bytes[this.#starts[index]!]!));
+    let isWhole = !sawSpace;
+    for (let index = 0; isWhole && index < count; index++) isWhole = !isRewritten(index);
+    lines.begin();
+    if (isWhole) lines.copy(bytes, start, end - 1);
+    let [exact, written] = ['', 0];
+    for (let index = 0; index < count; index++) {
+      const field = this.#members[index]!;
+      if (field.fate === 'drop') continue;
+      field.landed++;
+      if (isWhole && !this.#fragile[index]) continue;
+      const [from, to] = [this.#starts[index]!, this.#ends[index]!];
+      const json = isRewritten(index) ? this.#rewritten(scanner, field.name, field.fate, from, to) : undefined;
+      if (!isWhole) {
+        lines.byte(written++ ? COMMA : OPEN_OBJECT);
+        lines.copy(field.spelling, 0, field.spelling.length);
+        lines.byte(COLON);
+        if (json === undefined) lines.copy(bytes, from, to);
+        else lines.text(json);
+      }
+      if (!this.#fragile[index] || json?.charCodeAt(0) === QUOTE || json === 'null') continue;
+      field.hasExactText = true;
+      exact += `${exact && ','}${field.spelling}:${JSON.stringify(json ?? bytes.toString('utf8', from, to))}`;
+    }
+    if (!isWhole && written === 0) lines.byte(OPEN_OBJECT);
+    lines.byte(CLOSE_OBJECT);
+    if (exact || this.#suffix) lines.text((exact && `,"_exact":{${exact}}`) + this.#suffix);
+    lines.end(position);
+    this.#landed++;
+  }
+
+  #rewritten(scanner: JsonScanner, name: string, fate: Exclude<FieldFate, 'drop'>, from: number, to: number): string {
+    let text = scanner.text(from, to);
+    if (text === null) return 'null';
+    const nested = isNested(scanner.bytes[from]!);
+    if (nested && scanner.sawSpace) text = compactJson(text);
+    if (nested) text = this.#options.tidy?.(text, name) ?? text;
+    if (fate === 'keep') return text;
+    if (!fate.prunes) return JSON.stringify(fate(text));
+    return nested ? (fate(text) ?? 'null') : scanner.bytes[from] === QUOTE ? JSON.stringify(fate(text)) : text;
+  }
+}
+
+const isNested = (first: number) => first === OPEN_OBJECT || first === OPEN_LIST;
+
+function startsWith(bytes: Buffer, at: number, prefix: Buffer): boolean {
+  for (let index = 0; index < prefix.length; index++) if (bytes[at + index] !== prefix[index]) return false;
+  return true;
+}
