@@ -1,6 +1,6 @@
 import type { Column } from '../model/contract.ts';
 import { matchFields } from '../model/fields.ts';
-import { isLanded, type LandedLoad, type Load, lastVerdict, stateOf } from '../model/load.ts';
+import { holdsJson, isLanded, type LandedLoad, type Load, lastVerdict, stateOf } from '../model/load.ts';
 
 export interface Resumption {
   base: LandedLoad;
@@ -41,5 +41,8 @@ function needsBackfill(loads: readonly Load[], base: LandedLoad, columns: readon
   const [atRoot = [], atBase = []] = [root, base.manifest].map(({ slices }) =>
     matchFields(columns, [...new Set(slices.flatMap(({ fields }) => fields))], false),
   );
-  return columns.some(({ sparse }, index) => !atRoot[index]?.length && (!sparse || atBase[index]?.length));
+  const mayLeaveOut = root.slices.some(({ encoding }) => holdsJson(encoding));
+  return columns.some(
+    ({ sparse }, index) => !atRoot[index]?.length && (!(sparse || mayLeaveOut) || atBase[index]?.length),
+  );
 }

@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { CONTRACT, writeCsv } from './data.js';
+import { measure } from './measure.js';
+
+export const DAS = fileURLToPath(new URL('../dist/das.js', import.meta.url));
+
+/** What every suite works with. `scale` shrinks all inputs, for trying a suite out. */
+export function createBench(folder, scale) {
+  const workspace = join(folder, 'workspace');
+  const samples = new Map();
+  const time = (name, args, cwd = workspace) => {
+    const sample = measure(args, cwd);
+    samples.set(name, [...(samples.get(name) ?? []), sample]);
+    return sample;
+  };
+  /** Runs das in the workspace, and does not time it. */
+  const das = (...args) => measure([DAS, ...args], workspace).stdout;
+
+  return {
+    folder,
+    workspace,
+    samples,
+    time,
+    das,
+    scaled: (count) => Math.ceil((count * scale) / 100) * 100,
+
+    /** The path of a CSV file of orders. Night 1 differs from night 0 in every hundredth row. */
+    async csv(rows, night = 0) {
+      const path = join(folder, `orders-${rows}-${night}.csv`);
+      if (!existsSync(path)) await writeCsv(path, rows, night);
+      return path;
+    },
+
+    /** Empties the workspace, and gives it the source `shop`. With `contract: null`, the caller writes the contracts. */
+    newWorkspace(url, { contract = CONTRACT, args = [] } = {}) {
+      rmSync(workspace, { recursive: true, force: true });
+      measure([DAS, 'init', workspace], folder);
+      das('source', 'add', 'shop', '--url', url, ...args);
+      mkdirSync(join(workspace, 'data'));
+      if (contract) writeFileSync(join(workspace, 'contracts/shop/orders.odcs.yaml'), contract);
+    },
+
+    /** Puts a file into the workspace's folder `data`. */
+    place(path, name) {
+      rmSync(join(workspace, 'data', name), { force: true });
+      linkSync(path, join(workspace, 'data', name));
+    },
+
+    /** A time only counts if the run did the work, so the counts of all its resources must add up to these. */
+    ingest(name, expected) {
+      const { resources } = JSON.parse(time(name, [DAS, 'ingest', '--json']).stdout);
+      for (const [count, value] of Object.entries(expected)) {
+        const total = resources.reduce((sum, { counts }) => sum + (counts[count] ?? 0), 0);
+        assert.equal(total, value, `${name}: ${count}`);
+      }
+    },
+  };
+}
