@@ -1,4 +1,7 @@
-export type Parameters = Record<string, string | number | boolean>;
+type Value = string | number | boolean;
+type Values = Record<string, Value>;
+/** A list is sent as a repeated parameter. */
+export type QueryParameters = Record<string, Value | Value[]>;
 
 interface OAuthClient {
   token_url: string;
@@ -6,7 +9,7 @@ interface OAuthClient {
   client_secret?: string;
   scope?: string;
   /** More fields for the token request, such as `resource` or `audience`. */
-  params?: Parameters;
+  params?: Values;
 }
 
 export type Auth =
@@ -16,7 +19,7 @@ export type Auth =
   | { type: 'api_key'; in?: 'header' | 'query'; name: string; key: string }
   | ({ type: 'oauth2' } & OAuthClient)
   | ({ type: 'oauth2_refresh'; refresh_token: string } & OAuthClient)
-  | { type: 'cookie'; login_url: string; logout_url?: string; body: Parameters };
+  | { type: 'cookie'; login_url: string; logout_url?: string; body: Values };
 
 export const AUTH_KINDS = ['none', 'basic', 'bearer', 'api_key', 'oauth2', 'oauth2_refresh', 'cookie'] as const;
 export type AuthKind = (typeof AUTH_KINDS)[number];
@@ -25,14 +28,16 @@ export type AuthKind = (typeof AUTH_KINDS)[number];
 export interface HttpSettings {
   spec?: { kind?: string; metadata_url?: string; swagger_url?: string };
   auth?: Auth;
-  headers?: Parameters;
-  params?: Parameters;
+  headers?: Values;
+  params?: QueryParameters;
   ca_file?: string;
   /** Seconds that one request may take, with its body. */
   timeout?: number;
   retries?: number;
   requests_per_second?: number;
   max_response_mb?: number;
+  /** Rows that an OData request asks for. */
+  page_size?: number;
   /** From the start of a link as the server writes it, to the start that reaches the server. */
   rewrite?: Record<string, string>;
 }

@@ -5,13 +5,14 @@ import { variablePrefix } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import { SOURCE_TYPES } from '../model/source.ts';
 import { declareVariables } from './environment.ts';
-import { hasLiteralSecret, splitLogin } from './secrets.ts';
+import { isService, newService, type Refer, type ServiceOptions } from './new-service.ts';
+import { hasLiteralSecret, type Login, splitLogin } from './secrets.ts';
 import type { Workspace } from './settings.ts';
 import { SOURCE_NAME, sourceFile, sourceNames } from './source-file.ts';
 import { shownPath } from './text-file.ts';
 import { loginSpan, reference, withoutReferences } from './variables.ts';
 
-export interface NewSource {
+export interface NewSource extends ServiceOptions {
   name: string;
   url: string;
   type?: (typeof SOURCE_TYPES)[number];
@@ -35,11 +36,16 @@ const TYPE_BY_SCHEME: [RegExp, NewSource['type']][] = [
   [/^mongodb$/i, 'mongo'],
 ];
 
+const TYPE_BY_ADDRESS: [RegExp, NewSource['type']][] = [
+  [/(openapi|swagger)[^/]*\.(json|ya?ml)\b/i, 'openapi'],
+  [/odata|\.svc\b|(\$|%24)metadata|\/b1s\/v\d|\/api\/data\/v\d/i, 'odata'],
+  [/openapi|swagger|api-docs/i, 'openapi'],
+];
+
 function inferType(url: string): NewSource['type'] {
   const scheme = SCHEME.exec(url)?.[1];
   if (scheme === undefined) return /\{\{|:\/\/|:.*@|@.*[:/]|=.*[; ]\w+=/.test(url) ? undefined : 'filesystem';
-  if (/^https?$/i.test(scheme))
-    return /odata|\.svc\b|\$metadata/i.test(url) ? 'odata' : /openapi|swagger/i.test(url) ? 'openapi' : undefined;
+  if (/^https?$/i.test(scheme)) return TYPE_BY_ADDRESS.find(([address]) => address.test(splitLogin(url).url))?.[1];
   return TYPE_BY_SCHEME.find(([schemes]) => schemes.test(scheme))?.[1];
 }
 
@@ -65,22 +71,34 @@ export function addSource(workspace: Workspace, source: NewSource): AddedSource 
     });
   if (type !== 'filesystem' && !SCHEME.test(url) && !url.startsWith('{{')) {
     throw failure('usage', `a source of type ${type} needs a URL`, {
-      help: 'write it like postgres://host:5432/database',
+      help: `write it like ${isService(type) ? 'https://host/path' : 'postgres://host:5432/database'}`,
     });
   }
 
-  const { endpoint, variables } = withLogin(name, type, type === 'filesystem' ? fromRoot(workspace, source) : url);
-  if (hasLiteralSecret(endpoint)) {
+  if (!isService(type) && source.auth) throw failure('usage', '--auth is for odata and openapi sources');
+
+  const variables: Record<string, string> = {};
+  const refer = (suffix: string, value = '') => {
+    const variable = variablePrefix(name) + suffix.replace(/\W/g, '_').toUpperCase();
+    variables[variable] ||= value;
+    return reference(variable);
+  };
+  const settings = isService(type)
+    ? newService(type, typedLogin(url), source, refer)
+    : {
+        endpoint: withLogin(type, type === 'filesystem' ? fromRoot(workspace, source) : url, refer),
+        encoding,
+        spec: { kind: type },
+        auth: { type: 'none' },
+      };
+  if (hasLiteralSecret(settings.endpoint)) {
     throw failure('usage', 'the URL holds a secret in a form that cannot be moved to .env', {
       help: "put it in .env, and write {{ env_var('NAME') }} in its place",
     });
   }
   declareVariables(workspace.root, name, variables);
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(
-    path,
-    stringify({ type, endpoint, encoding, spec: { kind: type }, auth: { type: 'none' } }, { lineWidth: 0 }),
-  );
+  writeFileSync(path, stringify({ type, ...settings }, { lineWidth: 0 }));
   return { name, type, file: shownPath(workspace.root, path), variables: Object.keys(variables) };
 }
 
@@ -89,27 +107,26 @@ function fromRoot({ root }: Workspace, { url, from = root }: NewSource): string 
   return shownPath(root, resolve(from, url));
 }
 
-function withLogin(name: string, type: string, url: string) {
-  const variables: Record<string, string> = {};
-  if (!SCHEME.test(url) || withoutReferences(url) !== url) return { endpoint: url, variables };
-  const refer = (suffix: string, value = '') => {
-    const variable = variablePrefix(name) + suffix.replace(/\W/g, '_').toUpperCase();
-    variables[variable] ||= value;
-    return reference(variable);
-  };
+function typedLogin(url: string): Login {
+  if (withoutReferences(url) !== url) return { url, parameters: [] };
   const login = splitLogin(url);
   if (login.password !== undefined && /\?.*@[^&@]*[:/]/s.test(url.slice(loginSpan(url)?.end))) {
     throw failure('usage', 'it is not clear where the password in the URL ends', {
       help: 'write each @ that is part of a value as %40, or leave the password out and set it in .env',
     });
   }
+  return login;
+}
+
+function withLogin(type: string, url: string, refer: Refer): string {
+  if (!SCHEME.test(url) || withoutReferences(url) !== url) return url;
+  const login = typedLogin(url);
   const needsLogin =
     login.username !== undefined || (['sql', 'mongo'].includes(type) && !/^(sqlite|duckdb)/i.test(url));
   const user = needsLogin ? `${refer('username', login.username)}:${refer('password', login.password)}@` : '';
-  const endpoint = login.parameters.reduce(
+  return login.parameters.reduce(
     (address, [parameter, value]) =>
       `${address}${address.includes('?') ? '&' : '?'}${parameter}=${refer(parameter, value)}`,
     login.url.replace('://', () => `://${user}`),
   );
-  return { endpoint, variables };
 }

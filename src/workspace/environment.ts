@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { failure } from '../model/problem.ts';
 import { readText } from './text-file.ts';
@@ -49,6 +49,22 @@ export function declareVariables(root: string, heading: string, values: Record<s
     if (text !== undefined && readFileSync(path).includes(0)) writeFileSync(path, text + block);
     else appendFileSync(path, block, { mode: name === '.env' ? 0o600 : undefined });
   }
+}
+
+/** Gives a variable of `.env` a new value, where it has the old one. False if none has. */
+export function replaceInDotEnv(root: string, environment: Environment, old: string, successor: string): boolean {
+  const path = join(root, '.env');
+  const holders = Object.entries(readDotEnv(root, '.env')).flatMap(([name, value]) => (value === old ? name : []));
+  if (holders.length === 0) return false;
+  const text = (readText(root, path) ?? '').replace(
+    /^([ \t]*(?:export[ \t]+)?([^\s=#]+)[ \t]*=).*/gm,
+    (line, start, name) => (holders.includes(name) ? start + asEntry(successor) : line),
+  );
+  // In place, as the file may be a link or a mount, and not emptied first, so that a full disk cannot take the other secrets.
+  writeFileSync(path, text, { flag: 'r+', flush: true });
+  truncateSync(path, Buffer.byteLength(text));
+  for (const name of holders) environment[name] = successor;
+  return true;
 }
 
 function asEntry(value: string): string {

@@ -2,6 +2,8 @@ import { unescape as percentDecode } from 'node:querystring';
 import { defaultsIn, loginSpan, SECRET_NAME, withoutReferences } from './variables.ts';
 
 const MASK = '***';
+/** The Base64 of a shorter secret would turn up in ordinary words. */
+const BASE64_FROM = 6;
 /** As in an ODBC, JDBC or libpq connection string. */
 const KEYWORD_SECRET = /(?:^|[; ])(?:password|pwd) ?= ?([^;\s]+)/gi;
 
@@ -50,10 +52,29 @@ export function shownUrl(template: string): string {
   return hasLiteralSecret(url) ? (/^[\w+.-]+:\/\//.exec(url)?.[0] ?? '') + MASK : url;
 }
 
-export function redactor(secrets: string[]): (text: string) => string {
-  const spellings = secrets
-    .flatMap((secret) => [secret, encodeURIComponent(secret), encodeURI(secret)])
-    .filter(Boolean)
-    .sort((a, b) => b.length - a.length);
-  return (text) => spellings.reduce((masked, spelling) => masked.replaceAll(spelling, MASK), text);
+/** Takes secrets out of text, however a URL, a form, JSON or HTML has escaped their characters. */
+export function redactor(secrets: Iterable<string>): (text: string) => string {
+  return (text) =>
+    [...secrets]
+      .filter(Boolean)
+      .flatMap((secret) => [secret, ...(secret.length < BASE64_FROM ? [] : [inBase64(secret)])])
+      .sort((a, b) => b.length - a.length)
+      .reduce(
+        (masked, secret) => masked.replace(new RegExp(secret.replace(/[^a-z\d]/giu, spellings), 'g'), MASK),
+        text,
+      );
+}
+
+function inBase64(secret: string): string {
+  return Buffer.from(secret).toString('base64').replace(/=+$/, '');
+}
+
+/** A pattern for one character. */
+function spellings(character: string): string {
+  const eitherCase = (hex: string) => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+  const units = character.split('').map((unit) => unit.charCodeAt(0).toString(16).padStart(4, '0'));
+  const itself = units.map((unit) => `\\u${unit}`).join('');
+  const json = units.map((unit) => `\\\\u${eitherCase(unit)}`).join('');
+  const percent = eitherCase(Buffer.from(character).toString('hex').replace(/../g, '%(?:25)?$&'));
+  return `(?:${percent}|${json}|&#?\\w{2,7};|\\\\?${itself}${character === ' ' ? '|\\+' : ''})`;
 }

@@ -3,12 +3,14 @@ import { join } from 'node:path';
 import { naturalOrder } from '../model/names.ts';
 import { failure, type Problem, problem, throwIfAny } from '../model/problem.ts';
 import type { SourceContext, SourceSettings } from '../model/source.ts';
+import { replaceInDotEnv } from './environment.ts';
 import { hasLiteralSecret, redactor, secretsInUrl, shownUrl } from './secrets.ts';
+import { serviceValues } from './service-values.ts';
 import { filePath, type Workspace } from './settings.ts';
 import { shownPath } from './text-file.ts';
 import * as validators from './validators.ts';
 import { substitute } from './variables.ts';
-import { YamlFile } from './yaml-file.ts';
+import { type Path, YamlFile } from './yaml-file.ts';
 
 export const SOURCE_NAME = /^\p{L}[\p{L}\p{N}_-]*$/u;
 export const CONTRACT_FILE = /^([^.].*)\.odcs\.ya?ml$/i;
@@ -58,15 +60,31 @@ export function readSource(workspace: Workspace, name: string): SourceDefinition
   const settings = value as SourceSettings;
   if (settings.endpoint.startsWith('file://')) settings.endpoint = filePath(root, settings.endpoint);
   const template = (file.value as SourceSettings).endpoint;
-  const literalSecret = problem('badSetting', 'the endpoint holds a secret in plain text', {
-    place: file.place(['endpoint']),
-    help: "move it to .env, and write {{ env_var('NAME') }} in its place",
-  });
+  const service = serviceValues(file, settings);
+  const hidden = new Set([...secrets, ...secretsInUrl(settings.endpoint), ...service.secrets]);
+  const { environment } = workspace;
+  const literalSecret = (path: Path) =>
+    problem(
+      'badSetting',
+      `${path.length > 1 ? `${path.at(-1)} under` : 'the'} ${path[0]} holds a secret in plain text`,
+      {
+        place: file.place(path),
+        help: "move it to .env, and write {{ env_var('NAME') }} in its place",
+      },
+    );
   return {
-    context: { name, settings, root, redact: redactor([...secrets, ...secretsInUrl(settings.endpoint)]) },
+    context: {
+      name,
+      settings,
+      root,
+      environment,
+      redact: redactor(hidden),
+      hide: (secret) => hidden.add(secret),
+      replaceSecret: (old, successor) => replaceInDotEnv(root, environment, old, successor),
+    },
     shownEndpoint: shownUrl(template),
     unset,
-    warnings: hasLiteralSecret(template) ? [literalSecret] : [],
+    warnings: [...(hasLiteralSecret(template) ? [['endpoint']] : []), ...service.literals].map(literalSecret),
   };
 }
 

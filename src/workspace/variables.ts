@@ -8,6 +8,13 @@ export const SECRET_NAME = /passw|pwd|secret|token|api[_-]?key|credential|(^|[_-
 /** A `?` starts the query only after a host, and its port and path. Elsewhere it is part of a password. */
 const BEFORE_QUERY = /^(.*?@)??([\w.,%-]|:\d+(?=[,/?])|\[[\w:.]+\])*(\/[^?]*)?(?=\?[\w$.-]+=)/s;
 
+/** Whether a key of `_source.yml` holds a secret, whatever its variable is called. */
+export function isSecretSetting([section, ...below]: Path): boolean {
+  const name = String(below.findLast((step) => typeof step === 'string'));
+  if (section === 'headers' && /auth|cookie|session/i.test(name)) return true;
+  return ['auth', 'headers', 'params'].includes(String(section)) && SECRET_NAME.test(name) && !name.endsWith('_url');
+}
+
 export function reference(variable: string): string {
   return `{{ env_var('${variable}') }}`;
 }
@@ -61,7 +68,7 @@ export function substitute(file: YamlFile, environment: Environment): Substitute
           unset.push(problem('missingVariable', `${variable} is not set`, { place: file.place(path), help }));
           return match;
         }
-        if (SECRET_NAME.test(variable)) secrets.push(value);
+        if (SECRET_NAME.test(variable) || isSecretSetting(path)) secrets.push(value);
         const inLogin = login !== undefined && at >= login.start && at < login.end;
         const inQuery = /:\/\/.*[?&]\w+=$/.test(text.slice(0, at));
         return inLogin || inQuery ? encodeURIComponent(value) : value;

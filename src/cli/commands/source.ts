@@ -1,19 +1,25 @@
 import { type Command, Option } from 'commander';
 import type { NewSource } from '../../index.ts';
+import { AUTH_KINDS } from '../../model/http-settings.ts';
 import { SOURCE_TYPES } from '../../model/source.ts';
 import { action, withExample } from '../action.ts';
 import { table } from '../output.ts';
 
-const NO_SOURCES = 'No sources. Add one with `das source add <name> --url <database URL or folder>`.';
+const NO_SOURCES = 'No sources. Add one with `das source add <name> --url <URL or folder>`.';
 
 export function source(program: Command): void {
   const group = program.command('source').description('add, list and test connections');
 
   withExample(group.command('add <name>'), 'das source add shop --url postgres://host/shop')
     .description('add a connection; it contacts nothing')
-    .requiredOption('--url <url>', 'a database URL, or a folder, file or glob')
+    .requiredOption('--url <url>', 'the URL of a service or database, or a folder, file or glob')
     .addOption(new Option('--type <type>', 'where the URL does not tell').choices(SOURCE_TYPES))
     .option('--encoding <label>', 'of text files that are not UTF-8, as in windows-1252')
+    .addOption(new Option('--auth <kind>', 'how a service is logged in to').choices(AUTH_KINDS))
+    .option('--key-name <name>', 'the header or parameter of an API key')
+    .addOption(new Option('--key-in <place>', 'where an API key goes').choices(['header', 'query']))
+    .option('--token-url <url>', "OAuth2's token endpoint")
+    .option('--scope <scope>', 'what an OAuth2 token is asked for')
     .action(
       action<Omit<NewSource, 'name'>>(({ das, workspace, args: [name = ''], options }) => {
         const added = das.addSource(workspace(), {

@@ -17,6 +17,7 @@ export interface Login {
   obtain(): Promise<Credentials>;
   /** Whether `obtain` gives other credentials when it is asked again. */
   renews?: boolean;
+  sendsPassword?: boolean;
   /** Sees each answer to a request that carried the credentials. */
   observe?(response: HttpResponse, credentials: Credentials): void;
   end?(credentials: Credentials): Promise<void>;
@@ -41,7 +42,10 @@ export function loginFor(desk: Desk): Login {
   });
   switch (auth.type) {
     case 'basic':
-      return fixed('username', auth.username, () => ({ headers: basicHeader(desk, auth.username, auth.password) }));
+      return {
+        ...fixed('username', auth.username, () => ({ headers: basicHeader(desk, auth.username, auth.password) })),
+        sendsPassword: true,
+      };
     case 'bearer':
       return fixed('token', auth.token, () => ({ headers: { authorization: `Bearer ${auth.token}` } }));
     case 'api_key':
@@ -64,29 +68,4 @@ function emptySetting({ name }: SourceContext, field: string): DasError {
   return failure('missingVariable', `${name}: ${field} under auth is empty`, {
     help: 'set its variable in .env or in the environment',
   });
-}
-
-/** Requests at the same time share one login, and one renewal. A refused login is not tried again, as that locks accounts. */
-export class Session {
-  readonly login: Login;
-  #current: Promise<Credentials> | undefined;
-
-  constructor(login: Login) {
-    this.login = login;
-  }
-
-  /** Gives credentials other than the `stale` ones. */
-  async credentials(stale?: Credentials): Promise<Credentials> {
-    this.#current ??= this.login.obtain();
-    const seen = this.#current;
-    const credentials = await seen;
-    if (credentials !== stale && performance.now() < (credentials.expiresAt ?? Infinity)) return credentials;
-    if (this.#current === seen) this.#current = this.login.obtain();
-    return this.#current;
-  }
-
-  async end(): Promise<void> {
-    // A session that cannot be ended times out on the server.
-    await this.#current?.then((credentials) => this.login.end?.(credentials)).catch(() => undefined);
-  }
 }

@@ -5,6 +5,8 @@ import { type HttpResponse, header } from './message.ts';
 import { TIMED_OUT, TOO_LARGE } from './transport.ts';
 
 const EXCERPT_LENGTH = 300;
+/** These can hold a row's key, which may be classified. */
+const HOLDS_VALUES = /(?<=[?&](?:\$|%24)(?:filter|skiptoken)=)[^&]+/g;
 const HELP_BY_CODE: [RegExp, string][] = [
   [new RegExp(TIMED_OUT), 'raise timeout in _source.yml, or ask for smaller pages'],
   [new RegExp(TOO_LARGE), 'ask for smaller pages, or raise max_response_mb in _source.yml'],
@@ -24,7 +26,10 @@ const HELP_BY_STATUS: Record<number, string> = {
 /** No cause is attached, as `--debug` would print it with its secrets. */
 export function httpFailure({ redact }: SourceContext, url: URL, what: string, help?: string, said?: string): DasError {
   const details = said ? [`the server said: ${redact(said).slice(0, EXCERPT_LENGTH)}`] : undefined;
-  return failure('sourceFailed', redact(`${url.href} ${what}`), { details, help: help && redact(help) });
+  return failure('sourceFailed', redact(`${url.href.replace(HOLDS_VALUES, '…')} ${what}`), {
+    details,
+    help: help && redact(help),
+  });
 }
 
 export function unanswered(context: SourceContext, url: URL, error: unknown): DasError {

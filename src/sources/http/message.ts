@@ -6,6 +6,8 @@ export interface HttpRequest {
   body?: string;
   /** Statuses to hand back as they are. Any other outside 2xx is tried again, or is an error. */
   tolerate?: readonly number[];
+  /** In place of the source's own setting. */
+  retries?: number;
   signal?: AbortSignal;
 }
 

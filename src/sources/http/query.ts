@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from 'node:querystring';
+import type { QueryParameters } from '../../model/http-settings.ts';
 
-export type Query = Record<string, string | number | boolean | undefined>;
+export type Query = Partial<QueryParameters>;
 
 /** Some OData servers know `$top` and `a,b` only as typed, and take `+` for a plus, so URLSearchParams will not do. */
 function encode(text: string): string {
@@ -14,7 +15,7 @@ export function withQuery(url: URL, query: Query): URL {
     .split('&')
     .filter((pair) => pair && !Object.hasOwn(query, percentDecode(pair.split('=', 1)[0] ?? '')));
   const added = Object.entries(query).flatMap(([name, value]) =>
-    value === undefined ? [] : `${encode(name)}=${encode(String(value))}`,
+    [value ?? []].flat().map((item) => `${encode(name)}=${encode(String(item))}`),
   );
   const changed = new URL(url);
   changed.search = [...kept, ...added].join('&');

@@ -17,7 +17,7 @@ type Exchange = (request: HttpRequest) => Promise<HttpResponse>;
 
 /** Keeps to the rate cap, and tries again after a fault that may pass. A `Retry-After` holds back every request. */
 export function patient(exchange: Exchange, settings: HttpSettings): Exchange {
-  const { retries = DEFAULT_RETRIES, requests_per_second: rate } = settings;
+  const rate = settings.requests_per_second;
   const answered = new Set<string>();
   let notBefore = 0;
 
@@ -27,7 +27,7 @@ export function patient(exchange: Exchange, settings: HttpSettings): Exchange {
   };
 
   return async (request) => {
-    const { url, tolerate, signal } = request;
+    const { url, tolerate, signal, retries = settings.retries ?? DEFAULT_RETRIES } = request;
     for (let attempt = 0; ; attempt++) {
       await takeTurn(signal);
       try {
