@@ -4,6 +4,22 @@ import { problemsOf } from '../../model/problem.ts';
 import { action, collect, failed, withExample } from '../action.ts';
 import { table } from '../output.ts';
 
+interface Skipped {
+  name: string;
+  reason: string;
+}
+
+/** One note for each reason, as a large service has dozens of operations with the same one. */
+function skippedNotes(skipped: Skipped[]): string[] {
+  const names = new Map<string, string[]>();
+  for (const { name, reason } of skipped) names.set(reason, [...(names.get(reason) ?? []), name]);
+  return [...names].map(([reason, all]) =>
+    all.length === 1
+      ? `skipped ${all[0]}: ${reason}`
+      : `skipped ${all.length}, each because ${reason}: ${all.join(', ')}`,
+  );
+}
+
 export function contract(program: Command): void {
   const group = program.command('contract').description('write contracts');
 
@@ -16,9 +32,9 @@ export function contract(program: Command): void {
     .option('--xpath <path>', 'the elements of an XML file that are its rows; is saved in _source.yml')
     .action(
       action<BootstrapOptions>(async ({ das, workspace, args: [name = ''], options }) => {
-        const skipped: { name: string; reason: string }[] = [];
+        const skipped: Skipped[] = [];
         const notices: string[] = [];
-        const notes = () => [...skipped.map(({ name, reason }) => `skipped ${name}: ${reason}`), ...notices];
+        const notes = () => [...skippedNotes(skipped), ...notices];
         let resources: BootstrappedResource[];
         try {
           resources = await das.bootstrap(workspace(), name, {
