@@ -54,7 +54,7 @@ export function exactText(value: string, type: DuckDBType, depth = 0): string {
     }
     case Id.UNION: {
       const branches = type.memberTags.map((tag) => {
-        const held = member(tag, `union_extract(${value}, ${literal(tag)})`, type.typeForTag(tag));
+        const held = member(tag, `union_extract(${value}, ${literal(tag)})`, type.memberTypeForTag(tag));
         return `WHEN ${literal(tag)} THEN concat('{', ${held}, '}')`;
       });
       return `CASE union_tag(${value})::VARCHAR ${branches.join(' ')} END`;
