@@ -59,6 +59,13 @@ export interface Cursor {
   lookback: number;
 }
 
+/** How a contract wants a table cut. What it leaves out is chosen from the catalog. */
+export interface Slicing {
+  column?: Column;
+  rows?: number;
+  every?: 'day' | 'week' | 'month' | 'year';
+}
+
 export interface Contract {
   /** `<source>.<resource>` */
   id: string;
@@ -78,6 +85,9 @@ export interface Contract {
   hashExclude: string[];
   cursor?: Cursor;
   filter?: string;
+  slices?: Slicing | 'off';
+  /** Whether to ask the source for a checksum, and skip the read while that is the same. */
+  checksum?: boolean;
   land: 'all' | 'contract';
   exclude: string[];
   deletes: 'track' | 'ignore';

@@ -35,7 +35,7 @@ export async function withSource<Result>(
   if (!definition) throw new Error(`the source ${entry.name} has neither a definition nor a problem`);
   const contracts = () =>
     select(workspace, [entry.name]).flatMap(({ resources }) => resources.flatMap(({ contract }) => contract ?? []));
-  const source = (await sourceAdapter(definition.context.settings.type)).open({
+  const source = await (await sourceAdapter(definition.context.settings.type)).open({
     ...definition.context,
     contracts,
     signal,

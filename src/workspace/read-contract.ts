@@ -8,6 +8,7 @@ import type { SpecRef } from '../model/spec-ref.ts';
 import { DasProperties, type HasProperties } from './custom-properties.ts';
 import { type OdcsProperty, readColumn, reportSlips } from './read-column.ts';
 import { readCursor } from './read-cursor.ts';
+import { readSlices } from './read-slices.ts';
 import * as validators from './validators.ts';
 import { YamlFile } from './yaml-file.ts';
 
@@ -101,6 +102,8 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     hashExclude: hashExclude.map(({ name }) => name),
     cursor: readCursor(das, named('das.cursor')[0], key.length > 0),
     filter: das.text('das.filter'),
+    slices: readSlices(das, columns, find),
+    checksum: das.get('das.checksum'),
     land: das.get('das.land') ?? 'all',
     exclude,
     deletes: das.get('das.deletes') ?? 'track',

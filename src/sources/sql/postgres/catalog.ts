@@ -1,4 +1,4 @@
-import type { TableName } from '../engine.ts';
+import type { SqlColumn, TableName } from '../engine.ts';
 import type { Connection } from './connection.ts';
 
 /** A partition is read through its parent, so it is not offered, though a contract may name it. */
@@ -10,11 +10,10 @@ const TABLES = `
   WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
   ORDER BY 3 DESC, 1, 2`;
 
-/** Follows domains and arrays down to the base type. */
-const COLUMNS = `
-  WITH RECURSIVE step AS (
-    SELECT attnum, atttypid AS type, atttypmod AS modifier, attnotnull AS required, 0 AS dimensions, 0 AS depth
-    FROM pg_attribute WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped
+/** Follows domains and arrays down to the base type, for the columns in `a`. */
+const columnsOf = (attributes: string) => `
+  WITH RECURSIVE a AS (${attributes}), step AS (
+    SELECT attnum, atttypid AS type, atttypmod AS modifier, attnotnull AS required, 0 AS dimensions, 0 AS depth FROM a
     UNION ALL
     SELECT attnum, CASE t.typtype WHEN 'd' THEN t.typbasetype ELSE t.typelem END, greatest(modifier, t.typtypmod),
       required OR (t.typnotnull AND dimensions = 0), dimensions + (t.typtype <> 'd')::int, depth + 1
@@ -25,10 +24,19 @@ const COLUMNS = `
     CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname ELSE '' END AS base,
     CASE WHEN step.dimensions > 0 THEN greatest(step.dimensions, a.attndims) ELSE 0 END AS dimensions,
     format_type(a.atttypid, a.atttypmod) AS declared, col_description(a.attrelid, a.attnum) AS description,
-    has_column_privilege(a.attrelid, a.attnum, 'SELECT') AS readable,
+    EXISTS (SELECT FROM pg_index WHERE indrelid = a.attrelid AND indkey[0] = a.attnum AND indisvalid AND indpred IS NULL
+      AND pg_index_column_has_property(indexrelid, 1, 'orderable') IS NOT FALSE) AS indexed,
     ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder) AS labels
-  FROM step JOIN pg_type t ON t.oid = step.type JOIN pg_attribute a ON a.attrelid = $1::regclass AND a.attnum = step.attnum
+  FROM step JOIN pg_type t ON t.oid = step.type JOIN a ON a.attnum = step.attnum
   ORDER BY a.attnum, step.depth DESC`;
+
+const TABLE_COLUMNS = columnsOf(`
+  SELECT attrelid, attnum, attname, atttypid, atttypmod, attnotnull, attndims FROM pg_attribute
+  WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped AND has_column_privilege(attrelid, attnum, 'SELECT')`);
+
+const QUERY_COLUMNS = columnsOf(`
+  SELECT 0::oid AS attrelid, attnum::int, attname, atttypid, atttypmod, false AS attnotnull, 0 AS attndims
+  FROM unnest($1::text[], $2::oid[], $3::int[]) WITH ORDINALITY AS u(attname, atttypid, atttypmod, attnum)`);
 
 const RELATION = `
   SELECT relkind IN ('v', 'm') AS "isView", relispopulated AS "isFilled",
@@ -36,7 +44,7 @@ const RELATION = `
     nullif(reltuples, -1)::float8 AS rows, pg_table_size(oid)::float8 AS bytes
   FROM pg_class WHERE oid = $1::regclass`;
 
-const names = (table: string, numbers: string) => `ARRAY(
+export const names = (table: string, numbers: string) => `ARRAY(
     SELECT attname::text FROM unnest(${numbers}) WITH ORDINALITY AS u(number, position)
     JOIN pg_attribute ON attrelid = ${table} AND attnum = number ORDER BY position)`;
 
@@ -47,16 +55,12 @@ const CONSTRAINTS = `
   WHERE k.conrelid = $1::regclass AND k.contype IN ('p', 'f') AND c.relispartition IS NOT TRUE
   ORDER BY k.conkey, k.conname`;
 
-export interface CatalogColumn {
-  name: string;
+export interface CatalogColumn extends SqlColumn {
   /** The built-in type under any domain or array; empty for a user's own type. */
   base: string;
   modifier: number;
-  required: boolean;
   dimensions: number;
-  declared: string;
   description: string | null;
-  readable: boolean;
   labels: string[];
 }
 
@@ -82,8 +86,14 @@ interface Constraint {
 export function catalog(connection: Connection) {
   return {
     tables: () => connection.rows<TableName & { listed: boolean }>(TABLES),
-    columns: async (table: string) =>
-      (await connection.rows<CatalogColumn>(COLUMNS, [table])).filter(({ readable }) => readable),
+    columns: (table: string) => connection.rows<CatalogColumn>(TABLE_COLUMNS, [table]),
+    async queryColumns(from: string) {
+      const { fields } = await connection.query(`SELECT * FROM ${from} LIMIT 0`);
+      const lists = (['name', 'dataTypeID', 'dataTypeModifier'] as const).map((fact) =>
+        fields.map((field) => field[fact]),
+      );
+      return connection.rows<CatalogColumn>(QUERY_COLUMNS, lists);
+    },
     relation: async (table: string) => (await connection.rows<Relation>(RELATION, [table]))[0],
     constraints: (table: string) => connection.rows<Constraint>(CONSTRAINTS, [table]),
   };
