@@ -37,7 +37,8 @@ export function lowered(column: SqlColumn, value: string, amount: number): strin
 /** The rows at or after a value, and those with no value. */
 export function since(rows: Rows, column: SqlColumn, value: string | undefined): Rows {
   if (value === undefined) return rows;
-  return rows.where(`(${rows.compare(column, '>=', value)} OR ${rows.operand(column)} IS NULL)`);
+  const isUnset = rows.dialect.isUnset?.(column) ?? `${rows.operand(column)} IS NULL`;
+  return rows.where(`(${rows.compare(column, '>=', value)} OR ${isUnset})`);
 }
 
 /** The highest value that is surely in the past, so that a future-dated row cannot drag the watermark ahead. */

@@ -49,9 +49,11 @@ async function windows(session: Session, rows: Rows, column: SqlColumn, period: 
   for (let start = EARLIEST_DAY; cuts.length < MOST_SLICES - 1; cuts.push([start + midnight])) {
     const least = await rows.where(rows.compare(column, '>=', start + midnight)).extreme(session, 'min', column);
     if (least === undefined) return cuts.slice(0, -1);
-    const day = least.slice(0, 10);
+    let day = least.slice(0, 10);
     if (!/^[1-8]\d{3}-\d\d-\d\d$/.test(day)) break;
-    start = nextStart(day > start ? day : start, period);
+    // In the server's zone, the day may be the one before the window's start.
+    if (day < start) day = start;
+    start = nextStart(day, period);
   }
   return cuts;
 }

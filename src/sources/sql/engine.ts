@@ -5,6 +5,8 @@ export interface TableName {
   name: string;
   /** Whether the table is found without naming its schema. */
   inDefaultSchema: boolean;
+  /** Whether the URL decides the schema, so that a contract must not name it. */
+  schemaIsImplied?: boolean;
 }
 
 /** What bootstrap writes a contract from. */
@@ -45,6 +47,8 @@ export interface Shape<Column extends SqlColumn = SqlColumn> {
   bytes?: number;
 }
 
+export type Comparison = '=' | '<' | '<=' | '>' | '>=';
+
 /** How an engine spells things. */
 export interface Dialect<Column extends SqlColumn = SqlColumn> {
   identifier(name: string): string;
@@ -57,6 +61,10 @@ export interface Dialect<Column extends SqlColumn = SqlColumn> {
   literal(column: Column, text: string): string;
   /** What to compare and sort in place of an ordered column, if its stored values do not sort as they should. */
   operand?(column: Column): string;
+  /** In place of `operand operator literal`, where that is inexact or uses no index. */
+  compare?(column: Column, operator: Comparison, text: string): string | undefined;
+  /** A condition for rows whose cursor has no value, if that is more than NULL, as with a zero date. */
+  isUnset?(column: Column): string | undefined;
   /** A condition that keeps values such as NaN from becoming a watermark. */
   isOrdinary?(column: Column): string | undefined;
   /** A statement that gives the server's time in UTC, as the text `YYYY-MM-DD HH:MM:SS[.f…]`. */

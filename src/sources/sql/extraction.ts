@@ -105,14 +105,14 @@ async function extraction(
           encoding: 'sql',
           positions: 'row',
           cursor: slice.keysOnly ? undefined : cursor,
-          checksum: before && (readers.steady || before === (await checksumNow())) ? before : undefined,
+          sourceChecksum: before && (readers.steady || before === (await checksumNow())) ? before : undefined,
         };
       }),
     async holds(receipt: Receipt) {
       const now = contents(receipt);
       return (
         now !== undefined &&
-        receipt.checksum === (await readers.use((session) => checksumOf(session, now.rows, now.fields, pace)))
+        receipt.sourceChecksum === (await readers.use((session) => checksumOf(session, now.rows, now.fields, pace)))
       );
     },
     mayRetry: (error) => pool.isTransient(error),

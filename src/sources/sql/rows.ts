@@ -1,4 +1,4 @@
-import type { Dialect, Field, Relation, Select, Session, SqlColumn } from './engine.ts';
+import type { Comparison, Dialect, Field, Relation, Select, Session, SqlColumn } from './engine.ts';
 
 /** Some of a relation's rows, with the dialect in which to ask about them. */
 export class Rows {
@@ -38,8 +38,9 @@ export class Rows {
     return this.dialect.operand?.(column) ?? this.name(column);
   }
 
-  compare(column: SqlColumn, operator: '=' | '<' | '<=' | '>' | '>=', value: string): string {
-    return `${this.operand(column)} ${operator} ${this.dialect.literal(column, value)}`;
+  compare(column: SqlColumn, operator: Comparison, value: string): string {
+    const own = this.dialect.compare?.(column, operator, value);
+    return own ? `(${own})` : `${this.operand(column)} ${operator} ${this.dialect.literal(column, value)}`;
   }
 
   select(fields: Field[]): Select {

@@ -1,6 +1,7 @@
 import { MAX_PRECISION, parseType, type ScalarType } from '../../../model/column-type.ts';
 import { abridged } from '../../../model/names.ts';
 import type { FieldFacts } from '../../../model/source.ts';
+import { type Choice, openDecimal } from '../open-decimal.ts';
 import type { CatalogColumn } from './catalog.ts';
 import { NUMERIC_TYPES, type Sample } from './sample.ts';
 
@@ -24,8 +25,6 @@ const SHARED = [
 ];
 /** A type modifier counts the four bytes of a value's length word. */
 const HEADER = 4;
-const SPARE_DIGITS = 3;
-const LEAST_OPEN_SCALE = 10;
 
 function declaredDecimal({ base, modifier }: CatalogColumn): ScalarType | undefined {
   if (base !== 'numeric' || modifier < HEADER) return undefined;
@@ -35,31 +34,17 @@ function declaredDecimal({ base, modifier }: CatalogColumn): ScalarType | undefi
   return precision <= MAX_PRECISION ? { kind: 'decimal', precision, scale: Math.max(scale, 0) } : undefined;
 }
 
-interface Choice<Type> {
-  type: Type;
-  remark?: string;
-}
-
-function numeric(column: CatalogColumn, { whole = 0, scale = 0, special }: Sample): Choice<ScalarType> {
+function numeric(column: CatalogColumn, sample: Sample): Choice {
   const { base, declared } = column;
-  const exact = declaredDecimal(column);
-  const room = MAX_PRECISION - whole - SPARE_DIGITS;
-  if (special || (!exact && scale > room)) {
-    return {
-      type: { kind: 'text' },
-      remark: `${declared} in the source, with ${special ? 'NaN or infinity, which' : 'values that'} no decimal holds, so it is kept as text.`,
-    };
+  if (sample.special) {
+    const remark = `${declared} in the source, with NaN or infinity, which no decimal holds, so it is kept as text.`;
+    return { type: { kind: 'text' }, remark };
   }
-  if (exact) return { type: exact };
-  // A scale this long comes from a division, and varies from row to row.
-  const wanted = base === 'money' ? Math.max(scale, 2) : scale > LEAST_OPEN_SCALE ? scale + 4 : LEAST_OPEN_SCALE;
-  return {
-    type: { kind: 'decimal', precision: MAX_PRECISION, scale: Math.min(wanted, room) },
-    remark: `${declared} in the source. The scale was chosen from its values; one that needs more stops the load.`,
-  };
+  const exact = declaredDecimal(column);
+  return exact ? { type: exact } : openDecimal(declared, sample, base === 'money' ? 2 : undefined);
 }
 
-function scalar(column: CatalogColumn, sample: Sample): Choice<ScalarType> {
+function scalar(column: CatalogColumn, sample: Sample): Choice {
   const { base, modifier, declared, labels } = column;
   if (NUMERIC_TYPES.includes(base)) return numeric(column, sample);
   const shared = SHARED.includes(base) ? parseType(base) : undefined;
