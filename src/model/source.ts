@@ -160,7 +160,7 @@ export interface Source {
 
 export interface SourceAdapter {
   /** Contacts nothing. */
-  open(context: SourceContext): Source;
+  open(context: SourceContext): Source | Promise<Source>;
   /** What this kind of source cannot do with a contract. Needs no connection. */
   check?(contract: Contract): Problem[];
 }

@@ -50,8 +50,7 @@ export class JsonPage {
       if (here) hits.set(here, { start, end, spans });
       return end;
     };
-    const end = scanner.space(walk(this.#start, 0, paths));
-    if (end < bytes.length) scanner.fail('the end', end);
+    scanner.end(walk(this.#start, 0, paths));
 
     const hit = paths.map((path) => hits.get(path)).find(Boolean);
     if (!hit) return;

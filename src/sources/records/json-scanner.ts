@@ -24,8 +24,8 @@ export class JsonError extends Error {
 
 /** Walks JSON by RFC 8259 without making values of it. Each method takes a start, and gives the offset after. */
 export class JsonScanner {
-  /** Set on passing white space. */
-  sawSpace = false;
+  /** Set on passing a line break, which cannot stand in a landing line. */
+  sawLineBreak = false;
   /** Set on passing a number that would come back from a double with other digits. */
   sawFragileNumber = false;
   /** Set on passing an escape for half of a character, which no UTF-8 can hold. */
@@ -45,8 +45,9 @@ export class JsonScanner {
     const { bytes } = this;
     if (bytes[start]! > 32) return start;
     let at = start;
-    for (let byte = bytes[at]; byte === 32 || byte === 10 || byte === 13 || byte === 9; byte = bytes[++at]);
-    this.sawSpace ||= at > start;
+    for (let byte = bytes[at]; byte === 32 || byte === 10 || byte === 13 || byte === 9; byte = bytes[++at]) {
+      if (byte === 10 || byte === 13) this.sawLineBreak = true;
+    }
     return at;
   }
 
@@ -54,6 +55,12 @@ export class JsonScanner {
   past(byte: number, at: number): number {
     if (this.bytes[at] !== byte) this.fail(String.fromCharCode(byte), at);
     return this.space(at + 1);
+  }
+
+  /** Fails unless only space is left. */
+  end(start: number): void {
+    const at = this.space(start);
+    if (at < this.bytes.length) this.fail('the end', at);
   }
 
   string(start: number): number {
@@ -103,7 +110,8 @@ export class JsonScanner {
   /** A string's content, null for null, and any other value as it is spelled. */
   text(start: number, end: number): string | null {
     const json = this.bytes.toString('utf8', start, end);
-    return this.bytes[start] === QUOTE || json === 'null' ? JSON.parse(json) : json;
+    if (this.bytes[start] === QUOTE) return json.includes('\\') ? JSON.parse(json) : json.slice(1, -1);
+    return json === 'null' ? null : json;
   }
 
   #nested(start: number, depth: number): number {

@@ -68,16 +68,19 @@ export class RecordWriter {
     this.add(new JsonScanner(Buffer.from(json)), 0, position);
   }
 
-  /** Lands the value at an offset of valid UTF-8, and gives its end. Positions must rise. */
-  add(scanner: JsonScanner, start: number, position = this.#lines.lastPosition + 1): number {
+  /** Lands the value at an offset of valid UTF-8, and gives its end. Positions must rise. With `endsText`, nothing may follow it. */
+  add(scanner: JsonScanner, start: number, position = this.#lines.lastPosition + 1, endsText = false): number {
     const { bytes } = scanner;
-    if (bytes[start] !== OPEN_OBJECT)
-      return this.#refuse(scanner, start, scanner.value(start), 'the record is not a JSON object', position);
+    if (bytes[start] !== OPEN_OBJECT) {
+      const end = scanner.value(start);
+      if (endsText) scanner.end(end);
+      return this.#refuse(scanner, start, end, 'the record is not a JSON object', position);
+    }
     const record = ++this.#records;
     const members = this.#members;
     let count = 0;
     let repeated: string | undefined;
-    scanner.sawSpace = scanner.sawLoneSurrogate = false;
+    scanner.sawLineBreak = scanner.sawLoneSurrogate = false;
     let at = scanner.space(start + 1);
     for (let previous = this.#fields.start; count > 0 || bytes[at] !== CLOSE_OBJECT; at = scanner.past(COMMA, at)) {
       let field = previous.next;
@@ -101,6 +104,7 @@ export class RecordWriter {
       if (bytes[at] === CLOSE_OBJECT) break;
     }
     const end = at + 1;
+    if (endsText) scanner.end(end);
     const fault =
       (repeated !== undefined && `the record has the field ${repeated} twice`) ||
       (scanner.sawLoneSurrogate && 'a value holds half of a Unicode character') ||
@@ -156,13 +160,13 @@ export class RecordWriter {
 
   /** Most records are copied in one piece. Only a member that changes is made into a string. */
   #write(scanner: JsonScanner, start: number, end: number, count: number, position: number): void {
-    const { bytes, sawSpace } = scanner;
+    const { bytes, sawLineBreak } = scanner;
     const { tidy } = this.#options;
     const lines = this.#lines;
     const isRewritten = (index: number) =>
       this.#members[index]!.fate !== 'keep' ||
-      ((sawSpace || tidy !== undefined) && isNested(bytes[this.#starts[index]!]!));
-    let isWhole = !sawSpace;
+      ((sawLineBreak || tidy !== undefined) && isNested(bytes[this.#starts[index]!]!));
+    let isWhole = !sawLineBreak;
     for (let index = 0; isWhole && index < count; index++) isWhole = !isRewritten(index);
     lines.begin();
     if (isWhole) lines.copy(bytes, start, end - 1);
@@ -196,7 +200,7 @@ export class RecordWriter {
     let text = scanner.text(from, to);
     if (text === null) return 'null';
     const nested = isNested(scanner.bytes[from]!);
-    if (nested && scanner.sawSpace) text = compactJson(text);
+    if (nested && (scanner.sawLineBreak || fate !== 'keep')) text = compactJson(text);
     if (nested) text = this.#options.tidy?.(text, name) ?? text;
     if (fate === 'keep') return text;
     if (!fate.prunes) return JSON.stringify(fate(text));
