@@ -256,9 +256,9 @@ test('odd file names and subfolders each get their own table, once', async () =>
 
 test.each([
   ['./in (old)/a.csv', ['a']],
-  ['./in (old)/b.txt', ['b.txt']],
-  ['./in (old)/*', ['a', 'c (2)']],
-  ['./in (old)/*.txt', ['b.txt']],
+  ['./in (old)/b.txt', ['b']],
+  ['./in (old)/*', ['a', 'b', 'c (2)']],
+  ['./in (old)/*.txt', ['b']],
   ['./in (old)/* (2).csv', ['c (2)']],
   ['./in (old)/**/*.csv', ['a', 'c (2)', 'sub/d']],
 ])('the endpoint %s stands for %j', async (url, names) => {
@@ -289,7 +289,7 @@ test('a last row named Total that is no sum is kept, and named', async () => {
 
 test('a subtotal among the rows is named', async () => {
   const { notices } = await propose('city,sold\nRome,1\nSubtotal,1\nOslo,2\n');
-  expect(notices).toEqual([expect.stringMatching(/^line 3 looks like a subtotal/)]);
+  expect(notices).toEqual([expect.stringMatching(/^line 3 is a subtotal/)]);
 });
 
 test('_source.yml settles what a file cannot tell, and one bad file stops no other', async () => {

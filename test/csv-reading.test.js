@@ -1,21 +1,31 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readCsv } from '../src/sources/files/csv/read-csv.ts';
+import { format } from '../src/sources/files/csv/format.ts';
 import { project, scratchFolder } from './support/project.js';
 
 /** The header, then each row's values or error. `columns` stands for a contract. */
 async function read(content, { columns = [], ...pins } = {}) {
   const path = join(scratchFolder(), 't.csv');
   writeFileSync(path, content);
-  const file = { path, name: 't.csv', size: Buffer.byteLength(content), pins };
+  const file = {
+    path,
+    name: 't.csv',
+    size: Buffer.byteLength(content),
+    pins,
+    fates: () => [],
+    contextOf: () => undefined,
+  };
   const rows = [];
-  const { fields } = await readCsv({ ...file, columns: columns.map((name) => ({ fields: [name] })) }, async (batch) => {
-    for (const line of Buffer.from(batch.lines).toString().trim().split('\n')) {
-      const { _data, _error, _pos } = JSON.parse(line);
-      rows.push(_data ?? `${_pos}: ${_error}`);
-    }
-  });
+  const { fields } = await format.read(
+    { ...file, columns: columns.map((name) => ({ fields: [name] })) },
+    async (batch) => {
+      for (const line of Buffer.from(batch.lines).toString().trim().split('\n')) {
+        const { _data, _error, _pos } = JSON.parse(line);
+        rows.push(_data ?? `${_pos}: ${_error}`);
+      }
+    },
+  );
   return [fields, ...rows.map((row) => (typeof row === 'string' ? row : fields.map((field) => row[field])))];
 }
 

@@ -12,6 +12,8 @@ export interface SpecRef extends FileDialect {
   short_rows?: 'pad' | 'refuse';
   units_row?: 'skip' | 'keep';
   totals_row?: 'skip' | 'keep';
+  /** Unset, it follows `totals_row`. */
+  subtotals?: 'skip' | 'keep';
   footnotes?: 'skip' | 'keep';
   sheet?: string | number;
   range?: string;

@@ -1,4 +1,5 @@
 // biome-ignore-all lint/style/noNonNullAssertion: the hot loops index typed arrays, and a sentinel bounds them
+import { counted } from '../../model/names.ts';
 import type { Batch } from '../../model/source.ts';
 import { CR, type Dialect, isBlank, LF, SPACE, type SplitRecord, TAB } from './split-record.ts';
 
@@ -19,14 +20,16 @@ export interface Layout extends Dialect {
   header?: Buffer;
   /** Whether a row may leave out its last fields. */
   padShortRows?: boolean;
+  /** What each line carries beside its record. */
+  context?: Record<string, string>;
+  /** Whether a file's record, which starts at `start`, needs a closer look although it is well formed. */
+  isUnusual?(input: Buffer, start: number, line: number): boolean;
 }
 
 /** A batch ends with the first line that passes this size. */
 const BATCH_BYTES = 512 * 1024;
 const [QUOTE, BACKSLASH] = [34, 92];
 const NULL_WORD = Buffer.from('null').readUInt32LE();
-const TAIL = Buffer.from('},"_pos":');
-const TAIL_WORD = TAIL.readDoubleLE();
 const ESCAPES = Array.from({ length: 128 }, (_, byte) =>
   Buffer.from(JSON.stringify(String.fromCharCode(byte)).slice(1, -1)),
 );
@@ -36,6 +39,18 @@ const MAY_PAD = Uint8Array.from({ length: 256 }, (_, byte) => Number([SPACE, 0xc
 
 const BOM = Buffer.from('\uFEFF');
 const SHORT_ROWS = ' (if rows leave out empty fields at their end, set `short_rows: pad` in das.spec_ref)';
+
+/** Why a record's values do not line up with the fields, if they do not. */
+export function misfit(
+  values: SplitRecord['fields'],
+  { fields, padding, padShortRows }: Pick<Layout, 'padding' | 'padShortRows'> & { fields: unknown[] },
+): string | undefined {
+  if (values.length === fields.length) return undefined;
+  const extra = values.slice(fields.length);
+  const isShort = values.length < fields.length && !padShortRows;
+  if (!isShort && extra.length <= padding && extra.every(isBlank)) return undefined;
+  return `the row has ${counted(values.length, 'field')}, and the header has ${fields.length}${isShort ? SHORT_ROWS : ''}`;
+}
 
 /** A joined file brings its own byte-order mark and line end. */
 function isHeader(header: Buffer, input: Buffer, start: number, end: number): boolean {
@@ -64,6 +79,8 @@ export class LineWriter {
   readonly #special = new Uint8Array(256).fill(1, 0, SPACE);
   readonly #hasRule: Uint8Array;
   readonly #padded: Uint8Array;
+  /** What stands between the last value and the position. */
+  readonly #tail: Buffer;
 
   constructor(layout: Layout, position: number) {
     this.#layout = layout;
@@ -82,7 +99,8 @@ export class LineWriter {
     this.#prefixLengths = Int32Array.from(prefixes, (prefix) => prefix.length);
     this.#hasRule = Uint8Array.from(layout.fields, ({ drop, render }) => Number(drop || render !== undefined));
     this.#padded = new Uint8Array(layout.fields.length);
-    this.#overhead = joined.length + 80 * prefixes.length + 256;
+    this.#tail = Buffer.from(`}${layout.context ? `,"_context":${JSON.stringify(layout.context)}` : ''},"_pos":`);
+    this.#overhead = joined.length + 80 * prefixes.length + this.#tail.length + 256;
     for (const byte of [QUOTE, BACKSLASH, layout.delimiter, layout.quote]) this.#special[byte] = 1;
   }
 
@@ -117,7 +135,8 @@ export class LineWriter {
    * or unusual, which is left for `writeRecord`. `input[end]` must be a line feed, as a sentinel.
    */
   writeOrdinary(input: Buffer, start: number, end: number): number {
-    const { delimiter, quote, fields, padding, origin, header } = this.#layout;
+    const { delimiter, quote, fields, padding, origin, header, isUnusual } = this.#layout;
+    const tail = this.#tail;
     const out = this.#out;
     const view = new DataView(out.buffer, out.byteOffset);
     const words = this.#words;
@@ -189,11 +208,10 @@ export class LineWriter {
         const first = input[recordStart];
         if (header && (first === header[0] || first === BOM[0]) && isHeader(header, input, recordStart, from))
           return recordStart;
+        if (isUnusual?.(input, recordStart, this.position)) return recordStart;
       }
 
-      view.setFloat64(to, TAIL_WORD, true);
-      out[to + 8] = TAIL[8]!;
-      to += TAIL.length;
+      for (let index = 0; index < tail.length; index++) out[to++] = tail[index]!;
       for (let rest = this.position; rest > 0; rest = Math.floor(rest / 10)) to++;
       for (let rest = this.position, at = to; rest > 0; rest = Math.floor(rest / 10)) out[--at] = 48 + (rest % 10);
       out[to++] = 125;
@@ -206,32 +224,27 @@ export class LineWriter {
 
   /** Writes a record of any form: as data, as an `_error` line, or not at all where a file's row says nothing. */
   writeRecord({ fields: values, lines, fault }: SplitRecord, raw: Buffer): void {
-    const { fields, padding, origin, header, padShortRows } = this.#layout;
+    const { fields, origin, header } = this.#layout;
     const advance = origin === 'file' ? lines : 1;
     if (origin === 'file' && !fault && (values.every(isBlank) || (header && isHeader(header, raw, 0, raw.length)))) {
       this.position += advance;
       return;
     }
-    const extra = values.slice(fields.length);
-    const isShort = values.length < fields.length && !padShortRows;
-    const fits = !isShort && extra.length <= padding && extra.every(isBlank);
+    const reason = fault ?? misfit(values, this.#layout);
     let body: string;
-    if (fits && !fault) {
+    if (reason === undefined) {
       const members = fields.flatMap(({ name, drop, render = JSON.stringify }, index) => {
         const value = values[index] ?? (origin === 'file' ? '' : null);
         if (value !== null && value !== value.trim()) this.#padded[index] = 1;
         return drop ? [] : `${JSON.stringify(name)}:${value === null ? 'null' : render(value)}`;
       });
-      body = `"_data":{${members.join(',')}}`;
+      body = `"_data":{${members.join(',')}${this.#tail}`;
     } else {
       // With the fields out of step, no one can tell which text belongs to a dropped or masked one.
       const text = this.#hasRule.includes(1) ? null : raw.toString().replace(/\r?\n$|\r$/, '');
-      const reason =
-        fault ??
-        `the row has ${values.length} field${values.length === 1 ? '' : 's'}, and the header has ${fields.length}${isShort ? SHORT_ROWS : ''}`;
-      body = `"_raw":${JSON.stringify(text)},"_error":${JSON.stringify(reason)}`;
+      body = `"_raw":${JSON.stringify(text)},"_error":${JSON.stringify(reason)},"_pos":`;
     }
-    this.#endLine(this.#length + this.#out.write(`{${body},"_pos":${this.position}}\n`, this.#length), advance);
+    this.#endLine(this.#length + this.#out.write(`{${body}${this.position}}\n`, this.#length), advance);
   }
 
   #applyRule({ drop, render }: FieldPlan, fieldStart: number, valueStart: number, valueEnd: number): number {

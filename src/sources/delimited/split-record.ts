@@ -76,3 +76,7 @@ export function countLineBreaks(text: string): number {
 export function isBlank(field: string | null | undefined): boolean {
   return !field || /^[ \t\u00a0]*$/.test(field);
 }
+
+export function withLineEnd(bytes: Buffer): Buffer {
+  return bytes.at(-1) === LF || bytes.at(-1) === CR ? bytes : Buffer.concat([bytes, Buffer.of(LF)]);
+}

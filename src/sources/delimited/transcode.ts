@@ -1,18 +1,14 @@
-import { isUtf8 } from 'node:buffer';
 import { failure } from '../../model/problem.ts';
 import type { Batch, FieldFate } from '../../model/source.ts';
 import { type FieldPlan, type Layout, LineWriter } from './line-writer.ts';
 import { CR, LF, splitRecord } from './split-record.ts';
+import { MAX_RECORD_BYTES, recordTooLarge, requireUtf8, type TextOrigin } from './split-records.ts';
 
-export const MAX_RECORD_BYTES = 32 * 1024 * 1024;
-
-export interface Transcoding {
+export interface Transcoding extends TextOrigin {
   layout: Layout;
   firstPosition: number;
-  /** Names a line or row in an error. */
-  place(position: number): string;
-  /** What to do about bytes that are not UTF-8. */
-  encodingHelp?: string;
+  /** Is asked about each unusual record. */
+  leavesOut?(values: (string | null)[], position: number): boolean | Promise<boolean>;
 }
 
 export function planField(name: string, fate: FieldFate = 'keep', render?: FieldPlan['render']): FieldPlan {
@@ -40,12 +36,6 @@ export async function transcode(
   const flush = async () => {
     if (writer.rows > 0) await emit(writer.take());
   };
-  const checkText = (start: number, end: number, position: number) => {
-    if (isUtf8(input.subarray(start, end))) return;
-    const lines = input.toString('latin1', start, end).split(/\r\n?|\n/);
-    const place = job.place(position + lines.findIndex((line) => !isUtf8(Buffer.from(line, 'latin1'))));
-    throw failure('unreadable', 'the text is not valid UTF-8', { place, help: job.encodingHelp });
-  };
   const drain = async (final: boolean) => {
     input[length] = LF;
     writer.reserve(length);
@@ -55,23 +45,20 @@ export async function transcode(
       start = writer.writeOrdinary(input, start, length);
       if (start < length && !writer.isFull) {
         const record = splitRecord(input.subarray(0, length), start, job.layout, final);
-        if (record) writer.writeRecord(record, input.subarray(start, record.end));
+        const isLeftOut = record && job.leavesOut && (await job.leavesOut(record.fields, writer.position));
+        if (isLeftOut) writer.position += record.lines;
+        else if (record) writer.writeRecord(record, input.subarray(start, record.end));
         start = record?.end ?? start;
         cutOff = !record;
       }
-      checkText(from, start, position);
+      requireUtf8(input.subarray(from, start), position, job);
       if (writer.isFull) await flush();
     }
     input.copyWithin(0, start, length);
     length = leftOver = length - start;
     if (length > MAX_RECORD_BYTES) {
-      throw failure('unreadable', `this record is larger than the limit of ${MAX_RECORD_BYTES >> 20} MiB`, {
-        place: job.place(writer.position),
-        help:
-          job.layout.origin === 'file'
-            ? 'look for a quote that is never closed'
-            : 'leave the large field out with das.exclude',
-      });
+      const help = job.layout.origin === 'file' ? undefined : 'leave the large field out with das.exclude';
+      throw recordTooLarge(job.place(writer.position), help);
     }
   };
 

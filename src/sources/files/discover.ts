@@ -19,7 +19,7 @@ export async function discoverFiles({ settings, signal }: SourceContext, folder:
         const resource = tables.length > 1 ? `${stem}_${table.name}` : stem;
         const describe = async () => {
           const facts = await table.describe(posix.basename(resource));
-          return { ...facts, specRef: { path: name, ...table.pins, ...facts.specRef } };
+          return { bytes: file.size, ...facts, specRef: { path: name, ...table.pins, ...facts.specRef } };
         };
         found.push({ name: resource, file: name, isReadBy, describe: () => guarded(describe) });
       }

@@ -5,7 +5,7 @@ import { createGunzip } from 'node:zlib';
 import { failure, messageOf, stopIfAborted, systemCode } from '../../model/problem.ts';
 import type { DataFile } from './format.ts';
 
-export const CHUNK_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 1024 * 1024;
 /** Tables shrink to between a third and a hundredth. Only one byte over and over comes near gzip's own 1,032. */
 const MAX_EXPANSION = 500;
 const EXPANDS_FREELY = 256 * 1024 * 1024;

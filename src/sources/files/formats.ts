@@ -11,7 +11,7 @@ export interface FileKind {
   load?(): Promise<{ format: FileFormat }>;
 }
 
-const GRID_PINS = ['header_row', 'units_row', 'totals_row', 'footnotes'] as const;
+const GRID_PINS = ['header_row', 'units_row', 'totals_row', 'subtotals', 'footnotes'] as const;
 
 export const CSV: FileKind = {
   name: 'CSV',

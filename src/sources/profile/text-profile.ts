@@ -7,7 +7,8 @@ type Proposal = Omit<FieldFacts, 'name'>;
 
 /** One way to read a column. It is dropped at the first value that it would bend. */
 interface Guess {
-  accepts(value: string): boolean;
+  /** `isNative` marks a sheet's true number or date, which holds under any mark or format. */
+  accepts(value: string, isNative?: boolean): boolean;
   propose(): Proposal;
   /** How to choose it by hand, where the data cannot decide between it and a rival. */
   setting?: string;
@@ -32,7 +33,8 @@ function numbers(name: string, mark?: '.' | ','): Guess {
   let [whole, scale] = [0, 0];
   return {
     setting: mark === ',' ? 'das.decimal_mark: ","' : 'das.decimal_mark: "."',
-    accepts(value) {
+    accepts(text, isNative) {
+      const value = isNative && mark === ',' ? text.replace('.', ',') : text;
       const match = pattern.exec(isMoney && !mark && SHORT_EXPONENT.test(value) ? String(Number(value)) : value);
       if (!match) return false;
       const [, digits = '', fraction = ''] = match;
@@ -120,9 +122,14 @@ const DAY_SPELLINGS = [
 
 function spelledDates({ day, order, patterns }: (typeof DAY_SPELLINGS)[number]): Guess {
   const used = new Set<string>();
+  let hasNativeTime = false;
   return {
     setting: `das.format: ${day}`,
-    accepts(value) {
+    accepts(value, isNative) {
+      if (isNative) {
+        hasNativeTime ||= value.length > 10;
+        return /^\d{4}-\d\d-\d\d/.test(value);
+      }
       const pattern = patterns.find(({ regex }) => regex.test(value));
       if (!pattern) return false;
       used.add(pattern.text);
@@ -136,7 +143,7 @@ function spelledDates({ day, order, patterns }: (typeof DAY_SPELLINGS)[number]):
       return isDay(Number(part('y')), month, Number(part('d'))) && isHour && minute < 60 && second < 60;
     },
     propose: () => ({
-      type: { kind: used.size === 1 && used.has(day) ? 'date' : 'timestamp' },
+      type: { kind: used.size === 1 && used.has(day) && !hasNativeTime ? 'date' : 'timestamp' },
       properties: { 'das.format': used.size === 1 ? [...used][0] : [...used].sort() },
     }),
   };
@@ -182,24 +189,24 @@ export class TextProfile {
     ];
   }
 
-  observe(value: string): void {
+  observe(value: string, isNative = false): void {
     if (value === '' || value === this.#last || this.#families.length === 0) return;
-    this.#last = value;
-    const shape = plainNumberShape(value);
+    if (!isNative) this.#last = value;
+    const shape = plainNumberShape(value) * (isNative ? -1 : 1);
     if (this.#shapes.has(shape)) return;
-    if (shape > 0) this.#shapes.add(shape);
+    if (shape !== 0) this.#shapes.add(shape);
     if (value.length <= 5 && NULL_MARKER.test(value)) {
       this.#markers.add(value);
       return;
     }
     this.#example ??= value;
-    if (!this.#hasOtherFraction && value.includes('.')) {
+    if (!isNative && !this.#hasOtherFraction && value.includes('.')) {
       if (/^-?[1-9]\d{0,2}\.\d{3}$/.test(value)) this.#hasPointAndThree = true;
       else this.#hasOtherFraction = true;
     }
-    if (this.#families.every((family) => family.every((guess) => guess.accepts(value)))) return;
+    if (this.#families.every((family) => family.every((guess) => guess.accepts(value, isNative)))) return;
     this.#families = this.#families
-      .map((family) => family.filter((guess) => guess.accepts(value)))
+      .map((family) => family.filter((guess) => guess.accepts(value, isNative)))
       .filter((family) => family.length > 0);
   }
 

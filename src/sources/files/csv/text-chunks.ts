@@ -1,47 +1,27 @@
 import { isAscii, isUtf8 } from 'node:buffer';
-import { open } from 'node:fs/promises';
 import { failure } from '../../../model/problem.ts';
-
-const CHUNK_BYTES = 1024 * 1024;
+import { fileChunks } from '../file-chunks.ts';
+import type { DataFile } from '../format.ts';
 
 export const ENCODING_HELP =
   "a code page cannot be told from the bytes: save the file as UTF-8, or name it, as in `encoding: windows-1252`, in the source's _source.yml or the contract's das.spec_ref";
-
-/** Two buffers take turns. A stream's new buffer for each chunk keeps the garbage collector busy. */
-async function* fileChunks(path: string, length: number): AsyncGenerator<Buffer> {
-  const file = await open(path);
-  try {
-    for (
-      let [buffer, spare] = [Buffer.allocUnsafe(length), Buffer.allocUnsafe(length)];
-      ;
-      [buffer, spare] = [spare, buffer]
-    ) {
-      const { bytesRead } = await file.read(buffer, 0, length);
-      if (bytesRead === 0) return;
-      yield buffer.subarray(0, bytesRead);
-    }
-  } finally {
-    await file.close();
-  }
-}
 
 /**
  * A file's text as UTF-8, decoded as the WHATWG Encoding Standard says: by its byte-order mark, else by the label.
  * A chunk is overwritten by the next but one.
  */
-export async function* textChunks(
-  path: string,
-  name: string,
-  size: number,
-  label = 'utf-8',
-): AsyncGenerator<Uint8Array> {
+export async function* textChunks(file: DataFile, onProgress?: (share: number) => void): AsyncGenerator<Uint8Array> {
+  const {
+    name,
+    pins: { encoding: label = 'utf-8' },
+  } = file;
   const { getBOMEncoding, normalizeEncoding, TextDecoder } = await import('@exodus/bytes/encoding.js');
   const declared = normalizeEncoding(label);
   if (!declared)
     throw failure('badSetting', `unknown encoding ${label}`, { help: 'use a label such as windows-1252 or utf-16le' });
   let convert: ((chunk?: Buffer) => Uint8Array) | undefined;
 
-  for await (const chunk of fileChunks(path, Math.min(size + 4, CHUNK_BYTES))) {
+  for await (const chunk of fileChunks(file, onProgress)) {
     if (convert) {
       yield convert(chunk);
       continue;
@@ -73,7 +53,7 @@ function refuseUtf8(chunk: Buffer, name: string, encoding: string): void {
   // The chunk's ends may cut a character.
   const whole = chunk.subarray(
     chunk.findIndex((byte) => byte < 0x80 || byte >= 0xc0),
-    chunk.length < CHUNK_BYTES ? undefined : chunk.findLastIndex((byte) => byte < 0x80),
+    chunk.findLastIndex((byte) => byte < 0x80) + 1 || undefined,
   );
   if (isAscii(whole) || !isUtf8(whole)) return;
   throw failure('unreadable', `the text is UTF-8, and would be garbled if read as ${encoding}`, {

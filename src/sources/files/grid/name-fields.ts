@@ -1,5 +1,4 @@
-import type { Table } from './find-header.ts';
-import { mostCommon } from './sample-rows.ts';
+import { mostCommon, type Table } from './grid.ts';
 
 /** A distinct name for each field, and how many empty cells trailing separators leave after the last. */
 export function nameFields({ header, body }: Table): { fields: string[]; padding: number } {

@@ -1,45 +1,21 @@
 import type { Column } from '../../../model/contract.ts';
 import { matchFields } from '../../../model/fields.ts';
 import { failure } from '../../../model/problem.ts';
-import type { SpecRef } from '../../../model/spec-ref.ts';
-import type { Dialect } from '../../delimited/split-record.ts';
-import { isValue, mostCommon, SAMPLE_ROWS, type SampleRow, sampleRows } from './sample-rows.ts';
+import { type Grid, isValue, mostCommon, SAMPLE_ROWS, type SampleRow, type Table } from './grid.ts';
+import { looksLikeData, readsLikeItsRows } from './headings.ts';
 
-/** On a tie the comma loses, as it is the likeliest to be part of a value. */
-const DELIMITERS = ['\t', ';', '|', ','];
-const PIN_THE_ROW = "set `header_row` to its line, in the contract's das.spec_ref or the source's _source.yml";
+const MAX_FIELDS = 20_000;
+const WHERE = "in the contract's das.spec_ref or the source's _source.yml";
 
-/** One way to read the start of a file. */
-export interface Table {
-  dialect: Dialect;
-  above: SampleRow[];
-  header: SampleRow;
-  body: SampleRow[];
-}
-
-/** Finds the delimiter and the header. A contract's columns settle both; without them the rows' shape does. */
-export function findHeader(
-  sample: Buffer,
-  final: boolean,
-  name: string,
-  pins: SpecRef,
-  columns: readonly Column[],
-): Table {
-  const declared = /^"?sep=(.)"?[,;\t]*[\r\n]/i.exec(sample.toString('latin1', 0, 200))?.[1];
-  const delimiter = pins.delimiter ?? declared;
+/**
+ * Finds the header among a grid's first rows, which start at `header_row` if that is pinned. Where they can be split
+ * in several ways, it chooses among those too. A contract's columns settle both; without them the rows' shape does.
+ */
+export function findHeader(samples: SampleRow[][], { place, pins, columns = [] }: Omit<Grid, 'rows'>): Table {
   const rowIsPinned = pins.header_row !== undefined;
-  const quote = (pins.quote ?? '"').codePointAt(0) ?? -1;
-  const dialects = (delimiter ? [delimiter] : DELIMITERS).map((mark) => ({ delimiter: mark.charCodeAt(0), quote }));
-  const rowsOf = (dialect: Dialect, most?: number) =>
-    sampleRows(sample, final, dialect, pins.header_row ?? (declared ? 2 : 1), most);
-  // Most files start with a header that names every column, and then no other delimiter needs weighing.
-  const evident = dialects.find((dialect) =>
-    rowsOf(dialect, 1).some((header) => columns.length > 1 && matched({ header }, columns) === columns.length),
-  );
-  const readings = (evident ? [evident] : dialects).map((dialect) => {
-    const rows = rowsOf(dialect);
+  const readings = samples.map((rows): Table[] => {
+    if (pins.header_row === 0) return rows.length ? [{ above: [], header: blankHeader(rows), body: rows }] : [];
     return (rowIsPinned ? rows.slice(0, 1) : rows).map((header, index) => ({
-      dialect,
       above: rows.slice(0, index),
       header,
       body: rows.slice(index + 1),
@@ -48,28 +24,36 @@ export function findHeader(
 
   const table = byColumns(readings.flat(), columns) ?? byShape(readings);
   if (!table) {
-    const from = rowIsPinned ? ` from line ${pins.header_row} on` : '';
+    const from = pins.header_row ? ` from line ${pins.header_row} on` : '';
     throw failure('unreadable', `there is no header: the file is empty${from}, or has no readable row`, {
-      place: name,
+      place: place(),
       help: 'export it again, or take it out of the folder; a file with no rows still needs its header',
     });
   }
-  const refuse = (row: SampleRow, message: string, help: string) =>
-    failure('unreadable', message, { place: `${name}:${row.line}`, help });
-  if (!rowIsPinned && looksLikeData(table.header) && matched(table, columns) === 0) {
-    const help = `add a header row; or, if there is one, ${PIN_THE_ROW}`;
-    throw refuse(table.header, 'this line looks like data, and no header stands above it', help);
+  const refuse = (row: SampleRow, message: string, help?: string) =>
+    failure('unreadable', message, { place: place(row.line), help });
+  const { header } = table;
+  if (header.span > MAX_FIELDS) throw refuse(header, `the header has more than the limit of ${MAX_FIELDS} fields`);
+  if (!rowIsPinned && matched(table, columns) === 0 && (looksLikeData(header) || readsLikeItsRows(table))) {
+    const help = `set \`header_row: 0\` if there is no header, or \`header_row: ${header.line}\` if this is it, ${WHERE}`;
+    throw refuse(header, 'this line looks like data, and no header stands above it', help);
   }
   // Sorting a file moves its header down, and the rows above it would pass for a title.
   const stray = table.above.find((row) => table.body.some((other) => shapeOf(other) === shapeOf(row)));
-  if (stray && (stray.filled > 1 || table.header.span === 1)) {
-    const message = `this line looks like data, and stands above the header on line ${table.header.line}`;
-    throw refuse(stray, message, `move the header up; or, to leave out what is above it, ${PIN_THE_ROW}`);
+  if (stray && (stray.filled > 1 || header.span === 1)) {
+    const message = `this line looks like data, and stands above the header on line ${header.line}`;
+    const help = `move the header up; or, to leave out what is above it, set \`header_row: ${header.line}\` ${WHERE}`;
+    throw refuse(stray, message, help);
   }
   return table;
 }
 
-function matched({ header }: Pick<Table, 'header'>, columns: readonly Column[]): number {
+function blankHeader(rows: SampleRow[]): SampleRow {
+  const span = mostCommon(rows.map(({ cells }) => cells.length));
+  return { cells: Array(span).fill(''), line: 0, span, filled: span };
+}
+
+export function matched({ header }: Pick<Table, 'header'>, columns: readonly Column[]): number {
   return matchFields(columns, header.cells, true).filter((fields) => fields.length > 0).length;
 }
 
@@ -88,11 +72,6 @@ function byColumns(tables: Table[], columns: readonly Column[]): Table | undefin
     if (names > 0 && score > (best?.score ?? 0)) best = { table, score };
   }
   return best?.table;
-}
-
-/** Years and months are common as headings; other numbers and dates are not. */
-function looksLikeData({ cells }: SampleRow): boolean {
-  return cells.some((cell) => isValue(cell) && !/^(19|20)\d\d(-\d\d)?$/.test(cell));
 }
 
 function shapeOf({ cells }: SampleRow): string {

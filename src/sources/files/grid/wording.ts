@@ -1,0 +1,36 @@
+/** How people label the rows of a table that are not data. */
+
+/** No company or product is called by one of these. */
+const SURE_TOTALS = [
+  ...['grand total', 'subtotal', 'sub total', 'sub-total', 'total général', 'total general', 'sous-total'],
+  ...[
+    'gesamtsumme',
+    'gesamtergebnis',
+    'zwischensumme',
+    'subtotaal',
+    'eindtotaal',
+    'subtotale',
+    'delsumma',
+    '小计',
+    '小計',
+  ],
+];
+export const TOTAL_WORDS = [
+  ...SURE_TOTALS,
+  ...'total totals totale totalt totaal sum summe summa suma gesamt insgesamt ergebnis razem celkem yhteensä'.split(
+    ' ',
+  ),
+  ...'итого всего 合计 合計 总计 總計 합계'.split(' '),
+];
+
+const alone = (words: string[]) => new RegExp(`^(${words.join('|')}) ?(\\(.*\\))? ?:?$`, 'iu');
+export const SURE_TOTAL = alone(SURE_TOTALS);
+export const TOTAL = alone(TOTAL_WORDS);
+/** `North Total`, `Summe Nord`; but also `Total Recall`. */
+export const NAMED_TOTAL = new RegExp(`^(${TOTAL_WORDS.join('|')})([ :]|$)| (${TOTAL_WORDS.join('|')}):?$`, 'iu');
+
+export const UNIT =
+  /^([[(].+[\])]|[^\d]{0,8}[\p{Sc}%‰°µ²³].{0,8}|[a-z]{1,4}\/[a-z]{1,3}[23]?|[kmc]?[gml][23]?|m?s|sec|min|h|hrs?|hours|days|years|t|lbs?|oz|ft|pcs|units|[kmg]?wh?|[hk]?pa|bar|ppm|deg[cf]?|eur|usd|gbp|chf|jpy)$/iu;
+export const AMOUNT = /^\D{0,4}\d[\d.,'\s]*\D{0,4}$/;
+export const NOTE =
+  /^((notes?|sources?|quelle|totals?|rows|records) ?:|(generated|exported|printed) (on|at|by)\b|\(?\d+ (rows?|records?)( affected| selected)?\W*$|\W*end of (report|file|list)\W*$)/i;
