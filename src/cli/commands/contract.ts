@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { BootstrapOptions, BootstrappedResource } from '../../index.ts';
+import { abridged } from '../../model/names.ts';
 import { problemsOf } from '../../model/problem.ts';
 import { action, collect, failed, withExample } from '../action.ts';
 import { table } from '../output.ts';
@@ -9,15 +10,24 @@ interface Skipped {
   reason: string;
 }
 
-/** One note for each reason, as a large service has dozens of operations with the same one. */
-function skippedNotes(skipped: Skipped[]): string[] {
+/** The names that each text is said of. A large service has dozens of resources with the same thing to say. */
+function byText(said: [name: string, text: string][]): [text: string, names: string[]][] {
   const names = new Map<string, string[]>();
-  for (const { name, reason } of skipped) names.set(reason, [...(names.get(reason) ?? []), name]);
-  return [...names].map(([reason, all]) =>
-    all.length === 1
-      ? `skipped ${all[0]}: ${reason}`
-      : `skipped ${all.length}, each because ${reason}: ${all.join(', ')}`,
+  for (const [name, text] of said) names.set(text, [...(names.get(text) ?? []), name]);
+  return [...names];
+}
+
+function skippedNotes(skipped: Skipped[]): string[] {
+  return byText(skipped.map(({ name, reason }) => [name, reason])).map(([reason, names]) =>
+    names.length === 1
+      ? `skipped ${names[0]}: ${reason}`
+      : `skipped ${names.length}, each because ${reason}: ${names.join(', ')}`,
   );
+}
+
+function resourceNotes(resources: BootstrappedResource[]): string[] {
+  const said = resources.flatMap(({ name, notices }) => notices.map((notice): [string, string] => [name, notice]));
+  return byText(said).map(([notice, names]) => `${abridged(names)}: ${notice}`);
 }
 
 export function contract(program: Command): void {
@@ -57,10 +67,7 @@ export function contract(program: Command): void {
         return {
           json: { resources, skipped, notices },
           text: table(['resource', 'rows', 'bytes', 'columns', 'key', 'contract'], rows) + next,
-          notes: [
-            ...resources.flatMap((resource) => resource.notices.map((notice) => `${resource.name}: ${notice}`)),
-            ...notes(),
-          ],
+          notes: [...resourceNotes(resources), ...notes()],
           problems: resources.flatMap(({ problems }) => problems),
         };
       }),

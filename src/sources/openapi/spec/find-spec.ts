@@ -1,0 +1,56 @@
+import type { SourceContext } from '../../../model/source.ts';
+import type { HttpClient } from '../../http/client.ts';
+import { isSuccess } from '../../http/message.ts';
+import { Spec } from './document.ts';
+
+/** Where frameworks put a spec: FastAPI, Swagger, springdoc, ASP.NET, NestJS and Django REST, among others. */
+const USUAL_PLACES = [
+  'openapi.json',
+  'swagger.json',
+  'openapi.yaml',
+  'swagger.yaml',
+  'v3/api-docs',
+  'v2/api-docs',
+  'swagger/v1/swagger.json',
+  'openapi/v1.json',
+  'api-docs',
+  'api-json',
+  'api/schema/',
+];
+const ACCEPT = { accept: 'application/json, application/yaml;q=0.9, */*;q=0.1' };
+/** A server may answer anything at a place that it does not know. Only a plea to slow down is heeded. */
+const NOT_HERE = Array.from({ length: 103 }, (_, index) => 400 + index).filter(
+  (status) => status !== 429 && status !== 502,
+);
+
+export const specText = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
+
+/** The service's spec: at `swagger_url`, or at a usual place below the endpoint or its origin. */
+export async function findSpec(
+  client: HttpClient,
+  { settings, redact }: SourceContext,
+): Promise<{ spec: Spec; url: URL } | undefined> {
+  const given = settings.spec?.swagger_url && client.url(settings.spec.swagger_url);
+  // This one is only what `das source add` guesses. Any other is the user's word.
+  if (given && given.href !== client.url('swagger.json').href) {
+    const response = await client.request({ url: given, headers: ACCEPT, tolerate: [404] });
+    if (!isSuccess(response))
+      throw client.refusal(
+        response,
+        'correct spec.swagger_url in _source.yml, or remove it to have the spec looked for',
+      );
+    return { spec: new Spec(specText(response.body), redact(given.href)), url: given };
+  }
+  const places = [
+    client.url('swagger.json'),
+    ...USUAL_PLACES.map((place) => client.url(place)),
+    ...USUAL_PLACES.map((place) => new URL(`/${place}`, client.url(''))),
+  ];
+  for (const url of new Map(places.map((place) => [place.href, place])).values()) {
+    const response = await client.request({ url, headers: ACCEPT, tolerate: NOT_HERE });
+    const text = isSuccess(response) ? specText(response.body) : '';
+    if (/(^|[{,]\s*)["']?(openapi|swagger)["']?\s*:\s*["']?\d/m.test(text) && !text.trimStart().startsWith('<'))
+      return { spec: new Spec(text, redact(url.href)), url };
+  }
+  return undefined;
+}

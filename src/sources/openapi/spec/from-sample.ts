@@ -1,0 +1,88 @@
+import { uniqueNames } from '../../../model/names.ts';
+import { failure } from '../../../model/problem.ts';
+import type { Discovered, DiscoverOptions, ResourceFacts, SourceContext } from '../../../model/source.ts';
+import type { HttpClient } from '../../http/client.ts';
+import { ask, pageOf } from './ask.ts';
+import { isNode, Unusable } from './document.ts';
+import { factsOf, readsSame } from './facts.ts';
+import { assembled, type Surroundings } from './listing.ts';
+import type { Operation } from './operations.ts';
+import { promisesMore } from './paging.ts';
+import { probedPaging } from './probe-paging.ts';
+import { sampledListing } from './sampled-listing.ts';
+import { surroundingsOf } from './surroundings.ts';
+import { nounsOf } from './words.ts';
+
+const HELP =
+  'name the paths that list records with --include, as in --include orders; or give the spec with --spec FILE, or spec.swagger_url in _source.yml';
+
+/** The resources of a service with no spec: the paths named by `--include`, or else the endpoint and what it links to. */
+export async function fromSample(
+  client: HttpClient,
+  context: SourceContext,
+  { include = [] }: DiscoverOptions,
+): Promise<Discovered[]> {
+  const around = surroundingsOf(undefined, context.settings);
+  const home = client.url('');
+  const named = include.filter((glob) => !/[*?[\]{}!]/.test(glob) && glob !== nounsOf(home.pathname).at(-1));
+  const addresses = named.length
+    ? named.map((path) => path.replace(/^\/?/, '/'))
+    : await explained(() => addressesAt(client, context));
+  const names = uniqueNames(
+    addresses.map((address) => nounsOf(address).join('_') || (nounsOf(home.pathname).at(-1) ?? context.name)),
+    'records',
+  );
+  return addresses.map((address, index) => ({
+    name: names[index] ?? '',
+    file: named[index],
+    isReadBy: (contract) => readsSame(contract, { path: address }),
+    describe: () => explained(() => sampled(client, address, around)),
+  }));
+}
+
+async function explained<Result>(work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof Unusable)) throw error;
+    throw failure('sourceFailed', `no OpenAPI spec was found, and ${error.message}`, { help: error.help ?? HELP });
+  }
+}
+
+/** An API's root may be an index, which maps names to the URLs of its lists. */
+async function addressesAt(client: HttpClient, { settings }: SourceContext): Promise<string[]> {
+  const own = /\/(\?|$)/.test(settings.endpoint) ? '/' : '';
+  const { body } = await ask(client, { path: own });
+  const links = isNode(body) ? Object.values(body) : [];
+  const base = client.url('/').href;
+  const isIndex = links.length > 0 && links.every((link) => typeof link === 'string' && link.startsWith(base));
+  return isIndex ? links.map((link) => String(link).slice(base.length - 1)) : [own];
+}
+
+async function sampled(client: HttpClient, address: string, around: Surroundings): Promise<ResourceFacts> {
+  const operation: Operation = {
+    method: 'GET',
+    path: client.url(address).pathname,
+    address,
+    parameters: [],
+    response: {},
+    hasLinkHeader: false,
+    security: [],
+  };
+  const unknown = assembled(operation, { steps: [], record: around.shapeOf({}), leaves: [] }, [], around);
+  const answer = await ask(client, unknown.endpoint);
+  const listing = sampledListing(unknown, answer, around);
+  const first = answer.page(listing.envelope.steps);
+  if (first.count === 0)
+    throw new Unusable('it has no record yet to take its fields from', 'run this again when it has');
+
+  const probe = (param: string, value: string | number) => pageOf(client, listing, {}, { [param]: value });
+  const pagination = listing.endpoint.pagination ?? (await probedPaging(listing, first, probe));
+  if (!pagination && promisesMore(listing.envelope.leaves, first.count))
+    throw new Unusable(
+      'it has more pages, which none of the usual parameters gives',
+      'write its contract by hand, with pagination under das.endpoint',
+    );
+  const endpoint = { ...listing.endpoint, pagination };
+  return factsOf({ listing }, { ...listing, endpoint }, undefined, around.shapeOf);
+}
