@@ -1,4 +1,3 @@
-import type { HttpContext } from '../../model/http-settings.ts';
 import { type DasError, failure } from '../../model/problem.ts';
 import type { SourceContext } from '../../model/source.ts';
 import { cookieLogin } from './cookie-login.ts';
@@ -25,7 +24,7 @@ export interface Login {
 
 /** What a login needs of the client. */
 export interface Desk {
-  context: SourceContext & HttpContext;
+  context: SourceContext;
   url(path: string): URL;
   /** Adds no credentials, and follows no redirect. */
   send(request: HttpRequest): Promise<HttpResponse>;

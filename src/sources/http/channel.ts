@@ -1,4 +1,3 @@
-import type { HttpContext } from '../../model/http-settings.ts';
 import { DasError, stopIfAborted } from '../../model/problem.ts';
 import type { SourceContext } from '../../model/source.ts';
 import type { Address } from './address.ts';
@@ -14,13 +13,13 @@ import { Transport } from './transport.ts';
 export class Channel {
   /** How far the server's clock is at least ahead of ours, in milliseconds. Never above 0. */
   clockOffset = 0;
-  readonly #context: SourceContext & HttpContext;
+  readonly #context: SourceContext;
   readonly #address: Address;
   readonly #transport: Transport;
   readonly #exchange: (request: HttpRequest) => Promise<HttpResponse>;
   readonly #session: Session;
 
-  constructor(context: SourceContext & HttpContext, address: Address, notify: (notice: string) => void) {
+  constructor(context: SourceContext, address: Address, notify: (notice: string) => void) {
     this.#context = context;
     this.#address = address;
     this.#transport = new Transport(context);

@@ -1,4 +1,3 @@
-import type { HttpContext } from '../../model/http-settings.ts';
 import type { DasError } from '../../model/problem.ts';
 import type { SourceContext } from '../../model/source.ts';
 import { Address } from './address.ts';
@@ -14,12 +13,12 @@ const MOST_REDIRECTS = 10;
 export class HttpClient {
   /** What whoever runs it should know, for `Source.notices`. */
   readonly notices = new Set<string>();
-  readonly #context: SourceContext & HttpContext;
+  readonly #context: SourceContext;
   readonly #address: Address;
   readonly #channel: Channel;
 
   /** Contacts nothing. */
-  constructor(context: SourceContext & HttpContext) {
+  constructor(context: SourceContext) {
     this.#context = context;
     this.#address = new Address(context);
     this.#channel = new Channel(context, this.#address, (notice) => this.notices.add(notice));

@@ -4,7 +4,6 @@ import { rootCertificates } from 'node:tls';
 import { promisify } from 'node:util';
 import { brotliDecompress, unzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
-import type { HttpContext } from '../../model/http-settings.ts';
 import { failure, messageOf, systemCode } from '../../model/problem.ts';
 import type { SourceContext } from '../../model/source.ts';
 import { type HttpRequest, type HttpResponse, header } from './message.ts';
@@ -25,10 +24,10 @@ const coded = (code: string, message: string) => Object.assign(new Error(message
 
 /** One request and its whole answer, within the deadline and the size limit. */
 export class Transport {
-  readonly #context: SourceContext & HttpContext;
+  readonly #context: SourceContext;
   #dispatcher: Promise<Dispatcher> | undefined;
 
-  constructor(context: SourceContext & HttpContext) {
+  constructor(context: SourceContext) {
     this.#context = context;
   }
 
@@ -83,7 +82,7 @@ export class Transport {
   }
 }
 
-async function connect(context: SourceContext & HttpContext): Promise<Dispatcher> {
+async function connect(context: SourceContext): Promise<Dispatcher> {
   const { EnvHttpProxyAgent } = await import('undici');
   const variable = (name: string) => context.environment?.[name.toLowerCase()] || context.environment?.[name] || '';
   const proxy = (name: string) => variable(name).replace(/^(?!\w+:\/\/)(?=.)/, 'http://');
