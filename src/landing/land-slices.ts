@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Contract } from '../model/contract.ts';
-import type { Manifest, Slice } from '../model/load.ts';
+import type { Manifest, Receipt, Slice } from '../model/load.ts';
 import { stopIfAborted } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Extraction } from '../model/source.ts';
@@ -10,13 +10,13 @@ import { PartWriter } from './part-writer.ts';
 
 /** Small files spend their time waiting for the disk to confirm, and those waits can overlap. */
 const FILES_AT_ONCE = 4;
-const RETRY_AFTER_MS = [200, 1000, 4000, 15_000];
+export const RETRY_AFTER_MS = [200, 1000, 4000, 15_000, 30_000];
 
 interface Reading {
   contract: Contract;
   extraction: Extraction;
   journal: Journal;
-  options: Observer;
+  options: Observer & { slicesAtOnce?: number };
 }
 
 /** Reads the slices that have no receipt yet, and commits the load. */
@@ -31,6 +31,7 @@ export async function landSlices(
 
   const landSlice = async (slice: Slice, index: number, attempt = 0): Promise<void> => {
     const writer = new PartWriter((part, gzipped, partRows) => journal.putPart(plan, index, part, gzipped, partRows));
+    const start = Date.now();
     try {
       const facts = await extraction.read(slice, async (batch) => {
         stopIfAborted(signal);
@@ -41,7 +42,7 @@ export async function landSlices(
         const progress = isKnown ? (done + (batch.progress ?? 0)) / plan.slices.length : undefined;
         onProgress?.({ type: 'land', resource: contract.id, rows, progress });
       });
-      const receipt = { ...slice, ...facts, ...(await writer.finish()) };
+      const receipt: Receipt = { ...slice, ...facts, ...(await writer.finish()), readAt: [start, Date.now()] };
       await journal.putReceipt(plan, index, receipt);
       receipts[index] = receipt;
       done++;
@@ -62,9 +63,8 @@ export async function landSlices(
       if (!receipts[index] && errors.length === 0) await landSlice(slice, index).catch((error) => errors.push(error));
     }
   };
-  await Promise.all(
-    Array.from({ length: extraction.atOnce ?? (extraction.scope === 'files' ? FILES_AT_ONCE : 1) }, work),
-  );
+  const atOnce = extraction.atOnce ?? (extraction.scope === 'files' ? FILES_AT_ONCE : 1);
+  await Promise.all(Array.from({ length: Math.min(atOnce, options.slicesAtOnce ?? atOnce) }, work));
   if (errors.length > 0) {
     // Gives the space back at once. If even that fails, the next run does it, and the first error is the one to show.
     await journal.sweep(receipts.some(Boolean) ? receipts : []).catch(() => undefined);

@@ -15,6 +15,8 @@ import { resumption } from './watermark.ts';
 export interface LandOptions extends Observer {
   fullRefresh?: boolean;
   maskKey?: string;
+  /** The most slices that are read at the same time. */
+  slicesAtOnce?: number;
 }
 
 export interface Landed {
@@ -64,12 +66,7 @@ export async function landResource(
         help: 'check path in das.spec_ref',
       });
     }
-    const isUnchanged =
-      'checksum' in contract &&
-      contract.checksum &&
-      start.asksTheSame &&
-      latest &&
-      (await stillHolds(latest, extraction));
+    const isUnchanged = contract.checksum && start.asksTheSame && latest && (await stillHolds(latest, extraction));
     const { intents, notices }: Choice =
       scope === 'files'
         ? chooseFiles(contract, { loads: journal.loads, offer: extraction, request, fullRefresh })

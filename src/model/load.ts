@@ -84,6 +84,8 @@ export interface Receipt extends Slice, SliceFacts {
   parts: Part[];
   rows: number;
   lastPosition: number;
+  /** When the read began and ended, in milliseconds since 1970. */
+  readAt?: [from: number, to: number];
   /** No line is longer than this many bytes. */
   lineBound: number;
   /** If given, no other field has spaces around a value, which spares promote from looking. */
@@ -114,6 +116,7 @@ export type Ruling =
       verdict: 'promoted';
       counts: Counts;
       openRejects: number;
+      seconds?: number;
       /** The source holds keys that the cursor did not bring, so the next read must be complete. */
       missedKeys?: number;
     }

@@ -56,6 +56,8 @@ export interface ResourceFacts {
   references: { fields: string[]; resource: string; targetFields: string[] }[];
   /** Fields that look as if they grow with every change. */
   cursorCandidates: string[];
+  /** Members of nested values that are named like a secret, as `das.exclude` takes them. */
+  nestedSecrets?: string[];
   /** What whoever bootstraps it should know. */
   notices?: string[];
 }
@@ -150,8 +152,8 @@ export interface Source {
   discover(options?: DiscoverOptions): Promise<Discovered[]>;
   /** What to tell after a run about the source as a whole, such as a file that no contract reads. */
   notices?(): Promise<string[]>;
-  /** What a complete read would bring, as far as the source can tell with no row read. */
-  estimate?(contract: Contract): Promise<{ rows?: number; bytes?: number; slices?: number }>;
+  /** What a read would bring, as far as the source can tell with no row read. */
+  estimate?(request: ReadRequest): Promise<{ rows?: number; bytes?: number; slices?: number }>;
   plan(request: ReadRequest): Promise<Extraction>;
   /** Whether a load that failed in this way is worth planning again. */
   mayRetry?(error: unknown): boolean;

@@ -62,9 +62,17 @@ export async function promoteResource(target: Omit<Resource, 'ledger'>, options:
     };
     try {
       const previousId = history.loads.findLast((earlier) => stateOf(earlier) === 'promoted')?.id ?? 0;
+      const start = performance.now();
       const promoted = await promote(load, previousId, approve);
       const { counts, missedKeys } = promoted;
-      await history.rule(load.id, { verdict: 'promoted', counts, missedKeys, openRejects: await ledger.openRejects() });
+      const seconds = Math.round(performance.now() - start) / 1000;
+      await history.rule(load.id, {
+        verdict: 'promoted',
+        counts,
+        missedKeys,
+        seconds,
+        openRejects: await ledger.openRejects(),
+      });
       loads.push(promoted);
       notices.push(...promoted.notices, ...(await setAsideOvertaken(history)));
       problem = undefined;

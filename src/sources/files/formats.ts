@@ -36,6 +36,7 @@ export const KINDS: FileKind[] = [
     name: 'JSON',
     extension: /\.(jsonl?|ndjson)(\.gz)?$/i,
     pins: ['json_path', 'encoding'],
+    load: () => import('./json/format.ts'),
   },
   { name: 'QVD', extension: /\.qvd$/i, pins: [] },
   { name: 'Parquet', extension: /\.parquet$/i, pins: [] },

@@ -3,6 +3,7 @@ import type { FieldFacts } from '../../model/source.ts';
 import { JsonScanner, OPEN_LIST, OPEN_OBJECT, QUOTE } from '../records/json-scanner.ts';
 import { RecordFields } from '../records/record-fields.ts';
 import { keyCandidates, Uniqueness } from './key-profile.ts';
+import { NestedSecrets } from './nested-secrets.ts';
 import { TextProfile } from './text-profile.ts';
 
 type Proposal = Omit<FieldFacts, 'name'>;
@@ -100,6 +101,7 @@ export class JsonProfile {
   records = 0;
   readonly #resource: string;
   readonly #fields = new Map<string, FieldProfile>();
+  readonly #secrets = new NestedSecrets();
   /** Holds the limit on how many there may be. */
   readonly #names = new RecordFields({});
 
@@ -119,11 +121,12 @@ export class JsonProfile {
       const isNested = first === OPEN_OBJECT || first === OPEN_LIST;
       const kind = isNested ? 'nested' : first === QUOTE ? 'string' : first < OPEN_LIST ? 'number' : 'boolean';
       this.#field(name).observe(kind, isNested ? '' : scanner.text(at, end));
+      if (isNested) this.#secrets.observe(name, JSON.parse(scanner.text(at, end) ?? ''));
       return end;
     });
   }
 
-  propose(): { fields: FieldFacts[]; key: string[] } {
+  propose(): { fields: FieldFacts[]; key: string[]; nestedSecrets: string[] } {
     const fields = [...this.#fields].map(([name, profile]) => {
       const proposal = profile.propose();
       const sparse = profile.records < this.records && { properties: { ...proposal.properties, 'das.sparse': true } };
@@ -134,7 +137,7 @@ export class JsonProfile {
       const hasOneSpelling = !facts?.properties && ['text', 'integer'].includes(facts?.type.kind ?? '');
       return hasOneSpelling && profile?.isFilled && profile.uniqueness.holds;
     });
-    return { fields, key: key === undefined ? [] : [key] };
+    return { fields, key: key === undefined ? [] : [key], nestedSecrets: this.#secrets.paths };
   }
 
   #field(name: string): FieldProfile {

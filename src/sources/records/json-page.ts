@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { parseExact } from '../../model/json.ts';
-import { JsonError, JsonScanner, OPEN_LIST, OPEN_OBJECT } from './json-scanner.ts';
+import { COLON, COMMA, JsonError, JsonScanner, OPEN_LIST, OPEN_OBJECT, QUOTE } from './json-scanner.ts';
 
 const BOM = Buffer.from('\uFEFF');
 
@@ -81,14 +81,17 @@ export class JsonPage {
   /** A field of one record, as `JsonScanner.text` gives it; undefined if the record has none. */
   field(index: number, name: string): string | null | undefined {
     const start = this.spans[2 * index] ?? -1;
-    let text: string | null | undefined;
+    const scanner = this.#scanner;
     if (this.bytes[start] !== OPEN_OBJECT) return undefined;
-    this.#scanner.members(start, (member, at) => {
-      const end = this.#scanner.value(at);
-      if (member === name) text = this.#scanner.text(at, end);
-      return end;
-    });
-    return text;
+    for (let at = scanner.space(start + 1); this.bytes[at] === QUOTE; ) {
+      const nameEnd = scanner.string(at);
+      const valueStart = scanner.past(COLON, scanner.space(nameEnd));
+      const end = scanner.value(valueStart);
+      if (scanner.spells(name, at, nameEnd)) return scanner.text(valueStart, end);
+      at = scanner.space(end);
+      if (this.bytes[at] === COMMA) at = scanner.space(at + 1);
+    }
+    return undefined;
   }
 
   /** Leaves out records at the start, such as those that an overlapping page repeats. */

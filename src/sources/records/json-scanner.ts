@@ -114,6 +114,16 @@ export class JsonScanner {
     return json === 'null' ? null : json;
   }
 
+  /** Whether a string is this text. Only one with an escape or a character beyond ASCII is decoded. */
+  spells(text: string, start: number, end: number): boolean {
+    for (let at = start + 1; at < end - 1; at++) {
+      const byte = this.bytes[at]!;
+      if (byte === BACKSLASH || byte > 127) return this.text(start, end) === text;
+      if (byte !== text.charCodeAt(at - start - 1)) return false;
+    }
+    return end - start - 2 === text.length;
+  }
+
   #nested(start: number, depth: number): number {
     if (depth > MAX_DEPTH) throw new JsonError(`the JSON is nested deeper than the limit of ${MAX_DEPTH}`, start);
     const close = this.bytes[start]! + 2;

@@ -17,6 +17,8 @@ export interface RecordField {
   /** With how many records it has landed. */
   landed: number;
   hasExactText: boolean;
+  /** It has landed in a line's `_context`. */
+  isContext: boolean;
 }
 
 export interface FieldChoice {
@@ -63,6 +65,7 @@ export class RecordFields {
       lastRecord: 0,
       landed: 0,
       hasExactText: false,
+      isContext: false,
     };
     this.#byName.set(name, field);
     this.#isSettled = false;

@@ -19,13 +19,13 @@ export interface RecordOptions extends FieldChoice {
  * is JSON and no table row lands as an error; text that is no JSON throws a `JsonError`, and leaves nothing behind.
  */
 export class RecordWriter {
+  /** The names in a context that some record has as a field of its own. */
+  readonly shadowedContext = new Set<string>();
   readonly #options: RecordOptions;
   readonly #fields: RecordFields;
   readonly #lines: LineBuffer;
-  readonly #context = new Set<string>();
-  /** Its fates are only known once a record has shown the other fields. */
-  #pendingContext: [string, string][] | undefined;
-  #suffix = '';
+  #context: { field: RecordField; value: string }[] = [];
+  #suffix: string | undefined;
   #pages = 0;
   #records = 0;
   #landed = 0;
@@ -47,9 +47,8 @@ export class RecordWriter {
 
   /** Fields that the records from now on get beside their own, such as their parent's key. */
   setContext(context: Record<string, string> | undefined): void {
-    const entries = Object.entries(context ?? {});
-    for (const [name] of entries) this.#context.add(this.#fields.named(name).name);
-    this.#pendingContext = entries;
+    this.#context = Object.entries(context ?? {}).map(([name, value]) => ({ field: this.#fields.named(name), value }));
+    this.#suffix = undefined;
   }
 
   /** Pages must be written one at a time. On a shared key, a later one wins. */
@@ -111,7 +110,6 @@ export class RecordWriter {
       (end - start > MAX_RECORD_BYTES && `the record is larger than the limit of ${MAX_RECORD_BYTES >> 20} MiB`);
     if (fault) return this.#refuse(scanner, start, end, fault, position);
     this.#fields.settle();
-    if (this.#pendingContext) this.#spellContext(this.#pendingContext);
     this.#write(scanner, start, end, count, position);
     return end;
   }
@@ -128,7 +126,7 @@ export class RecordWriter {
   async finish(): Promise<SliceFacts> {
     await this.flush();
     const { encoding = 'json', isField = () => true } = this.#options;
-    const landed = this.#fields.all.filter(({ name, landed }) => landed > 0 && isField(name));
+    const landed = this.#fields.all.filter(({ name, landed, isContext }) => (landed > 0 || isContext) && isField(name));
     const those = (test: (field: RecordField) => boolean) =>
       landed.some(test) ? landed.filter(test).map(({ name }) => name) : undefined;
     return {
@@ -136,8 +134,8 @@ export class RecordWriter {
       encoding,
       positions: 'row',
       exact: those(({ hasExactText }) => hasExactText),
-      context: those(({ name }) => this.#context.has(name)),
-      leftOut: those((field) => field.landed < this.#landed),
+      context: those(({ isContext }) => isContext),
+      leftOut: those((field) => !field.isContext && field.landed < this.#landed),
       paged: this.#pages > 1 || undefined,
     };
   }
@@ -147,15 +145,22 @@ export class RecordWriter {
     return end;
   }
 
-  #spellContext(entries: [string, string][]): void {
-    const landed = entries.flatMap(([name, value]) => {
-      const field = this.#fields.named(name);
-      if (field.fate !== 'drop') field.landed = Number.POSITIVE_INFINITY;
-      return field.fate === 'drop' ? [] : [[name, field.fate === 'keep' ? value : field.fate(value)]];
+  /** The end of a line, after `_data`. A record's own field is never replaced by the context's. */
+  #suffixOf(record: number): string {
+    const isOwn = ({ field }: { field: RecordField }) => field.lastRecord === record;
+    const hasOwn = this.#context.some(isOwn);
+    if (this.#suffix !== undefined && !hasOwn) return this.#suffix;
+    const landed = this.#context.flatMap((entry) => {
+      const { field, value } = entry;
+      if (isOwn(entry)) this.shadowedContext.add(field.name);
+      if (field.fate === 'drop' || isOwn(entry)) return [];
+      field.isContext = true;
+      return [[field.name, field.fate === 'keep' ? value : field.fate(value)]];
     });
     const context = landed.length ? `,"_context":${JSON.stringify(Object.fromEntries(landed))}` : '';
-    this.#suffix = context + (this.#pages ? `,"_page":${this.#pages}` : '');
-    this.#pendingContext = undefined;
+    const suffix = context + (this.#pages ? `,"_page":${this.#pages}` : '');
+    this.#suffix = hasOwn ? undefined : suffix;
+    return suffix;
   }
 
   /** Most records are copied in one piece. Only a member that changes is made into a string. */
@@ -180,7 +185,7 @@ export class RecordWriter {
       const json = isRewritten(index) ? this.#rewritten(scanner, field.name, field.fate, from, to) : undefined;
       if (!isWhole) {
         lines.byte(written++ ? COMMA : OPEN_OBJECT);
-        lines.copy(field.spelling, 0, field.spelling.length);
+        lines.copy(field.spelling);
         lines.byte(COLON);
         if (json === undefined) lines.copy(bytes, from, to);
         else lines.text(json);
@@ -191,7 +196,8 @@ export class RecordWriter {
     }
     if (!isWhole && written === 0) lines.byte(OPEN_OBJECT);
     lines.byte(CLOSE_OBJECT);
-    if (exact || this.#suffix) lines.text((exact && `,"_exact":{${exact}}`) + this.#suffix);
+    const suffix = this.#suffixOf(this.#records);
+    if (exact || suffix) lines.text((exact && `,"_exact":{${exact}}`) + suffix);
     lines.end(position);
     this.#landed++;
   }

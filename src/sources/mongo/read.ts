@@ -1,0 +1,98 @@
+import { isUtf8 } from 'node:buffer';
+import { BSON, type Collection, type CollectionInfo, type Document } from 'mongodb';
+import type { Slice } from '../../model/load.ts';
+import type { Batch } from '../../model/source.ts';
+import { ByteBuffer } from '../records/byte-buffer.ts';
+import { JsonError, JsonScanner } from '../records/json-scanner.ts';
+import { type RecordOptions, RecordWriter } from '../records/record-writer.ts';
+import { TYPED } from './describe.ts';
+import { writeDocument } from './extended-json.ts';
+
+export const DOCUMENTS_PER_SLICE = 250_000;
+const MOST_SLICES = 256;
+const SAMPLES_PER_SLICE = 20;
+const BATCH_DOCUMENTS = 5000;
+
+/** A range of the _id index, as canonical Extended JSON. An index range spans all types, which `$gte` would not. */
+export interface Bounds {
+  min?: string;
+  max?: string;
+  /** The collection's UUID. One that was dropped and made again is another. */
+  of: string;
+  watermark?: string;
+}
+
+export const hasIdIndex = ({ type, options }: CollectionInfo) => type === 'collection' && !options?.clusteredIndex;
+
+export function sliceCount(documents: number): number {
+  return Math.max(1, Math.min(Math.round(documents / DOCUMENTS_PER_SLICE), MOST_SLICES));
+}
+
+/** Ranges that together cover every _id there could be. */
+export async function idRanges(collection: Collection, count: number): Promise<Pick<Bounds, 'min' | 'max'>[]> {
+  if (count < 2) return [{}];
+  const pipeline = [
+    { $sample: { size: count * SAMPLES_PER_SLICE } },
+    { $group: { _id: '$_id' } },
+    { $sort: { _id: 1 } },
+  ];
+  const sample = await collection.aggregate(pipeline, TYPED).toArray();
+  const cuts = sample
+    // Objects would come back with their numeric keys in another order, and so as other values.
+    .filter(
+      ({ _id }, index) => index % SAMPLES_PER_SLICE === 0 && index > 0 && (typeof _id !== 'object' || _id?._bsontype),
+    )
+    .map((cut) => BSON.EJSON.stringify(cut, { relaxed: false }));
+  return [undefined, ...cuts].map((min, index) => ({ min, max: cuts[index] }));
+}
+
+export interface Reading {
+  collection: Collection;
+  conditions: Document[];
+  /** In the order of an index that no update moves a document in. */
+  byId: boolean;
+  projection?: Document;
+  records: RecordOptions;
+}
+
+export async function readSlice(reading: Reading, slice: Slice, emit: (batch: Batch) => Promise<void>) {
+  const { collection, conditions, byId, projection } = reading;
+  const { min, max } = (slice.bounds ?? {}) as Partial<Bounds>;
+  const parsed = (bound?: string) => (bound === undefined ? undefined : BSON.EJSON.parse(bound, { relaxed: false }));
+  const cursor = collection.find(conditions.length ? { $and: conditions } : {}, {
+    raw: true,
+    batchSize: BATCH_DOCUMENTS,
+    projection,
+    ...(byId && { hint: { _id: 1 }, min: parsed(min), max: parsed(max) }),
+  });
+  const writer = new RecordWriter({ ...reading.records, encoding: 'bson' }, emit);
+  const json = new ByteBuffer();
+  try {
+    for (let more = await cursor.hasNext(); more; ) {
+      const documents = cursor.readBufferedDocuments() as unknown as Buffer[];
+      // The server fetches the next batch while this one is written.
+      const next = cursor.hasNext();
+      next.catch(() => undefined);
+      for (const document of documents) {
+        json.length = 0;
+        writeDocument(json, Buffer.from(document.buffer, document.byteOffset, document.length));
+        land(writer, json.written);
+        if (writer.isFull) await writer.flush();
+      }
+      more = await next;
+    }
+    return await writer.finish();
+  } finally {
+    await cursor.close().catch(() => undefined);
+  }
+}
+
+function land(writer: RecordWriter, json: Buffer): void {
+  try {
+    if (isUtf8(json)) writer.add(new JsonScanner(json), 0);
+    else writer.reject(json.toString(), 'the document holds text that is not valid UTF-8');
+  } catch (error) {
+    if (!(error instanceof JsonError)) throw error;
+    writer.reject(json.toString(), error.message);
+  }
+}
