@@ -35,8 +35,10 @@ export interface Endpoint {
   pagination?: Pagination;
   /** The parameter that takes the value of `das.cursor`. */
   cursor_param?: string;
+  /** How that parameter wants a time, where that is not as the records spell it. */
+  cursor_format?: 'date' | 'unix' | 'unix_ms';
   /** Added to `params` when only the keys are wanted, as in `fields: id`. */
   sweep_params?: QueryParameters;
   /** One request for each record of another resource. `params` gives the parent's field for each `{name}`. */
-  parent?: { resource: string; params: Record<string, string> };
+  parent?: { resource: string; params: Record<string, string>; on_404?: 'fail' | 'empty' };
 }

@@ -71,7 +71,7 @@ export async function readConfirmed<Page extends ListedPage>(
     const now = isSame ? before : union(pass.pages.values());
     if (!isSame) landed = union([landed, now]);
     const found = key.length ? landed.length + previous.twins : previous.rows;
-    const expected = previous.total ?? previous.rows;
+    const expected = previous.total === undefined ? previous.rows : Math.min(previous.total, pass.total ?? Infinity);
     // Rows only came, or only went. A row that slipped past one pass shows as both.
     const agrees = isSame || union([before, now]).length === Math.max(before.length, now.length);
     if (agrees && found >= expected) return {};

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { HttpSettings } from '../../model/http-settings.ts';
 import { systemCode } from '../../model/problem.ts';
+import type { SourceSettings } from '../../model/source.ts';
 import { type HttpRequest, type HttpResponse, header } from './message.ts';
+import { Pace } from './pace.ts';
 import { TIMED_OUT } from './transport.ts';
 
 const DEFAULT_RETRIES = 5;
@@ -15,23 +16,16 @@ const UNREACHABLE = /^(ECONNREFUSED|ETIMEDOUT|E(HOST|NET)UNREACH|ENOTFOUND|UND_E
 
 type Exchange = (request: HttpRequest) => Promise<HttpResponse>;
 
-/** Keeps to the rate cap, and tries again after a fault that may pass. A `Retry-After` holds back every request. */
-export function patient(exchange: Exchange, settings: HttpSettings): Exchange {
-  const rate = settings.requests_per_second;
+/** Tries again after a fault that may pass. A `Retry-After` holds back every request. */
+export function patient(exchange: Exchange, settings: SourceSettings): Exchange {
+  const pace = new Pace(settings);
   const answered = new Set<string>();
-  let notBefore = 0;
-
-  const takeTurn = async (signal?: AbortSignal) => {
-    while (performance.now() < notBefore) await sleep(notBefore - performance.now(), undefined, { signal });
-    if (rate) notBefore = performance.now() + 1000 / rate;
-  };
 
   return async (request) => {
-    const { url, tolerate, signal, retries = settings.retries ?? DEFAULT_RETRIES } = request;
+    const { url, tolerate, retries = settings.retries ?? DEFAULT_RETRIES, signal } = request;
     for (let attempt = 0; ; attempt++) {
-      await takeTurn(signal);
       try {
-        const response = await exchange(request);
+        const response = await pace.inTurn(() => exchange(request), signal);
         answered.add(url.origin);
         const asked = retryAfter(response);
         // Some services spell a rate limit as 403.
@@ -39,7 +33,7 @@ export function patient(exchange: Exchange, settings: HttpSettings): Exchange {
         if (!mayPass || tolerate?.includes(response.status) || attempt >= retries) return response;
         if (asked !== undefined && asked > LONGEST_WAIT_MS) return response;
         if (asked !== undefined) {
-          notBefore = Math.max(notBefore, performance.now() + asked);
+          pace.holdBack(asked);
           continue;
         }
       } catch (error) {

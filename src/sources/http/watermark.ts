@@ -50,6 +50,12 @@ export function lowerBound({ lookback, column }: Cursor, watermark: string): str
   return String(at - BigInt(lookback * perSecond) - BigInt(/^-.*\./.test(watermark)));
 }
 
+/** A stamp's milliseconds since 1970, with no zone taken for UTC. */
+export function momentOf(text: string): number | undefined {
+  const at = positionOf(text)?.at;
+  return typeof at === 'number' ? at : undefined;
+}
+
 /** Follows a cursor's values through a read. It keeps the greatest that is not after the moment the read began. */
 export class Watermark {
   readonly #began: () => number;

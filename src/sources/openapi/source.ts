@@ -1,8 +1,40 @@
-import { failure } from '../../model/problem.ts';
-import type { SourceAdapter } from '../../model/source.ts';
+import type { Contract } from '../../model/contract.ts';
+import type { Source, SourceAdapter, SourceContext } from '../../model/source.ts';
+import { HttpClient } from '../http/client.ts';
+import { check } from './check.ts';
+import { extraction } from './extraction.ts';
+import { endpointOf, parentOf } from './parent.ts';
 
-export const adapter: SourceAdapter = {
-  open() {
-    throw failure('unsupported', 'this das has no openapi connector');
-  },
-};
+export const adapter: SourceAdapter = { open, check };
+
+function open(given: SourceContext): Source {
+  let contracts: Contract[] | undefined;
+  const context = { ...given, contracts: () => (contracts ??= given.contracts()) };
+  const client = new HttpClient(context);
+
+  /** Which records there are. A child's depend on its parent's. */
+  const extent = (contract: Contract): object => ({
+    endpoint: endpointOf(contract),
+    filter: contract.filter,
+    initial: contract.cursor?.initial,
+    parent: contract.endpoint?.parent && extent(parentOf(contract, context.contracts()).contract),
+  });
+
+  return {
+    origin: client.origin,
+    asks: (contract) => ({
+      ...client.asks,
+      ...extent(contract),
+      // A new column's field moves no cursor, so only a complete read fills it for the older rows.
+      cursor: contract.cursor && {
+        field: contract.cursor.column.fields[0],
+        key: contract.key.map(({ fields }) => fields[0]),
+        fields: contract.columns.map(({ fields }) => fields[0]).sort(),
+      },
+    }),
+    discover: async (options) => (await import('./spec/discover.ts')).discover(client, context, options),
+    notices: async () => [...client.notices],
+    plan: async (request) => extraction({ client, context }, request),
+    close: () => client.close(),
+  };
+}

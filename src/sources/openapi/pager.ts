@@ -1,0 +1,129 @@
+import type { Endpoint, Pagination } from '../../model/endpoint.ts';
+import { counted } from '../../model/names.ts';
+import type { HttpClient } from '../http/client.ts';
+import type { ListedPage } from '../http/confirm.ts';
+import { digestOf } from '../http/json-body.ts';
+import { type HttpRequest, type HttpResponse, isSuccess } from '../http/message.ts';
+import { pages, type Turn } from '../http/pages.ts';
+import { Answer } from './answer.ts';
+import { type Asking, endpointRequest } from './endpoint-request.ts';
+import { asCount, type Signs, signsOf } from './more-pages.ts';
+
+export const PAGING_HELP =
+  'check pagination in das.endpoint and the key of the contract, and have the server sort by a unique field';
+/** What some servers answer to a page past the last. */
+const PAST_THE_END = [400, 404, 416, 422];
+const MOST_EMPTY_PAGES = 1000;
+const NO_SIGNS: Signs = { isLast: false };
+
+/** One pass over the pages of a list. It ends only where the server leaves no doubt that no record is left. */
+export class Pager {
+  readonly #client: HttpClient;
+  readonly #endpoint: Endpoint;
+  readonly #pagination: Pagination;
+  readonly #asking: Asking;
+  #pages = 0;
+  #rows = 0;
+  #emptyInARow = 0;
+  #firstCount = 0;
+  #lastDigest: string | undefined;
+  /** By the total, or by a page shorter than the first. */
+  #seemsDone = false;
+
+  constructor(client: HttpClient, endpoint: Endpoint, asking: Asking) {
+    this.#client = client;
+    this.#endpoint = endpoint;
+    this.#pagination = endpoint.pagination ?? { type: 'none' };
+    this.#asking = asking;
+  }
+
+  /** A first page that is answered with one of the `absent` statuses gives no page at all. */
+  async *scan(absent?: readonly number[]): AsyncGenerator<ListedPage> {
+    const first = { ...this.#request(this.#position()), tolerate: absent };
+    for await (const page of pages(this.#client, first, (response, request) => this.#turn(response, request)))
+      if (page) yield page;
+  }
+
+  #turn(response: HttpResponse, request: HttpRequest): Turn<ListedPage | undefined> {
+    if (!isSuccess(response)) return { page: undefined };
+    const { url } = response;
+    const { total_path, stable } = this.#pagination;
+    const answer = new Answer(this.#client, this.#endpoint, response);
+    const { records } = answer;
+    const digest = records.count > 0 ? digestOf(records) : undefined;
+    // Some servers answer a page past the last with the last once more.
+    if (digest && digest === this.#lastDigest && request.tolerate) return { page: undefined };
+    this.#lastDigest = digest;
+    if (this.#pages++ === 0) this.#firstCount = records.count;
+    this.#rows += records.count;
+    this.#emptyInARow = digest ? 0 : this.#emptyInARow + 1;
+    if (this.#emptyInARow > MOST_EMPTY_PAGES)
+      throw this.#client.failure(
+        url,
+        `follows ${counted(MOST_EMPTY_PAGES, 'empty page')}, and is empty too`,
+        PAGING_HELP,
+      );
+
+    const signs = stable ? NO_SIGNS : signsOf(answer);
+    const total = asCount(answer.at(total_path)) ?? signs.total;
+    // A "total" that is just this page's own count tells nothing.
+    const isTotalMet = total !== undefined && (this.#rows === total || this.#pages === signs.pageCount);
+    this.#seemsDone = isTotalMet || records.count < this.#firstCount || signs.isLast;
+    return { page: { records, url, total }, next: this.#next(answer, signs, request) };
+  }
+
+  #next(answer: Answer, signs: Signs, request: HttpRequest): HttpRequest | undefined {
+    const pagination = this.#pagination;
+    const { has_more_path: flag, size } = pagination;
+    const { url } = answer.response;
+    const { count } = answer.records;
+    const hasMore = String(answer.at(flag));
+    if (hasMore === 'false') return undefined;
+    const follow = (link: unknown) =>
+      link ? { ...request, tolerate: undefined, url: this.#client.link(String(link), url) } : undefined;
+
+    let next: HttpRequest | undefined;
+    if (pagination.type === 'none') next = follow(signs.nextUrl);
+    else if (pagination.type === 'link') next = follow(answer.nextLink);
+    else if (pagination.type === 'next_url') next = follow(answer.at(pagination.next_path));
+    else if (pagination.type === 'token') {
+      const token = answer.at(pagination.next_path) ?? '';
+      if (token !== '' && token !== false && !signs.isLast) next = this.#request({ [pagination.param]: token });
+    } else if (count > 0 || (pagination.type === 'page' && hasMore === 'true')) {
+      // A short page is no end, as servers cap the size.
+      return { ...this.#request(this.#position()), tolerate: this.#seemsDone ? PAST_THE_END : undefined };
+    } else if (hasMore !== 'true') return undefined;
+    if (next) return next;
+
+    const isUnpaged = pagination.type === 'none' && this.#pages === 1 && !pagination.stable;
+    const sign =
+      (hasMore === 'true' && flag) ||
+      (count > 0 && signs.more) ||
+      (isUnpaged && (signs.pageCount ?? 0) > 1 && 'its number of pages') ||
+      (isUnpaged && count === size && signs.total !== count && 'a page as large as was asked for');
+    if (!sign) return undefined;
+    const help = this.#pagination.type === 'none' ? 'set pagination in das.endpoint' : PAGING_HELP;
+    throw this.#client.failure(
+      url,
+      `has more records, to judge by ${sign}, and das cannot tell how to ask for them`,
+      help,
+    );
+  }
+
+  /** The offset or the number of the page to come. */
+  #position(): Record<string, number> {
+    const pagination = this.#pagination;
+    if (pagination.type === 'offset') return { [pagination.param]: (pagination.first ?? 0) + this.#rows };
+    if (pagination.type !== 'page') return {};
+    const { param, first = 1, size_param, size = 0 } = pagination;
+    // A server that caps the size may still count pages by the size that was asked for.
+    const capped =
+      size_param && this.#firstCount > 0 && this.#firstCount < size ? { [size_param]: this.#firstCount } : {};
+    return { [param]: first + this.#pages, ...capped };
+  }
+
+  #request(paging: Record<string, unknown>): HttpRequest {
+    const controls = { ...this.#asking.controls, ...paging };
+    return endpointRequest(this.#client, this.#endpoint, { ...this.#asking, controls });
+  }
+}
