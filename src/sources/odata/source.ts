@@ -1,8 +1,67 @@
-import { failure } from '../../model/problem.ts';
-import type { SourceAdapter } from '../../model/source.ts';
+import type { Contract } from '../../model/contract.ts';
+import { abridged } from '../../model/names.ts';
+import { type Problem, problem } from '../../model/problem.ts';
+import type { Discovered, DiscoverOptions, Source, SourceAdapter, SourceContext } from '../../model/source.ts';
+import { describeSet } from './describe.ts';
+import { children, nameOf } from './metadata/element.ts';
+import { findSet } from './metadata/entity-set.ts';
+import { plan } from './plan.ts';
+import { type Metadata, Service, savedMetadata } from './service.ts';
+import { survey } from './survey.ts';
+import { vendorOf } from './vendors.ts';
 
-export const adapter: SourceAdapter = {
-  open() {
-    throw failure('unsupported', 'this das has no odata connector');
-  },
-};
+export const adapter: SourceAdapter = { open, check };
+
+function check({ id, file: place, specRef, endpoint, cursor, loadDate }: Contract): Problem[] {
+  const { entity_set, expand, ...others } = specRef;
+  return [
+    ...Object.keys(others).map((key) => `${key} in das.spec_ref is not for OData, which takes entity_set and expand`),
+    ...(endpoint ? ['das.endpoint is for REST sources; an entity set is named by entity_set in das.spec_ref'] : []),
+    ...(loadDate && 'name' in loadDate ? ['das.load_date must name a column, as an entity set has no file name'] : []),
+    ...(cursor?.column.reading.formats.length
+      ? ['a cursor that the source holds as formatted text cannot be compared there']
+      : []),
+  ].map((message) => problem('badContract', `${id}: ${message}`, { place }));
+}
+
+function open(context: SourceContext): Source {
+  const service = new Service(context);
+  return {
+    get origin() {
+      return service.client.origin;
+    },
+    asks: ({ specRef, physicalName, filter, cursor, key, columns }) => ({
+      ...service.client.asks,
+      set: specRef.entity_set ?? physicalName,
+      expand: specRef.expand,
+      filter,
+      cursor: cursor && {
+        field: cursor.column.fields[0],
+        initial: cursor.initial,
+        key: key.map(({ fields }) => fields[0]),
+        // A new property moves no cursor, so only a complete read fills it for the older rows.
+        fields: columns.map(({ fields }) => fields[0]).sort(),
+      },
+    }),
+    reach: () => service.metadata(),
+    discover: async (options = {}) =>
+      discovered(await (options.spec ? savedMetadata(options.spec) : service.metadata()), options),
+    estimate: async ({ contract }) => ({ rows: (await survey(service, contract)).scan.abilities.head.total }),
+    plan: async (request) => plan(await survey(service, request.contract), request),
+    notices: async () => service.notices,
+    close: () => service.close(),
+  };
+}
+
+function discovered({ schemas, sets }: Metadata, { onNotice }: DiscoverOptions): Discovered[] {
+  const { containers } = schemas;
+  const singletons = containers.flatMap((container) => children(container, 'Singleton')).map(nameOf);
+  if (singletons.length > 0) onNotice?.(`singletons get no contract: ${abridged(singletons)}`);
+  const types = sets.flatMap(({ element }) => schemas.find('EntityType', element.attributes.EntityType) ?? []);
+  for (const notice of new Set(types.flatMap((type) => vendorOf(type).notice ?? []))) onNotice?.(notice);
+  return sets.map((set) => ({
+    name: set.name,
+    isReadBy: (contract) => findSet(contract, sets) === set,
+    describe: async () => describeSet(schemas, set, sets),
+  }));
+}

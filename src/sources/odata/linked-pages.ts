@@ -1,0 +1,45 @@
+import { isSuccess } from '../http/message.ts';
+import { pages } from '../http/pages.ts';
+import type { Page } from './page.ts';
+import { optionsOf, type Scan } from './scan.ts';
+
+/**
+ * The service's own pages. Where they end too soon, it goes on by `$skip`. `onOffset` is called for each step that
+ * may count rows, and so loses one when an earlier row is deleted.
+ */
+export async function* linkedPages(scan: Scan, onOffset = () => {}): AsyncGenerator<Page> {
+  const { feed, key } = scan;
+  const options = optionsOf(scan);
+  const firstOf = ({ records }: Page) => (key.names.length ? key.identity(records, 0) : String(records.record(0)));
+  let opening: string | undefined;
+  let total: number | undefined;
+  let rows = 0;
+
+  const walk = pages(feed.client, feed.request(options), (response, request) => {
+    const page = isSuccess(response) ? feed.page(response) : undefined;
+    const isSkip = request.tolerate !== undefined;
+    // The end has come, or the service refuses or ignores $skip.
+    if (!page || (isSkip && (page.records.count === 0 || firstOf(page) === opening))) return { page: undefined };
+    const { records, next } = page;
+    if (rows === 0) total ??= page.total;
+    if (records.count > 0) opening ??= firstOf(page);
+    rows += records.count;
+    if (isSkip || (next && !namesLastKey(scan, page, rows))) onOffset();
+    if (next) return { page, next: feed.follow(next) };
+    if (rows === 0 || rows >= (total ?? Infinity)) return { page };
+    return { page, next: feed.hopeful({ ...options, count: false, skip: rows }) };
+  });
+  for await (const page of walk) if (page) yield page;
+}
+
+/** A `$skiptoken` is often a plain offset, and a key that equals the offset proves nothing. */
+function namesLastKey({ key }: Scan, { records, next }: Page, offset: number): boolean {
+  const token = next?.searchParams.get('$skiptoken');
+  if (!token || records.count === 0) return false;
+  const words = (text: string) => ` ${text.replace(/[^\p{L}\p{N}]+/gu, ' ').trim()} `;
+  const values = key.values(records, -1);
+  return (
+    values.every((value) => value && words(token).includes(words(value))) &&
+    values.some((value) => value !== String(offset))
+  );
+}

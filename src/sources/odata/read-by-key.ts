@@ -1,0 +1,40 @@
+import { isSuccess } from '../http/message.ts';
+import { pages } from '../http/pages.ts';
+import type { Page } from './page.ts';
+import { narrowed, optionsOf, type Scan } from './scan.ts';
+
+/**
+ * Asks for each page by the last key of the one before, so that no change to other rows can hide one. The service's
+ * next links are passed over, as many are offsets. False if rows may have been missed all the same.
+ */
+export async function readByKey(scan: Scan, write: (page: Page) => Promise<void>): Promise<boolean> {
+  const { feed, key, filter, abilities } = scan;
+  const options = { ...optionsOf(scan), top: abilities.granted.top && feed.pageSize };
+  let total: number | undefined;
+  let rows = 0;
+  let position: string | undefined;
+  let isStuck = false;
+
+  const walk = pages(feed.client, feed.request(options), (response) => {
+    isStuck = !isSuccess(response);
+    if (isStuck) return { page: undefined };
+    const page = feed.page(response);
+    const { records, next } = page;
+    total ??= rows === 0 ? page.total : undefined;
+    rows += records.count;
+    if (records.count === 0) return { page, next: next && feed.follow(next) };
+    // A count can be capped, and a page cut short, so only the two together show the end.
+    if (rows === total && records.count < feed.pageSize && !next) return { page };
+    const after = key.after(records, -1);
+    isStuck = after === undefined || after === position;
+    position = after;
+    if (isStuck || after === undefined) return { page };
+    return { page, next: feed.hopeful({ ...options, count: false, filter: [...filter, after] }) };
+  });
+  for await (const page of walk) if (page) await write(page);
+  if (isStuck) return false;
+  if (total === undefined || rows >= total) return true;
+  // Rows that were deleted meanwhile are rightly missing.
+  const recount = await feed.attempt({ ...optionsOf(narrowed(scan)), top: abilities.granted.top });
+  return rows >= (recount?.total ?? total);
+}

@@ -1,0 +1,24 @@
+import type { Abilities } from './abilities.ts';
+import type { Feed, QueryOptions } from './feed.ts';
+import type { PagingKey } from './paging-key.ts';
+
+/** One query over an entity set, with all that is needed to page through it. */
+export interface Scan {
+  feed: Feed;
+  key: PagingKey;
+  abilities: Abilities;
+  filter: string[];
+  select?: string[];
+  expand?: string[];
+}
+
+/** The scan's options, sorted and counted where the service allows. */
+export function optionsOf({ abilities: { granted }, filter, select, expand }: Scan): QueryOptions {
+  return { filter, select, expand, orderBy: granted.orderBy, count: granted.count };
+}
+
+/** The same entities, with their keys and these other fields alone where the service allows. */
+export function narrowed(scan: Scan, fields: string[] = []): Scan {
+  const { select } = scan.abilities.granted;
+  return { ...scan, select: select && [...new Set([...select, ...fields])], expand: undefined };
+}
