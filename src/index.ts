@@ -7,10 +7,12 @@ export { type BootstrapOptions, type BootstrappedResource, bootstrap } from './r
 export { type ForgetOptions, forget } from './run/forget.ts';
 export { query, type Reject, type RejectsOptions, rejects } from './run/inspect.ts';
 export { ingest, land, promote, rebuild } from './run/pipeline.ts';
+export { type PlanOptions, type PlanReport, plan, type ResourcePlan } from './run/plan.ts';
 export type { ResourceReport, RunReport } from './run/report.ts';
 export type { RunOptions } from './run/run.ts';
 export { listSources, type SourceTest, testSources, validate } from './run/sources.ts';
 export { type ResourceStatus, status } from './run/status.ts';
+export { type VerifyOptions, type VerifyReport, verify } from './run/verify.ts';
 export { type AddedSource, addSource, type NewSource } from './workspace/add-source.ts';
 export { initWorkspace } from './workspace/init.ts';
 export { openWorkspace, type Workspace } from './workspace/settings.ts';

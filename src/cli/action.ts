@@ -26,7 +26,7 @@ export interface Outcome {
   json: unknown;
   text: string;
   notes?: string[];
-  warnings?: Problem[];
+  warnings?: (Problem | string)[];
   problems?: Problem[];
   errors?: unknown[];
 }
@@ -50,7 +50,9 @@ export function report(
   if (result) process.stdout.write(`${result}\n`);
   const messages = [
     ...notes.map((note) => `note: ${printable(note)}`),
-    ...warnings.map((warning) => formatProblem(warning, 'warning')),
+    ...warnings.map((warning) =>
+      typeof warning === 'string' ? `warning: ${printable(warning)}` : formatProblem(warning, 'warning'),
+    ),
     ...problems.map((problem) => formatProblem(problem, 'error')),
     ...(options.debug ? errors.map(stackOf) : []),
   ];

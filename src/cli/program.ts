@@ -6,11 +6,13 @@ import { contract } from './commands/contract.ts';
 import { init } from './commands/init.ts';
 import { landing } from './commands/landing.ts';
 import { pipeline } from './commands/pipeline.ts';
+import { plan } from './commands/plan.ts';
 import { rejects } from './commands/rejects.ts';
 import { source } from './commands/source.ts';
 import { sql } from './commands/sql.ts';
 import { status } from './commands/status.ts';
 import { validate } from './commands/validate.ts';
+import { verify } from './commands/verify.ts';
 import { throwUsageErrors } from './usage.ts';
 
 export const program = new Command('das')
@@ -23,6 +25,19 @@ export const program = new Command('das')
   .option('--debug', 'show stack traces')
   .configureHelp({ showGlobalOptions: true })
   .configureOutput({ outputError: () => undefined });
-for (const addTo of [init, source, contract, validate, pipeline, status, rejects, sql, landing, connectors])
+for (const addTo of [
+  init,
+  source,
+  contract,
+  validate,
+  plan,
+  pipeline,
+  verify,
+  status,
+  rejects,
+  sql,
+  landing,
+  connectors,
+])
   addTo(program);
 throwUsageErrors(program);

@@ -7,8 +7,10 @@ const REDRAW_MS = 100;
 /** In a log, a step is mentioned when it starts, and then only if it lasts. */
 const LOG_MS = 10_000;
 
-function describe(event: Exclude<ProgressEvent, { type: 'wait' }>): string {
-  if (event.type === 'describe') return `${event.resource}: describing`;
+type Step = Exclude<ProgressEvent, { type: 'wait' }>;
+
+function describe(event: Step): string {
+  if (!('rows' in event)) return `${event.resource}: ${event.type === 'describe' ? 'describing' : 'comparing'}`;
   const step = event.type === 'land' ? 'landing' : `promoting load ${event.load}`;
   return `${event.resource}: ${step}, ${grouped(event.rows)} rows`;
 }
@@ -20,26 +22,28 @@ function bar(share: number): string {
 
 /** A bar on a terminal, and plain lines elsewhere. */
 export function progressDisplay(stream: NodeJS.WriteStream) {
-  let step = '';
-  let shownAt = 0;
-  const clear = () => void (stream.isTTY && step && stream.write('\r\x1b[K'));
+  /** Resources overlap, so each step has its own time. */
+  const loggedAt = new Map<string, number>();
+  let drawnAt = 0;
+  const clear = () => void (drawnAt && stream.write('\r\x1b[K'));
+  const draw = (event: Step) => {
+    if (Date.now() - drawnAt < REDRAW_MS && event.type === 'land') return;
+    drawnAt = Date.now();
+    const line =
+      (event.type === 'land' && event.progress !== undefined ? bar(event.progress) : '') + printable(describe(event));
+    stream.write(`\r${line.slice(0, (stream.columns || 80) - 1)}\x1b[K`);
+  };
+  const log = (event: Step) => {
+    const step = `${event.type} ${event.resource} ${event.type === 'promote' ? event.load : ''}`;
+    const last = loggedAt.get(step);
+    if (last && Date.now() - last < LOG_MS) return;
+    loggedAt.set(step, Date.now());
+    stream.write(`${printable(!last && event.type === 'land' ? `${event.resource}: landing` : describe(event))}\n`);
+  };
   const show = (event: ProgressEvent) => {
-    if (event.type === 'wait') {
-      clear();
-      stream.write(`${printable(event.message)}\n`);
-      return;
-    }
-    const current = `${event.type} ${event.resource} ${event.type === 'promote' ? event.load : ''}`;
-    const starts = current !== step;
-    if (!starts && Date.now() - shownAt < (stream.isTTY ? REDRAW_MS : LOG_MS)) return;
-    [step, shownAt] = [current, Date.now()];
-    if (stream.isTTY) {
-      const line =
-        (event.type === 'land' && event.progress !== undefined ? bar(event.progress) : '') + printable(describe(event));
-      stream.write(`\r${line.slice(0, (stream.columns || 80) - 1)}\x1b[K`);
-    } else {
-      stream.write(`${printable(starts && event.type === 'land' ? `${event.resource}: landing` : describe(event))}\n`);
-    }
+    if (event.type !== 'wait') return stream.isTTY ? draw(event) : log(event);
+    clear();
+    stream.write(`${printable(event.message)}\n`);
   };
   return { show, clear };
 }

@@ -6,6 +6,13 @@ import { table } from './output.ts';
 const ALWAYS = ['landed', 'new', 'changed', 'deleted', 'unchanged', 'rejected'] as const;
 const WHEN_ANY = ['duplicate', 'filtered', 'restored'] as const;
 
+export const SELECTOR = ['[selector...]', '<source> or <source>.<resource>, with globs (default: everything)'] as const;
+
+export function notesOf(report: { notices: string[]; resources: { resource: string; notices: string[] }[] }): string[] {
+  const own = report.resources.flatMap(({ resource, notices }) => notices.map((notice) => `${resource}: ${notice}`));
+  return [...own, ...report.notices];
+}
+
 export function runOutcome(run: RunReport): Outcome {
   const { resources, problems, errors, dryRun } = run;
   const counts = [...ALWAYS, ...WHEN_ANY.filter((name) => resources.some((report) => report.counts[name]))];
@@ -14,14 +21,12 @@ export function runOutcome(run: RunReport): Outcome {
     ...counts.map((name) => report.counts[name]),
     ['unchanged', 'failed', 'interrupted'].includes(outcome) ? outcome : `${seconds.toFixed(1)}s`,
   ]);
-  const notes = resources.flatMap(({ resource, notices, openRejects }) =>
-    [
-      ...notices,
-      ...(openRejects
-        ? [`${counted(openRejects, 'rejected row')} not in the table; see \`das rejects ${resource}\``]
-        : []),
-    ].map((notice) => `${resource}: ${notice}`),
-  );
+  const rejects = resources
+    .filter(({ openRejects }) => openRejects)
+    .map(
+      ({ resource, openRejects }) =>
+        `${resource}: ${counted(openRejects, 'rejected row')} not in the table; see \`das rejects ${resource}\``,
+    );
   const header = ['resource', ...counts, 'time'];
   const text = rows.length
     ? table(
@@ -33,7 +38,7 @@ export function runOutcome(run: RunReport): Outcome {
   return {
     json: run,
     text,
-    notes: [...notes, ...(dryRun ? ['this was a dry run, and nothing was kept'] : [])],
+    notes: [...notesOf(run), ...rejects, ...(dryRun ? ['this was a dry run, and nothing was kept'] : [])],
     problems,
     errors,
   };

@@ -1,7 +1,7 @@
 export type ProgressEvent =
   | { type: 'land'; resource: string; rows: number; progress?: number }
   | { type: 'promote'; resource: string; load: number; rows: number }
-  | { type: 'describe'; resource: string }
+  | { type: 'describe' | 'compare'; resource: string }
   | { type: 'wait'; message: string };
 
 export interface Observer {

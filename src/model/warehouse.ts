@@ -14,9 +14,11 @@ export interface Warehouse {
   transaction<Result>(work: () => Promise<Result>, outcome?: 'commit' | 'discard'): Promise<Result>;
   /** The quoted, full name of a schema or of an object in it. */
   qualify(...names: string[]): string;
+  /** Opens another database for reading, and gives the `qualify` for it. Fails as busy while a writer holds it. */
+  attach(database: string): Promise<Warehouse['qualify']>;
   /** Why a query cannot be planned, if it cannot. Nothing is run. */
   objection(sql: string): Promise<string | undefined>;
-  /** Runs work within a memory budget, past which the engine spills to disk. Work that cannot fit is run again without one. */
+  /** Runs work within a memory budget, past which the engine spills to disk. Work that cannot fit is run again with all that there is. */
   withinBudget<Result>(bytes: number, work: () => Promise<Result>): Promise<Result>;
   /** Raises the budget for one step, if it is lower. */
   withAtLeast<Result>(bytes: number, step: () => Promise<Result>): Promise<Result>;
@@ -26,6 +28,8 @@ export interface Warehouse {
 export interface TargetContext {
   /** Absolute. */
   database: string;
+  /** The most bytes that it may ever take. */
+  memory?: number;
   signal?: AbortSignal;
 }
 

@@ -1,44 +1,49 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { MASK_KEY } from '../landing/field-policy.ts';
 import { Journal } from '../landing/journal.ts';
-import { landResource } from '../landing/land.ts';
+import { type Landed, type LandOptions, landResource } from '../landing/land.ts';
+import { RETRY_AFTER_MS } from '../landing/land-slices.ts';
 import type { Contract } from '../model/contract.ts';
 import { rowsOf } from '../model/load.ts';
 import { stopIfAborted } from '../model/problem.ts';
-import type { SourceEntry } from '../workspace/selection.ts';
+import { type Job, type Visit, visitResources } from './resources.ts';
 import type { Run } from './run.ts';
-import { withSource } from './sources.ts';
 
-export async function landStage(
-  { workspace, zone, reporter, options }: Run,
-  entry: SourceEntry,
-  contracts: Contract[],
-): Promise<void> {
-  if (contracts.length === 0) return;
-  const landing = withSource(workspace, entry, options, async (source) => {
-    // A source that is down then fails once, and not once for each of its resources.
-    await source.reach?.();
-    for (const contract of contracts) {
-      await reporter.attempt(contract.id, async (report) => {
-        stopIfAborted(options.signal);
-        const journal = await Journal.open(zone.store, contract);
-        const { loads, notices } = await landResource(contract, source, journal, {
-          ...options,
-          maskKey: workspace.environment[MASK_KEY],
-        });
-        report.notices.push(...notices);
-        if (loads.length === 0) return;
-        report.loads.push(...loads.map(({ id }) => id));
-        if (report.outcome !== 'unchanged') return;
-        report.outcome = 'landed';
-        report.counts = { landed: loads.reduce((sum, load) => sum + rowsOf(load), 0) };
-      });
-      if (options.signal?.aborted) return;
-    }
+export function landStage(run: Run, contracts: Contract[]): Promise<void> {
+  return visitResources(run, contracts, async (visit) => {
+    const { report } = visit;
+    const { loads, notices } = await landPatiently(run, visit, landOptions(run, contracts));
+    report.notices.push(...notices);
+    if (loads.length === 0) return;
+    report.loads.push(...loads.map(({ id }) => id));
+    if (report.outcome !== 'unchanged') return;
+    report.outcome = 'landed';
+    report.counts = { landed: loads.reduce((sum, load) => sum + rowsOf(load), 0) };
   });
-  await landing.catch((error) =>
-    reporter.caught(
-      contracts.map(({ id }) => id),
-      error,
-    ),
-  );
+}
+
+/** The resources that land at the same time share the memory for slices. */
+export function landOptions({ workspace: { limits, environment }, options }: Job, contracts: Contract[]): LandOptions {
+  const slicesAtOnce = limits.slices && Math.floor(limits.slices / Math.min(limits.workers, contracts.length));
+  return { ...options, maskKey: environment[MASK_KEY], slicesAtOnce };
+}
+
+/** Where a source has lost more than one slice's connection, the resource is planned again, which resumes its load. */
+export async function landPatiently({ zone }: Run, { contract, source }: Visit, options: LandOptions): Promise<Landed> {
+  const { signal, onProgress } = options;
+  for (let [attempt, mostLanded] = [0, 0]; ; attempt++) {
+    const journal = await Journal.open(zone.store, contract);
+    try {
+      return await landResource(contract, source, journal, options);
+    } catch (error) {
+      if (!source.mayRetry?.(error)) throw error;
+      // A link that drops every hour is no reason to give up a load that is getting on.
+      const landed = (await journal.unfinished()).receipts.filter(Boolean).length;
+      if (landed > mostLanded) [attempt, mostLanded] = [0, landed];
+      const pause = RETRY_AFTER_MS[attempt];
+      if (pause === undefined) throw error;
+      onProgress?.({ type: 'wait', message: `${contract.id}: the connection was lost; trying again` });
+      await sleep(pause, undefined, { signal }).catch(() => stopIfAborted(signal));
+    }
+  }
 }

@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { Journal } from '../landing/journal.ts';
 import type { Contract } from '../model/contract.ts';
 import { sumCounts } from '../model/load.ts';
@@ -7,16 +6,8 @@ import { stopIfAborted } from '../model/problem.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { prepareLedger } from '../promote/ledger.ts';
 import { promoteResource } from '../promote/promote-resource.ts';
-import { targetAdapter } from '../registry.ts';
 import type { Run } from './run.ts';
-import { whenFree } from './wait.ts';
-
-const MEGABYTE = 2 ** 20;
-
-/** Each thread fills a row group of its own, and a wide table's is larger. */
-function memoryBudget({ columns }: Contract): number {
-  return Math.max(2, availableParallelism()) * Math.max(200, 10 * columns.length) * MEGABYTE;
-}
+import { memoryBudget, withWarehouse } from './warehouse.ts';
 
 interface Pass {
   rebuild?: boolean;
@@ -26,26 +17,15 @@ interface Pass {
 
 /** Gives the contracts that are behind: their cursor missed keys, or went on from a load that has since failed. */
 export async function promoteStage(run: Run, contracts: Contract[], pass: Pass = {}): Promise<Contract[]> {
-  const { workspace, zone, reporter, options } = run;
+  const { zone, options } = run;
   const behind: Contract[] = [];
-  if (contracts.length === 0 || options.signal?.aborted) return behind;
-  let warehouse: Warehouse | undefined;
-  try {
-    const target = await targetAdapter(workspace.destination);
-    warehouse = await whenFree(() => target.open({ database: zone.database, signal: options.signal }), options);
+  await withWarehouse(run, zone.database, contracts, async (warehouse) => {
     if (!options.dryRun) await prepareLedger(warehouse);
     for (const contract of contracts) {
       if (await promoteOne(run, warehouse, contract, pass)) behind.push(contract);
       if (options.signal?.aborted) break;
     }
-  } catch (error) {
-    reporter.caught(
-      contracts.map(({ id }) => id),
-      error,
-    );
-  } finally {
-    await warehouse?.close();
-  }
+  });
   return behind;
 }
 

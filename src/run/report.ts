@@ -18,10 +18,31 @@ export interface RunReport {
   exitCode: number;
   dryRun: boolean;
   resources: ResourceReport[];
+  /** About a source as a whole. */
+  notices: string[];
   /** Every problem of the run, each once. */
   problems: Problem[];
   /** What was thrown, for a stack trace. It is left out of JSON. */
   errors: unknown[];
+}
+
+/** The report of a command that only looks. A resource that failed before anything was found has no findings. */
+export interface Findings<Found> extends Omit<RunReport, 'dryRun' | 'resources'> {
+  resources: (Pick<ResourceReport, 'resource' | 'notices' | 'problems'> & Partial<Found>)[];
+}
+
+/** Keeps `errors` out of JSON. */
+const withErrors = <Report>(report: Report, errors: unknown[]) =>
+  Object.defineProperty(report, 'errors', { value: errors }) as Report & { errors: unknown[] };
+
+export function findings<Found>(run: RunReport, found: Map<string, Found>): Findings<Found> {
+  const resources = run.resources.map(({ resource, notices, problems }) => ({
+    resource,
+    ...(found.get(resource) as Partial<Found>),
+    notices,
+    problems,
+  }));
+  return withErrors({ exitCode: run.exitCode, resources, notices: run.notices, problems: run.problems }, run.errors);
 }
 
 const isInterrupt = ({ code }: Problem) => code === CODES.interrupted;
@@ -31,6 +52,7 @@ export class Reporter {
   readonly #resources = new Map<string, ResourceReport>();
   readonly #problems: Problem[] = [];
   readonly #errors: unknown[] = [];
+  readonly #notices = new Set<string>();
 
   of(resource: string): ResourceReport {
     const report = this.#resources.get(resource) ?? {
@@ -45,6 +67,10 @@ export class Reporter {
     };
     this.#resources.set(resource, report);
     return report;
+  }
+
+  note(...notices: string[]): void {
+    for (const notice of notices) this.#notices.add(notice);
   }
 
   /** One cause may fail many resources, or none. */
@@ -74,14 +100,16 @@ export class Reporter {
   }
 
   finish(dryRun: boolean): RunReport {
-    const problems = [...new Map(this.#problems.map((problem) => [JSON.stringify(problem), problem])).values()];
+    // In the order of the resources, whichever failed first.
+    const all = [...[...this.#resources.values()].flatMap(({ problems }) => problems), ...this.#problems];
+    const problems = [...new Map(all.map((problem) => [JSON.stringify(problem), problem])).values()];
     const resources = [...this.#resources.values()].map((report): ResourceReport => {
       if (report.problems.length > 0) return { ...report, outcome: 'failed' };
       // A resource that the run did not get to is not known to be unchanged.
       const cutShort = problems.some(isInterrupt) && ['unchanged', 'landed'].includes(report.outcome);
       return cutShort ? { ...report, outcome: 'interrupted' } : report;
     });
-    const report = { exitCode: exitCodeOf(problems), dryRun, resources, problems, errors: this.#errors };
-    return Object.defineProperty(report, 'errors', { enumerable: false });
+    const notices = [...this.#notices].sort();
+    return withErrors({ exitCode: exitCodeOf(problems), dryRun, resources, notices, problems }, this.#errors);
   }
 }

@@ -1,5 +1,4 @@
-import type { Workspace } from '../workspace/settings.ts';
-import type { Reporter } from './report.ts';
+import type { Job } from './resources.ts';
 import type { Patience } from './wait.ts';
 import type { Zone } from './zone.ts';
 
@@ -14,9 +13,7 @@ export interface RunOptions extends Patience {
 }
 
 /** What the stages of one run share. */
-export interface Run {
-  workspace: Workspace;
+export interface Run extends Job {
   zone: Zone;
-  reporter: Reporter;
   options: RunOptions;
 }

@@ -13,6 +13,8 @@ import { type Patience, whenFree } from './wait.ts';
 export interface Zone {
   store: Store;
   database: string;
+  /** In a dry run, the path of a database that is not there yet and is not kept. */
+  scratchDatabase?: string;
 }
 
 /** Holds the workspace's lock around some work. A dry run writes to a scratch folder, and creates nothing that lasts. */
@@ -29,7 +31,8 @@ export async function withZone<Result>(
     if (!options.dryRun) return await work({ store: localStore(landing), database });
     scratch = await mkdtemp(join(tmpdir(), 'das-dry-run-'));
     const store = scratchStore(localStore(landing), localStore(join(scratch, 'landing')));
-    return await work({ store, database: existsSync(database) ? database : join(scratch, basename(database)) });
+    const scratchDatabase = join(scratch, basename(database));
+    return await work({ store, database: existsSync(database) ? database : scratchDatabase, scratchDatabase });
   } finally {
     if (scratch) await rm(scratch, { recursive: true, force: true });
     unlock?.();

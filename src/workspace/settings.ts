@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { failure, throwIfAny } from '../model/problem.ts';
 import { type Environment, readEnvironment } from './environment.ts';
+import { type RunLimits, readRunLimits, type WrittenLimits } from './read-run-limits.ts';
 import * as validators from './validators.ts';
 import { substitute } from './variables.ts';
 import { YamlFile } from './yaml-file.ts';
@@ -14,6 +15,7 @@ interface SettingsFile {
   landing?: { bucket_url?: string };
   contracts?: { root?: string };
   dataset?: { prefix?: string | null } | null;
+  limits?: WrittenLimits | null;
 }
 
 /** das.yaml and the environment. Paths are absolute. */
@@ -25,6 +27,7 @@ export interface Workspace {
   landing: string;
   contractsRoot: string;
   prefix?: string;
+  limits: RunLimits;
 }
 
 function findRoot(start: string): string {
@@ -48,7 +51,7 @@ export function openWorkspace(start = '.', realEnvironment: Environment = proces
   file.conforms(validators.settings, value);
   throwIfAny([...file.problems, ...unset]);
 
-  const { target, landing, contracts, dataset } = value as SettingsFile;
+  const { target, landing, contracts, dataset, limits } = value as SettingsFile;
   const localPath = (location: string, ...path: string[]) => {
     const scheme = /^([a-z][\w+.-]*):\/\/|^(md):/i.exec(location);
     if (!scheme) return resolve(root, location);
@@ -64,6 +67,7 @@ export function openWorkspace(start = '.', realEnvironment: Environment = proces
     landing: localPath(landing?.bucket_url ?? 'landing', 'landing', 'bucket_url'),
     contractsRoot: resolve(root, contracts?.root ?? 'contracts'),
     prefix: dataset?.prefix || undefined,
+    limits: readRunLimits(file, limits ?? {}),
   };
   throwIfAny(file.problems);
   return workspace;

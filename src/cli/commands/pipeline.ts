@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { RunOptions } from '../../index.ts';
 import { action, withExample } from '../action.ts';
-import { runOutcome } from '../run-outcome.ts';
+import { runOutcome, SELECTOR } from '../run-outcome.ts';
 
 const COMMANDS = [
   { name: 'ingest', lands: true, promotes: true, description: 'land what is new, then promote it' },
@@ -14,7 +14,7 @@ export function pipeline(program: Command): void {
   for (const { name, lands, promotes, description } of COMMANDS) {
     const command = withExample(program.command(name), `das ${name} shop 'crm.order*'`)
       .description(description)
-      .argument('[selector...]', '<source> or <source>.<resource>, with globs (default: everything)')
+      .argument(...SELECTOR)
       .option('--dry-run', 'read and check, and keep nothing')
       .action(
         action<RunOptions>(async ({ das, workspace, args, options }) =>

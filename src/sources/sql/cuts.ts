@@ -22,7 +22,7 @@ async function evenCuts(session: Session, rows: Rows, column: SqlColumn, total: 
   const ends = [await rows.extreme(session, 'min', column), await rows.extreme(session, 'max', column)];
   const [least, most] = ends.map((end) => (end && /^-?\d+$/.test(end) ? BigInt(end) : undefined));
   if (least === undefined || most === undefined || most - least >= DENSE * total) return undefined;
-  const count = Math.max(1, Math.round(total / size));
+  const count = Math.ceil(total / size);
   const span = most - least + 1n;
   return Array.from({ length: count - 1 }, (_, index) => [String(least + (span * BigInt(index + 1)) / BigInt(count))]);
 }

@@ -3,7 +3,7 @@ import type { Slice } from '../../model/load.ts';
 import { counted } from '../../model/names.ts';
 import type { ReadRequest } from '../../model/source.ts';
 import { findCuts } from './cuts.ts';
-import type { Session, SqlColumn } from './engine.ts';
+import type { Session } from './engine.ts';
 import { type Range, rangesBetween } from './ranges.ts';
 import type { Rows } from './rows.ts';
 import type { Cutting } from './slicing.ts';
@@ -30,10 +30,14 @@ export function basisOf({ contract, fields }: Table, { watermark }: ReadRequest,
   });
 }
 
-export async function rangesOf(session: Session, { shape }: Table, rows: Rows, cutting?: Cutting): Promise<Range[]> {
+/** Only a primary key is taken at its word: a view or a foreign table can break its own NOT NULL. */
+export function mayBeNull({ shape }: Table, { by }: Cutting): boolean {
+  return !by.every(({ name, required }) => required && shape.key.includes(name));
+}
+
+export async function rangesOf(session: Session, table: Table, rows: Rows, cutting?: Cutting): Promise<Range[]> {
   if (!cutting) return [{}];
-  const isNeverNull = ({ name, required }: SqlColumn) => required && shape.key.includes(name);
-  return rangesBetween(await findCuts(session, rows, cutting, shape.rows), !cutting.by.every(isNeverNull));
+  return rangesBetween(await findCuts(session, rows, cutting, table.shape.rows), mayBeNull(table, cutting));
 }
 
 /**

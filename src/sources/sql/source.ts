@@ -4,6 +4,7 @@ import type { Source, SourceAdapter, SourceContext } from '../../model/source.ts
 import { discovered } from './discover.ts';
 import type { Session } from './engine.ts';
 import { openEngine } from './engines.ts';
+import { estimate } from './estimate.ts';
 import { extract } from './extraction.ts';
 import { Pool } from './pool.ts';
 import { Restart } from './readers.ts';
@@ -50,6 +51,7 @@ async function open(context: SourceContext): Promise<Source> {
       return all.filter(({ listed }) => listed).map((table) => discovered(pool, table, all));
     },
     plan: async (request) => extract({ pool, pace, request, relation: await relation(request.contract) }),
+    estimate: async (request) => estimate(pool, await relation(request.contract), request),
     mayRetry: (error) => error instanceof Restart,
     close: pool.close,
   };

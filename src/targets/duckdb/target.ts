@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
-import { totalmem } from 'node:os';
+import { availableParallelism, totalmem } from 'node:os';
 import { dirname } from 'node:path';
-import { messageOf } from '../../model/problem.ts';
-import { identifier } from '../../model/sql.ts';
+import { failure, messageOf } from '../../model/problem.ts';
+import { identifier, literal } from '../../model/sql.ts';
 import type { TargetAdapter, TargetContext, Warehouse } from '../../model/warehouse.ts';
-import { openDatabase } from './database.ts';
+import { openDatabase, targetFailure } from './database.ts';
 import { removeHalfMade, removeSpilled } from './leftovers.ts';
 import { query } from './query.ts';
 
@@ -14,6 +14,9 @@ const WRITING = {
   preserve_insertion_order: 'false',
   enable_external_file_cache: 'false',
 };
+
+const THREAD_BYTES = 200 * 2 ** 20;
+const isOutOfMemory = (error: unknown) => /Out of Memory|could not allocate|failed to pin/i.test(messageOf(error));
 
 export const adapter: TargetAdapter = { open, query };
 
@@ -29,15 +32,26 @@ async function open(context: TargetContext): Promise<Warehouse> {
   const catalog = String((await connection.runAndReadAll('SELECT current_database()')).value(0, 0));
   let inTransaction = false;
   let budget = Number.POSITIVE_INFINITY;
+  const ceiling = context.memory ?? 0.8 * Math.min(totalmem(), process.constrainedMemory() || totalmem());
+  const setThreads = (count: number) =>
+    run(`SET threads = ${Math.max(1, Math.min(Math.floor(count), availableParallelism()))}`);
+  if (context.memory) await setThreads(context.memory / THREAD_BYTES);
   const setBudget = async (bytes: number) => {
-    budget = Math.ceil(bytes);
-    await run(`SET memory_limit = '${budget}B'`);
+    const allowed = Math.ceil(Math.min(bytes, ceiling));
+    if (allowed !== budget) await run(`SET memory_limit = '${allowed}B'`);
+    budget = allowed;
   };
 
   return {
     run,
     rows,
     qualify: (...names) => [catalog, ...names].map(identifier).join('.'),
+    async attach(database) {
+      const name = identifier(`${catalog} attached`);
+      const attach = () => connection.run(`ATTACH ${literal(database)} AS ${name} (TYPE duckdb, READ_ONLY)`);
+      await guard(attach, (error) => targetFailure(error, database));
+      return (...names) => [name, ...names.map(identifier)].join('.');
+    },
     async transaction(work, outcome = 'commit') {
       if (inTransaction) return work();
       await run('BEGIN');
@@ -72,9 +86,19 @@ async function open(context: TargetContext): Promise<Warehouse> {
       try {
         return await work();
       } catch (error) {
-        if (!/Out of Memory|could not allocate|failed to pin/i.test(messageOf(error))) throw error;
-        await setBudget(0.8 * Math.min(totalmem(), process.constrainedMemory() || totalmem()));
-        return work();
+        if (!isOutOfMemory(error)) throw error;
+      }
+      await setBudget(ceiling);
+      if (!context.memory) return work();
+      await setThreads(1);
+      try {
+        return await work();
+      } catch (error) {
+        if (!isOutOfMemory(error)) throw error;
+        const help = 'raise limits.memory in das.yaml, then run the same command again';
+        throw failure('targetFailed', 'the work does not fit the memory budget', { help }, error);
+      } finally {
+        await setThreads(context.memory / THREAD_BYTES);
       }
     },
     async withAtLeast(bytes, step) {
