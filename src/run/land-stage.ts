@@ -6,10 +6,10 @@ import { RETRY_AFTER_MS } from '../landing/land-slices.ts';
 import type { Contract } from '../model/contract.ts';
 import { rowsOf } from '../model/load.ts';
 import { stopIfAborted } from '../model/problem.ts';
-import { type Job, type Visit, visitResources } from './resources.ts';
+import { type Job, type Reading, type Visit, visitResources } from './resources.ts';
 import type { Run } from './run.ts';
 
-export function landStage(run: Run, contracts: Contract[]): Promise<void> {
+export function landStage(run: Run & Reading, contracts: Contract[]): Promise<void> {
   return visitResources(run, contracts, async (visit) => {
     const { report } = visit;
     const { loads, notices } = await landPatiently(run, visit, landOptions(run, contracts));

@@ -4,14 +4,14 @@ import type { Workspace } from '../workspace/settings.ts';
 import { landStage } from './land-stage.ts';
 import { promoteStage } from './promote-stage.ts';
 import type { RunReport } from './report.ts';
-import { selectResources } from './resources.ts';
+import { type Reading, selectResources } from './resources.ts';
 import type { Run, RunOptions } from './run.ts';
 import { withZone } from './zone.ts';
 
 export async function runStages(
   workspace: Workspace,
   options: RunOptions,
-  stages: (run: Run, contracts: Contract[]) => Promise<unknown>,
+  stages: (run: Run & Reading, contracts: Contract[]) => Promise<unknown>,
   withRetired = false,
 ): Promise<RunReport> {
   const { sources, reporter, contracts } = await selectResources(workspace, options.selectors, withRetired);

@@ -11,9 +11,13 @@ import { Turns } from './turns.ts';
 /** What a command works on, and where it tells how that went. */
 export interface Job {
   workspace: Workspace;
-  sources: SourceEntry[];
   reporter: Reporter;
   options: Observer;
+}
+
+/** A job that contacts sources. */
+export interface Reading extends Job {
+  sources: SourceEntry[];
 }
 
 /** Gives the selected contracts that can be run. The reporter has the problems of the others. */
@@ -49,7 +53,7 @@ export interface Visit {
 
 /** Works on the resources, `limits.workers` at a time, each with its source open. One that fails stops no other. */
 export async function visitResources(
-  { workspace, sources, reporter, options }: Job,
+  { workspace, sources, reporter, options }: Reading,
   contracts: Contract[],
   work: (visit: Visit) => Promise<void>,
 ): Promise<void> {

@@ -9,7 +9,7 @@ import type { Workspace } from '../workspace/settings.ts';
 import { landOptions, landPatiently } from './land-stage.ts';
 import { runStages } from './pipeline.ts';
 import { type Findings, findings } from './report.ts';
-import { visitResources } from './resources.ts';
+import { type Reading, visitResources } from './resources.ts';
 import type { Run, RunOptions } from './run.ts';
 import { whenFree } from './wait.ts';
 import { memoryBudget, withWarehouse } from './warehouse.ts';
@@ -26,7 +26,7 @@ export async function verify(workspace: Workspace, options: VerifyOptions = {}):
   return findings(report, found);
 }
 
-async function readAll(run: Run, contracts: Contract[]): Promise<Contract[]> {
+async function readAll(run: Run & Reading, contracts: Contract[]): Promise<Contract[]> {
   const read = new Set<Contract>();
   await visitResources(run, contracts, async (visit) => {
     const { contract, report, isFiles } = visit;

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { fingerprint } from '../../model/fingerprint.ts';
+import type { Throttle } from '../records/throttle.ts';
 import type { Field, Session } from './engine.ts';
 import type { Rows } from './rows.ts';
-import type { Throttle } from './throttle.ts';
 
 /** A digest of some rows and of their fields' names and types. Where the engine can, no row leaves the server for it. */
 export async function checksumOf(session: Session, rows: Rows, fields: Field[], pace: Throttle): Promise<string> {

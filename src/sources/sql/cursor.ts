@@ -4,7 +4,7 @@ import type { Rows } from './rows.ts';
 
 /** A zoneless stamp may be on any clock, and the one furthest behind is UTC-12. */
 const FURTHEST_BEHIND = 12 * 3600;
-const STAMP = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d)(:\d\d)?([\d.]*)( ?(?:Z|[+-][\d:]+))?)?$/;
+export const STAMP = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d)(:\d\d)?([\d.]*)( ?(?:Z|[+-][\d:]+))?)?$/;
 /** Older dates are out of some types' range. */
 export const EARLIEST_DAY = '1753-01-01';
 
@@ -37,7 +37,7 @@ export function lowered(column: SqlColumn, value: string, amount: number): strin
 /** The rows at or after a value, and those with no value. */
 export function since(rows: Rows, column: SqlColumn, value: string | undefined): Rows {
   if (value === undefined) return rows;
-  const isUnset = rows.dialect.isUnset?.(column) ?? `${rows.operand(column)} IS NULL`;
+  const isUnset = rows.dialect.isUnset?.(column) ?? rows.isNull(column);
   return rows.where(`(${rows.compare(column, '>=', value)} OR ${isUnset})`);
 }
 

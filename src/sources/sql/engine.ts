@@ -1,3 +1,4 @@
+import type { ColumnType } from '../../model/column-type.ts';
 import type { Batch, FieldFacts, FieldFate, ResourceFacts, SourceContext } from '../../model/source.ts';
 
 export interface TableName {
@@ -63,6 +64,10 @@ export interface Dialect<Column extends SqlColumn = SqlColumn> {
   operand?(column: Column): string;
   /** In place of `operand operator literal`, where that is inexact or uses no index. */
   compare?(column: Column, operator: Comparison, text: string): string | undefined;
+  /** In place of `IS NULL`, where that is true of some values too. */
+  isNull?(operand: string): string;
+  /** How a column is ordered, in an engine where only the contract's type can tell. */
+  orderOf?(column: Column, type: ColumnType): SqlColumn['order'];
   /** A condition for rows whose cursor has no value, if that is more than NULL, as with a zero date. */
   isUnset?(column: Column): string | undefined;
   /** A condition that keeps values such as NaN from becoming a watermark. */

@@ -7,7 +7,7 @@ import { Table } from './table.ts';
 
 /** What the catalog says of a read. Only reading tells how many date windows have rows. */
 export async function estimate(pool: Pool, relation: Relation, request: ReadRequest) {
-  const table = new Table(request, await pool.using((session) => session.shape(relation)));
+  const table = new Table(request, await pool.using((session) => session.shape(relation)), pool.engine.dialect);
   const { rows, bytes } = table.shape;
   const { reads, cutting } = approach(table, request);
   const { unfinished = [] } = request;

@@ -1,6 +1,7 @@
 import type { Receipt, Slice } from '../../model/load.ts';
 import type { Extraction, ReadRequest } from '../../model/source.ts';
 import { condition } from '../../model/sql.ts';
+import type { Throttle } from '../records/throttle.ts';
 import { checksumOf } from './checksum.ts';
 import { asCursor, lowered, since, watermarkOf } from './cursor.ts';
 import type { Relation, Session } from './engine.ts';
@@ -11,7 +12,6 @@ import { Rows } from './rows.ts';
 import { basisOf, boundsOf, rangesOf, slicesOf, uncutNotice } from './slices.ts';
 import { chooseCutting } from './slicing.ts';
 import { Table } from './table.ts';
-import type { Throttle } from './throttle.ts';
 
 export interface Reading {
   pool: Pool;
@@ -41,7 +41,7 @@ export function approach(table: Table, { contract, watermark }: ReadRequest) {
 
 async function plan(session: Session, { pool, relation, request }: Reading, steady: boolean) {
   const { contract, watermark: from, unfinished = [] } = request;
-  const table = new Table(request, await session.shape(relation));
+  const table = new Table(request, await session.shape(relation), pool.engine.dialect);
   const { reads, cutting: wanted } = approach(table, request);
   const cutting = wanted?.movable && !steady ? undefined : wanted;
 

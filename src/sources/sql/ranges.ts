@@ -18,7 +18,7 @@ export function rangesBetween(cuts: Cut[], mayBeNull: boolean): Range[] {
 }
 
 export function within(rows: Rows, by: SqlColumn[], { from, to, nulls }: Range): Rows {
-  if (nulls) return rows.where(`(${by.map((column) => `${rows.operand(column)} IS NULL`).join(' OR ')})`);
+  if (nulls) return rows.where(`(${by.map((column) => rows.isNull(column)).join(' OR ')})`);
   if (!from && !to) return rows;
   // Where both cuts start alike, as under one SAP client, saying so lets the index bound the next column.
   const differsAt = by.findIndex((_, index) => from?.[index] !== to?.[index]);

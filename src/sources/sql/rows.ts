@@ -38,6 +38,10 @@ export class Rows {
     return this.dialect.operand?.(column) ?? this.name(column);
   }
 
+  isNull(column: SqlColumn): string {
+    return this.dialect.isNull?.(this.operand(column)) ?? `${this.operand(column)} IS NULL`;
+  }
+
   compare(column: SqlColumn, operator: Comparison, value: string): string {
     const own = this.dialect.compare?.(column, operator, value);
     return own ? `(${own})` : `${this.operand(column)} ${operator} ${this.dialect.literal(column, value)}`;

@@ -24,7 +24,7 @@ export const boundsOf = ({ bounds }: Slice) => bounds as Bounds | undefined;
 export function basisOf({ contract, fields }: Table, { watermark }: ReadRequest, cutting?: Cutting): string {
   const { rows, every } = typeof contract.slices === 'object' ? contract.slices : {};
   return fingerprint({
-    fields: fields.map(({ column }) => [column.name, column.declared]),
+    fields: fields.map(({ column }) => [column.name, column.declared, column.order]),
     cut: [cutting?.by.map(({ name }) => name), cutting?.movable, rows, every],
     reads: [watermark, contract.cursor?.lookback, contract.deletes, contract.checksum],
   });

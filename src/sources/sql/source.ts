@@ -1,6 +1,7 @@
 import type { Contract } from '../../model/contract.ts';
 import { type Problem, problem } from '../../model/problem.ts';
 import type { Source, SourceAdapter, SourceContext } from '../../model/source.ts';
+import { throttle } from '../records/throttle.ts';
 import { discovered } from './discover.ts';
 import type { Session } from './engine.ts';
 import { openEngine } from './engines.ts';
@@ -9,7 +10,6 @@ import { extract } from './extraction.ts';
 import { Pool } from './pool.ts';
 import { Restart } from './readers.ts';
 import { relationOf } from './relation.ts';
-import { throttle } from './throttle.ts';
 
 export const adapter: SourceAdapter = { open, check };
 

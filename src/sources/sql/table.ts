@@ -2,7 +2,7 @@ import type { Column, Contract } from '../../model/contract.ts';
 import { matchFields } from '../../model/fields.ts';
 import { failure } from '../../model/problem.ts';
 import type { ReadRequest } from '../../model/source.ts';
-import type { Field, Shape, SqlColumn } from './engine.ts';
+import type { Dialect, Field, Shape, SqlColumn } from './engine.ts';
 
 /** A relation's columns, beside the contract that reads them. */
 export class Table {
@@ -12,7 +12,7 @@ export class Table {
   readonly fields: Field[];
   readonly #matches: string[][];
 
-  constructor({ contract, fates }: ReadRequest, shape: Shape) {
+  constructor({ contract, fates }: ReadRequest, shape: Shape, { orderOf }: Dialect) {
     const names = shape.columns.map(({ name }) => name);
     const repeated = names.find((name, index) => names.indexOf(name) < index);
     if (repeated !== undefined) {
@@ -23,11 +23,17 @@ export class Table {
     }
     const fated = fates(names, false);
     this.contract = contract;
-    this.shape = shape;
-    this.fields = shape.columns
+    this.#matches = matchFields(contract.columns, names, false);
+    const columns = shape.columns.map((column) => {
+      const reader =
+        orderOf &&
+        contract.columns.find(({ path }, index) => !path.length && this.#matches[index]?.[0] === column.name);
+      return reader ? { ...column, order: orderOf(column, reader.type) } : column;
+    });
+    this.shape = { ...shape, columns };
+    this.fields = columns
       .map((column, index) => ({ column, fate: fated[index] ?? 'keep' }))
       .filter(({ fate }) => fate !== 'drop');
-    this.#matches = matchFields(contract.columns, names, false);
   }
 
   find(column: Column): SqlColumn | undefined {
