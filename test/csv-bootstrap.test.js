@@ -230,8 +230,8 @@ test('odd header names stay apart', async () => {
 
 test('odd file names and subfolders each get their own table, once', async () => {
   const tables = {
-    'x.csv': 'x',
-    'x.tsv': 'x_2',
+    'x.csv': 'x_csv',
+    'x.tsv': 'x_tsv',
     'x__current.csv': 'x_current',
     'a[1].csv': 'a_1',
     'a1.csv': 'a1',

@@ -34,7 +34,7 @@ export function chooseFiles(contract: Contract, situation: Situation): Choice {
     (file) => !keptOut.some(({ name, receipt }) => name === file.name && receipt.digest === file.digest),
   );
 
-  if (offer.covers && contract.files === 'parts') return chooseParts(situation, files, holds);
+  if (offer.covers && contract.files === 'parts') return chooseParts(situation, files, holds, namesItsFile(contract));
   const [only, another] = standingFiles(loads);
   const isCurrent = (file: Slice) => !another && only?.name === file.name && holds(only, file);
   if (offer.covers) return chooseSnapshots(situation, files, isCurrent);
@@ -42,9 +42,14 @@ export function chooseFiles(contract: Contract, situation: Situation): Choice {
   return { intents: changed.map((file) => ({ scope: 'complete', slices: [file] })), notices: [] };
 }
 
+/** Then a renamed file's rows have changed, though its bytes have not. */
+function namesItsFile({ specRef }: Contract): boolean {
+  return Object.values(specRef.inject ?? {}).includes('file');
+}
+
 type Holds = (delivery: Delivery | undefined, file: Slice) => boolean;
 
-function chooseParts({ loads, offer }: Situation, files: Slice[], holds: Holds): Choice {
+function chooseParts({ loads, offer }: Situation, files: Slice[], holds: Holds, rowsHoldName: boolean): Choice {
   const standing = new Map(standingFiles(loads).map((delivery) => [delivery.name, delivery]));
   const present = new Set(offer.slices.map(({ name }) => name));
   const gone = Array.from(standing.values()).filter(({ name }) => !present.has(name));
@@ -61,7 +66,7 @@ function chooseParts({ loads, offer }: Situation, files: Slice[], holds: Holds):
       renamed.push({ from: former.name, to: file.name });
       notices.push(`${former.name} was renamed to ${file.name}`);
     }
-    if (holds(former, file)) continue;
+    if (holds(former, file) && !rowsHoldName) continue;
     slices.push(file);
     const first = firstWithDigest.get(file.digest);
     const twin = first === file.name ? files.findLast(({ digest }) => digest === file.digest)?.name : first;

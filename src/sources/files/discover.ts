@@ -1,31 +1,73 @@
-import { join, posix } from 'node:path';
+import { basename } from 'node:path';
+import { choiceMatcher } from '../../model/choice.ts';
+import { naturalOrder } from '../../model/names.ts';
 import type { Discovered, DiscoverOptions, SourceContext } from '../../model/source.ts';
-import { type Folder, guarded, requireFolder, signature } from './folder.ts';
-import { formatOf, withoutExtension } from './formats.ts';
-import { locate } from './locate.ts';
-import { pinsFor } from './pins.ts';
+import { type Folder, guarded, requireFolder } from './folder.ts';
+import { UNSUPPORTED, withoutExtension } from './formats.ts';
+import { type ListedTable, listTables, tableName } from './list-tables.ts';
+import { describeSeries, type Member } from './series/describe-series.ts';
+import { byName, byShape, type Group, groupBy } from './series/group-tables.ts';
+import { nameSeries } from './series/series-name.ts';
 
-export async function discoverFiles({ settings, signal }: SourceContext, folder: Folder, options: DiscoverOptions) {
+type Resource = Discovered & { file: string };
+
+/** One resource for each table, or for each series of them, such as a file a month. */
+export async function discoverFiles(context: SourceContext, folder: Folder, options: DiscoverOptions) {
   requireFolder(folder.path);
-  const found: Discovered[] = [];
-  for (const name of folder.files()) {
-    const path = join(folder.path, name);
-    const file = { path, name, size: signature(path).size, pins: pinsFor(name, settings), signal };
-    const stem = withoutExtension(name);
-    const isReadBy: Discovered['isReadBy'] = (contract) => locate(folder, contract).names.includes(name);
-    try {
-      const tables = await (await formatOf(name)).tables(file, options);
-      for (const table of tables) {
-        const resource = tables.length > 1 ? `${stem}_${table.name}` : stem;
-        const describe = async () => {
-          const facts = await table.describe(posix.basename(resource));
-          return { bytes: file.size, ...facts, specRef: { path: name, ...table.pins, ...facts.specRef } };
-        };
-        found.push({ name: resource, file: name, isReadBy, describe: () => guarded(describe) });
-      }
-    } catch (error) {
-      found.push({ name: stem, file: name, isReadBy, describe: () => guarded(() => Promise.reject(error)) });
-    }
+  const [included, excluded] = [choiceMatcher(options.include), choiceMatcher(options.exclude)];
+  const strangers = folder.strangers();
+  for (const name of strangers.filter((name) => UNSUPPORTED.extension.test(name)))
+    options.onSkipped?.(name, `this kind of file cannot be read; ${UNSUPPORTED.help}`);
+  const tables = await listTables(context, folder, options);
+  const allFiles = [...new Set(tables.map(({ file }) => file.name)), ...strangers];
+
+  /** `spared` are files that the glob may match although they are not of the group. */
+  const resourceOf = (group: Group, spared: ListedTable[] = []): Resource => {
+    const [first, second] = group;
+    const known = { file: first.file.name, isReadBy: ({ id }: { id: string }) => id === first.readers[0]?.id };
+    if (!second) return { ...known, name: tableName(withoutExtension(known.file), first.name), describe: first.describe };
+    const files = group.map(({ file }) => file.name);
+    const taken = new Set([...files, ...spared.map(({ file }) => file.name)]);
+    const series = nameSeries(files, allFiles.filter((name) => !taken.has(name)));
+    const describe = async () => {
+      const members: Member[] = [];
+      for (const { file, describe } of group) members.push({ file, facts: await describe() });
+      return describeSeries(members as [Member], series);
+    };
+    return { ...known, name: tableName(series.stem || basename(folder.path), first.name), describe: () => guarded(describe) };
+  };
+
+  const resources: Resource[] = [];
+  for (const family of byName(tables)) {
+    const { name: familyName } = resourceOf(family);
+    const isChosen = (table: ListedTable) => {
+      const spellings = [resourceOf([table]), { name: familyName }];
+      return (!included || spellings.some(included)) && !(excluded && spellings.some(excluded));
+    };
+    const read = family.filter(({ readers, file }) => readers.length > 0 && (file.size > 0 || family.length === 1));
+    resources.push(...groupBy(read, ({ readers }) => [readers[0]?.id]).map((group) => resourceOf(group)));
+    const unread = family.filter(({ readers }) => readers.length === 0);
+    const chosen = unread.filter(isChosen);
+    const { groups, unreadable } = chosen.length > 1 ? await byShape(chosen) : { groups: [], unreadable: chosen };
+    const isPassedOver = ({ file }: ListedTable) => file.size === 0 && groups.some((group) => group.length > 1);
+    for (const { file } of unreadable.filter(isPassedOver)) options.onSkipped?.(file.name, 'it is empty (0 bytes)');
+    const single = [...unreadable.filter((table) => !isPassedOver(table)), ...unread.filter((table) => !isChosen(table))];
+    resources.push(...groups.map((group) => resourceOf(group, unreadable)), ...single.map((table) => resourceOf([table])));
   }
-  return found;
+  return toldApart(resources.sort((a, b) => naturalOrder(a.file, b.file)));
+}
+
+/** `stock.csv` and `stock.xlsx` become `stock_csv` and `stock_xlsx`. */
+function toldApart(resources: Resource[]): Resource[] {
+  const extensionOf = ({ file }: Resource) => file.slice(withoutExtension(file).length).toLowerCase();
+  const extensions = new Map<string, Set<string>>();
+  for (const resource of resources) {
+    const name = resource.name.toLowerCase();
+    extensions.set(name, (extensions.get(name) ?? new Set<string>()).add(extensionOf(resource)));
+  }
+  return resources.map((resource) =>
+    extensions.get(resource.name.toLowerCase())?.size === 1
+      ? resource
+      : { ...resource, name: resource.name + extensionOf(resource).replaceAll('.', '_') },
+  );
 }

@@ -35,6 +35,8 @@ export interface Folder {
   path: string;
   /** The files that the endpoint stands for. An unknown extension counts only where it spells it out. */
   files(): string[];
+  /** The others that lie there. */
+  strangers(): string[];
 }
 
 /** An endpoint is a folder, a file or a glob. */
@@ -43,13 +45,17 @@ export function locateFolder(root: string, endpoint: string): Folder {
   const found = statSync(path, { throwIfNoEntry: false });
   const hasExtension = /\.[a-z]\w{1,7}$/i.test(endpoint);
   const isData = (name: string) => kindOf(name) !== undefined && !READ_ME.test(basename(name));
+  const folderOf = (at: string, list: () => string[], takesAll = false): Folder => ({
+    path: at,
+    files: () => list().filter((name) => takesAll || isData(name)),
+    strangers: () => list().filter((name) => !takesAll && !isData(name)),
+  });
   if (!found && isGlob(endpoint)) {
     const { base, glob } = splitGlob(endpoint.replaceAll(sep, '/'));
-    const folder = resolve(root, base);
-    return { path: folder, files: () => findFiles(folder, glob).filter((name) => hasExtension || isData(name)) };
+    return folderOf(resolve(root, base), () => findFiles(resolve(root, base), glob), hasExtension);
   }
-  if (found ? found.isDirectory() : !hasExtension) return { path, files: () => listFiles(path).filter(isData) };
-  return { path: dirname(path), files: () => (found ? [basename(path)] : []) };
+  if (found ? found.isDirectory() : !hasExtension) return folderOf(path, () => listFiles(path));
+  return folderOf(dirname(path), () => (found ? [basename(path)] : []), true);
 }
 
 export function requireFolder(path: string): void {

@@ -8,6 +8,8 @@ export interface FileKind {
   extension: RegExp;
   /** What `das.spec_ref` may hold for it, besides `path` and `inject`. */
   pins: (keyof SpecRef)[];
+  /** Its records leave out the fields that they have no value for. */
+  omitsFields?: boolean;
   load?(): Promise<{ format: FileFormat }>;
 }
 
@@ -29,11 +31,13 @@ export const KINDS: FileKind[] = [
   },
   {
     name: 'XML',
+    omitsFields: true,
     extension: /\.xml(\.gz)?$/i,
     pins: ['xpath', 'namespaces', 'encoding'],
   },
   {
     name: 'JSON',
+    omitsFields: true,
     extension: /\.(jsonl?|ndjson)(\.gz)?$/i,
     pins: ['json_path', 'encoding'],
     load: () => import('./json/format.ts'),
@@ -42,6 +46,12 @@ export const KINDS: FileKind[] = [
   { name: 'Parquet', extension: /\.parquet$/i, pins: [] },
   { name: 'PDF', extension: /\.pdf$/i, pins: [...GRID_PINS, 'pages', 'pdf_table'] },
 ];
+
+/** These may well hold tables, so they are named rather than passed over. */
+export const UNSUPPORTED = {
+  extension: /\.(zip|7z|rar|tar|tgz|bz2|xz|zst|ods|xlsb|numbers)$/i,
+  help: 'unpack it, or save it as .xlsx or CSV',
+};
 
 export function kindOf(name: string): FileKind | undefined {
   return KINDS.find(({ extension }) => extension.test(name));

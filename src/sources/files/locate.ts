@@ -15,7 +15,7 @@ export function locate(folder: Folder, { specRef, physicalName }: Contract): Loc
   const path = specRef.path && posix.normalize(specRef.path.replaceAll('\\', '/'));
   if (path && statSync(join(folder.path, path), { throwIfNoEntry: false })?.isFile()) return { names: [path] };
   // Bootstrap names a resource after its file, so a missing `a[1].csv` is not taken for a glob that `a1.csv` matches.
-  if (path && isGlob(path) && withoutExtension(path) !== physicalName)
+  if (path && isGlob(path) && !physicalName.startsWith(withoutExtension(path)))
     return { names: findFiles(folder.path, path), covers: matcher(path) };
   const wanted = (path ?? physicalName).toLowerCase();
   const names = folder

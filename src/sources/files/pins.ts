@@ -2,7 +2,7 @@ import type { Contract } from '../../model/contract.ts';
 import { type Problem, problem } from '../../model/problem.ts';
 import type { SourceSettings } from '../../model/source.ts';
 import type { FileDialect, SpecRef } from '../../model/spec-ref.ts';
-import { CSV, KINDS, kindOf } from './formats.ts';
+import { CSV, KINDS, kindOf, UNSUPPORTED } from './formats.ts';
 
 export function dialectOf({ encoding, delimiter, quote, header_row }: SourceSettings): FileDialect {
   return { encoding, delimiter, quote, header_row };
@@ -23,10 +23,8 @@ export function checkPins({ id, file, specRef }: Contract): Problem[] {
   ];
   const { path = '', inject = {}, ...pins } = specRef;
   if (pins.table || pins.schema) return refuse('a file is named by path, not by schema or table');
-  if (/\.(zip|7z|rar|tar|tgz|bz2|xz|zst|ods|xlsb|numbers)$/i.test(path)) {
-    const help = 'unpack it, or save it as .xlsx or CSV';
-    return [problem('unsupported', `${id}: files like ${path} cannot be read`, { place: file, help })];
-  }
+  if (UNSUPPORTED.extension.test(path))
+    return [problem('unsupported', `${id}: files like ${path} cannot be read`, { place: file, help: UNSUPPORTED.help })];
   const kind = kindOf(path);
   const known: string[] = (kind ? [kind] : KINDS).flatMap((candidate) => candidate.pins);
   const files = kind ? `${kind.name} files` : 'files';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { foldHeader } from '../../model/fields.ts';
 import type { Slice } from '../../model/load.ts';
 import { failure } from '../../model/problem.ts';
-import type { Extraction, ReadRequest, SourceContext } from '../../model/source.ts';
+import type { Extraction, Fates, ReadRequest, SourceContext } from '../../model/source.ts';
 import type { SpecRef } from '../../model/spec-ref.ts';
 import { digestFile, type Folder, guarded, requireFolder, signature } from './folder.ts';
 import type { FileReading } from './format.ts';
@@ -64,8 +64,7 @@ function injecting(name: string, { contract, fates }: ReadRequest): Pick<FileRea
   const inject = Object.entries(contract.specRef.inject ?? {});
   const added = inject.map(([field]) => field);
   if (added.length === 0) return { fates, contextOf: () => undefined };
-  return {
-    fates(fields, typedByPeople) {
+  const ownFates: Fates = (fields, typedByPeople) => {
       const twice = fields.find((field) => added.some((other) => foldHeader(other) === foldHeader(field)));
       if (twice !== undefined) {
         throw failure('badContract', `${name} has a field ${twice} of its own, which inject would hide`, {
@@ -81,7 +80,9 @@ function injecting(name: string, { contract, fates }: ReadRequest): Pick<FileRea
         });
       }
       return all.slice(0, fields.length);
-    },
+    };
+  return {
+    fates: Object.assign(ownFates, { hidesSome: fates.hidesSome }),
     contextOf: (sheet = '') =>
       Object.fromEntries(inject.map(([field, what]) => [field, what === 'sheet' ? sheet : name])),
   };

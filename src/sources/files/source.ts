@@ -1,7 +1,9 @@
-import { relative, sep } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { failure } from '../../model/problem.ts';
 import type { Source, SourceAdapter, SourceContext } from '../../model/source.ts';
-import { guarded, locateFolder } from './folder.ts';
+import { guarded, locateFolder, signature } from './folder.ts';
+import { locate } from './locate.ts';
+import { unreadFiles } from './unread-files.ts';
 import { checkPins, dialectOf } from './pins.ts';
 import { planFiles } from './plan-files.ts';
 
@@ -17,6 +19,12 @@ function open(context: SourceContext): Source {
     asks: ({ specRef: { path, ...dialect } }) => ({ dialect: { ...dialectOf(settings), ...dialect } }),
     discover: (options = {}) =>
       guarded(async () => (await import('./discover.ts')).discoverFiles(context, folder, options)),
+    notices: () => guarded(async () => unreadFiles(context, folder)),
+    estimate: (contract) =>
+      guarded(async () => {
+        const sizes = locate(folder, contract).names.map((name) => signature(join(folder.path, name)).size);
+        return { slices: sizes.length, bytes: sizes.reduce((sum, size) => sum + size, 0) };
+      }),
     plan: (request) => guarded(() => planFiles(context, folder, request)),
     close: async () => undefined,
   };

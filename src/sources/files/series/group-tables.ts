@@ -1,0 +1,53 @@
+import { foldHeader } from '../../../model/fields.ts';
+import { isFailure } from '../../../model/problem.ts';
+import type { ResourceFacts } from '../../../model/source.ts';
+import { kindOf } from '../formats.ts';
+import type { ListedTable } from '../list-tables.ts';
+import { familyOf } from './series-name.ts';
+
+export type Group = [ListedTable, ...ListedTable[]];
+
+export function groupBy(tables: ListedTable[], keyOf: (table: ListedTable) => unknown[]): Group[] {
+  const groups = new Map<string, Group>();
+  for (const table of tables) {
+    const key = JSON.stringify(keyOf(table));
+    if (!groups.get(key)?.push(table)) groups.set(key, [table]);
+  }
+  return [...groups.values()];
+}
+
+/** The tables whose files are of one kind, and named alike but for a date or number. */
+export function byName(tables: ListedTable[]): Group[] {
+  const files = new Set(tables.map(({ file }) => file.name));
+  // A packed copy beside its original would double every row.
+  const isCopy = (name: string) => /\.gz$/i.test(name) && files.has(name.slice(0, -3));
+  return groupBy(tables, ({ file, name }) => [familyOf(file.name), kindOf(file.name)?.name, isCopy(file.name), name]);
+}
+
+/** Reads each table to learn its shape. Those that cannot be read have none. */
+export async function byShape(tables: ListedTable[]): Promise<{ groups: Group[]; unreadable: ListedTable[] }> {
+  const shapes: { facts: ResourceFacts; group: Group }[] = [];
+  const unreadable: ListedTable[] = [];
+  for (const table of tables) {
+    try {
+      const facts = await table.describe();
+      const mayOmit = kindOf(table.file.name)?.omitsFields ?? false;
+      const known = shapes.find((shape) => isSameShape(shape.facts, facts, mayOmit));
+      if (known) known.group.push(table);
+      else shapes.push({ facts, group: [table] });
+    } catch (error) {
+      if (isFailure(error, 'interrupted')) throw error;
+      unreadable.push(table);
+    }
+  }
+  return { groups: shapes.map(({ group }) => group), unreadable };
+}
+
+function isSameShape(left: ResourceFacts, right: ResourceFacts, mayOmit: boolean): boolean {
+  const whereabouts = ({ specRef: { path, sheet, units_row, totals_row, subtotals, footnotes, ...pins } = {} }: ResourceFacts) =>
+    JSON.stringify(pins);
+  const names = new Set(left.fields.map(({ name }) => foldHeader(name)));
+  const shared = right.fields.filter(({ name }) => names.has(foldHeader(name))).length;
+  const most = Math.max(left.fields.length, right.fields.length);
+  return whereabouts(left) === whereabouts(right) && shared >= (mayOmit ? (most * 2) / 3 : most);
+}
