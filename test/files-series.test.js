@@ -72,7 +72,12 @@ test.each([
 ])('where %s, the file is part of the key and no row is lost', async (_, first, content, second, later) => {
   const { files, key, rows } = await series({ [first]: content, [second]: later });
   expect([files, key[0]]).toEqual(['parts', 'source_file']);
-  expect(await rows('qty, source_file')).toEqual([['1', first], ['2', first], ['3', second], ['4', second]]);
+  expect(await rows('qty, source_file')).toEqual([
+    ['1', first],
+    ['2', first],
+    ['3', second],
+    ['4', second],
+  ]);
 });
 
 test('types and key fit every file', async () => {
@@ -81,13 +86,35 @@ test('types and key fit every file', async () => {
     'x_2.csv': 'id;late;size;day;code;mixed;gap\n2;3;1,25;31/01/2026;007;1,5;n/a\n2;4;2;28/02/2026;8;2,5;2\n',
   });
   expect(key).toEqual([]);
-  expect(types).toEqual({ id: 'bigint', late: 'bigint', size: 'decimal(18,4)', day: 'date', code: 'varchar', mixed: 'varchar', gap: 'bigint' });
-  expect((await rows('day::VARCHAR, size::VARCHAR')).slice(0, 2)).toEqual([['2026-01-31', '1.2500'], ['2026-02-01', '5.0000']]);
+  expect(types).toEqual({
+    id: 'bigint',
+    late: 'bigint',
+    size: 'decimal(18,4)',
+    day: 'date',
+    code: 'varchar',
+    mixed: 'varchar',
+    gap: 'bigint',
+  });
+  expect((await rows('day::VARCHAR, size::VARCHAR')).slice(0, 2)).toEqual([
+    ['2026-01-31', '1.2500'],
+    ['2026-02-01', '5.0000'],
+  ]);
 });
 
 test('a file of another shape gets its own contract, and an unreadable one stops no other', async () => {
-  const shop = shopWith({ 'x_1.csv': 'id\n1\n', 'x_2.csv': 'id\n2\n', 'x_3.csv': 'a,b\n1,2\n', 'x_4.csv': '\0\0', 'y.csv.gz': gzipSync('a\n1\n').subarray(0, 15) });
-  expect((await shop.bootstrap()).map(({ name, outcome }) => [name, outcome])).toEqual([['x', 'written'], ['x_3', 'written'], ['x_4', 'failed'], ['y', 'failed']]);
+  const shop = shopWith({
+    'x_1.csv': 'id\n1\n',
+    'x_2.csv': 'id\n2\n',
+    'x_3.csv': 'a,b\n1,2\n',
+    'x_4.csv': '\0\0',
+    'y.csv.gz': gzipSync('a\n1\n').subarray(0, 15),
+  });
+  expect((await shop.bootstrap()).map(({ name, outcome }) => [name, outcome])).toEqual([
+    ['x', 'written'],
+    ['x_3', 'written'],
+    ['x_4', 'failed'],
+    ['y', 'failed'],
+  ]);
   const { resources, problems } = await shop.ingest();
   expect([problems, resources.map(({ counts }) => counts.new)]).toEqual([[], [2, 1]]);
 });
@@ -108,14 +135,18 @@ test('an empty file under a glob is named, blocks no other, and replaces no deli
   shop.write('data/x_2.csv', '');
   shop.write('data/x_4.csv', 'id\n4\n');
   const { exitCode, resources } = await shop.ingest();
-  expect([exitCode, resources[0].notices]).toEqual([0, [2, 3].map((n) => `x_${n}.csv is empty (0 bytes), and is passed over`)]);
+  expect([exitCode, resources[0].notices]).toEqual([
+    0,
+    [2, 3].map((n) => `x_${n}.csv is empty (0 bytes), and is passed over`),
+  ]);
   expect((await rows('id')).flat()).toEqual(['1', '2', '4']);
 });
 
 test('ingest names the files that no contract reads', async () => {
   const shop = shopWith({ 'prices_2026-01.csv': 'id\n1\n', 'draft.csv': 'id\n1\n' });
   await shop.bootstrap({ exclude: ['draft'] });
-  for (const name of ['prices_2026-02.csv', 'stock.csv', 'old.zip', 'logo.png', 'README.txt']) shop.write(`data/${name}`, 'id\n2\n');
+  for (const name of ['prices_2026-02.csv', 'stock.csv', 'old.zip', 'logo.png', 'README.txt'])
+    shop.write(`data/${name}`, 'id\n2\n');
   const { code, stdout, stderr } = await shop.cli('ingest');
   expect(code).toBe(0);
   expect((stdout + stderr).match(/\S+ matches no contract; \w+ \w*/g)).toEqual([
@@ -127,15 +158,28 @@ test('ingest names the files that no contract reads', async () => {
 
 test.each([[['id']], [[]]])('an injected name follows a renamed file, with the key %j', async (key) => {
   const shop = shopWith({ 'a.csv': 'id\n1\n', 'b.csv': 'id\n "2"\n' });
-  shop.contract('t', { id: 'bigint', origin: 'varchar' }, { key, spec_ref: { path: '*.csv', inject: { origin: 'file' } } });
+  shop.contract(
+    't',
+    { id: 'bigint', origin: 'varchar' },
+    { key, spec_ref: { path: '*.csv', inject: { origin: 'file' } } },
+  );
   const rows = () => shop.sql('SELECT id, origin FROM das_shop.t__current ORDER BY id');
   await shop.ingest();
-  expect(await rows()).toEqual([['1', 'a.csv'], ['2', 'b.csv']]);
+  expect(await rows()).toEqual([
+    ['1', 'a.csv'],
+    ['2', 'b.csv'],
+  ]);
   renameSync(shop.path('data/a.csv'), shop.path('data/c.csv'));
   expect((await shop.ingest()).notices).toContain('a.csv was renamed to c.csv');
-  expect(await rows()).toEqual([['1', 'c.csv'], ['2', 'b.csv']]);
+  expect(await rows()).toEqual([
+    ['1', 'c.csv'],
+    ['2', 'b.csv'],
+  ]);
   await shop.rebuild();
-  expect(await rows()).toEqual([['1', 'c.csv'], ['2', 'b.csv']]);
+  expect(await rows()).toEqual([
+    ['1', 'c.csv'],
+    ['2', 'b.csv'],
+  ]);
 });
 
 test.each([

@@ -25,16 +25,24 @@ export async function discoverFiles(context: SourceContext, folder: Folder, opti
   const resourceOf = (group: Group, spared: ListedTable[] = []): Resource => {
     const [first, second] = group;
     const known = { file: first.file.name, isReadBy: ({ id }: { id: string }) => id === first.readers[0]?.id };
-    if (!second) return { ...known, name: tableName(withoutExtension(known.file), first.name), describe: first.describe };
+    if (!second)
+      return { ...known, name: tableName(withoutExtension(known.file), first.name), describe: first.describe };
     const files = group.map(({ file }) => file.name);
     const taken = new Set([...files, ...spared.map(({ file }) => file.name)]);
-    const series = nameSeries(files, allFiles.filter((name) => !taken.has(name)));
+    const series = nameSeries(
+      files,
+      allFiles.filter((name) => !taken.has(name)),
+    );
     const describe = async () => {
       const members: Member[] = [];
       for (const { file, describe } of group) members.push({ file, facts: await describe() });
       return describeSeries(members as [Member], series);
     };
-    return { ...known, name: tableName(series.stem || basename(folder.path), first.name), describe: () => guarded(describe) };
+    return {
+      ...known,
+      name: tableName(series.stem || basename(folder.path), first.name),
+      describe: () => guarded(describe),
+    };
   };
 
   const resources: Resource[] = [];
@@ -51,8 +59,14 @@ export async function discoverFiles(context: SourceContext, folder: Folder, opti
     const { groups, unreadable } = chosen.length > 1 ? await byShape(chosen) : { groups: [], unreadable: chosen };
     const isPassedOver = ({ file }: ListedTable) => file.size === 0 && groups.some((group) => group.length > 1);
     for (const { file } of unreadable.filter(isPassedOver)) options.onSkipped?.(file.name, 'it is empty (0 bytes)');
-    const single = [...unreadable.filter((table) => !isPassedOver(table)), ...unread.filter((table) => !isChosen(table))];
-    resources.push(...groups.map((group) => resourceOf(group, unreadable)), ...single.map((table) => resourceOf([table])));
+    const single = [
+      ...unreadable.filter((table) => !isPassedOver(table)),
+      ...unread.filter((table) => !isChosen(table)),
+    ];
+    resources.push(
+      ...groups.map((group) => resourceOf(group, unreadable)),
+      ...single.map((table) => resourceOf([table])),
+    );
   }
   return toldApart(resources.sort((a, b) => naturalOrder(a.file, b.file)));
 }

@@ -21,7 +21,9 @@ export interface ListedTable {
 
 export async function listTables(context: SourceContext, folder: Folder, options: DiscoverOptions) {
   const { settings, signal } = context;
-  const contracts = context.contracts().map((contract) => ({ contract, names: new Set(locate(folder, contract).names) }));
+  const contracts = context
+    .contracts()
+    .map((contract) => ({ contract, names: new Set(locate(folder, contract).names) }));
   const listed: ListedTable[] = [];
   for (const name of folder.files()) {
     const path = join(folder.path, name);

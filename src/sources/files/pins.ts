@@ -24,7 +24,9 @@ export function checkPins({ id, file, specRef }: Contract): Problem[] {
   const { path = '', inject = {}, ...pins } = specRef;
   if (pins.table || pins.schema) return refuse('a file is named by path, not by schema or table');
   if (UNSUPPORTED.extension.test(path))
-    return [problem('unsupported', `${id}: files like ${path} cannot be read`, { place: file, help: UNSUPPORTED.help })];
+    return [
+      problem('unsupported', `${id}: files like ${path} cannot be read`, { place: file, help: UNSUPPORTED.help }),
+    ];
   const kind = kindOf(path);
   const known: string[] = (kind ? [kind] : KINDS).flatMap((candidate) => candidate.pins);
   const files = kind ? `${kind.name} files` : 'files';

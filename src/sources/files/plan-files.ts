@@ -65,22 +65,22 @@ function injecting(name: string, { contract, fates }: ReadRequest): Pick<FileRea
   const added = inject.map(([field]) => field);
   if (added.length === 0) return { fates, contextOf: () => undefined };
   const ownFates: Fates = (fields, typedByPeople) => {
-      const twice = fields.find((field) => added.some((other) => foldHeader(other) === foldHeader(field)));
-      if (twice !== undefined) {
-        throw failure('badContract', `${name} has a field ${twice} of its own, which inject would hide`, {
-          place: contract.file,
-          help: 'give the injected field another name in das.spec_ref',
-        });
-      }
-      const all = fates([...fields, ...added], typedByPeople);
-      if (all.slice(fields.length).some((fate) => typeof fate === 'function')) {
-        throw failure('badContract', `${contract.id}: an injected field cannot be masked`, {
-          place: contract.file,
-          help: 'the names of files are in the landing zone and in _slice as they are',
-        });
-      }
-      return all.slice(0, fields.length);
-    };
+    const twice = fields.find((field) => added.some((other) => foldHeader(other) === foldHeader(field)));
+    if (twice !== undefined) {
+      throw failure('badContract', `${name} has a field ${twice} of its own, which inject would hide`, {
+        place: contract.file,
+        help: 'give the injected field another name in das.spec_ref',
+      });
+    }
+    const all = fates([...fields, ...added], typedByPeople);
+    if (all.slice(fields.length).some((fate) => typeof fate === 'function')) {
+      throw failure('badContract', `${contract.id}: an injected field cannot be masked`, {
+        place: contract.file,
+        help: 'the names of files are in the landing zone and in _slice as they are',
+      });
+    }
+    return all.slice(0, fields.length);
+  };
   return {
     fates: Object.assign(ownFates, { hidesSome: fates.hidesSome }),
     contextOf: (sheet = '') =>

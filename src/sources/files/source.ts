@@ -3,9 +3,9 @@ import { failure } from '../../model/problem.ts';
 import type { Source, SourceAdapter, SourceContext } from '../../model/source.ts';
 import { guarded, locateFolder, signature } from './folder.ts';
 import { locate } from './locate.ts';
-import { unreadFiles } from './unread-files.ts';
 import { checkPins, dialectOf } from './pins.ts';
 import { planFiles } from './plan-files.ts';
+import { unreadFiles } from './unread-files.ts';
 
 export const adapter: SourceAdapter = { open, check: checkPins };
 
@@ -20,7 +20,7 @@ function open(context: SourceContext): Source {
     discover: (options = {}) =>
       guarded(async () => (await import('./discover.ts')).discoverFiles(context, folder, options)),
     notices: () => guarded(async () => unreadFiles(context, folder)),
-    estimate: (contract) =>
+    estimate: ({ contract }) =>
       guarded(async () => {
         const sizes = locate(folder, contract).names.map((name) => signature(join(folder.path, name)).size);
         return { slices: sizes.length, bytes: sizes.reduce((sum, size) => sum + size, 0) };

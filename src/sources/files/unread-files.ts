@@ -8,7 +8,9 @@ import { familyOf } from './series/series-name.ts';
 
 /** Names the files that no contract reads, except those that bootstrap was told to leave. */
 export function unreadFiles({ name: source, settings, contracts }: SourceContext, folder: Folder): string[] {
-  const readers = new Map(contracts().flatMap((contract) => locate(folder, contract).names.map((name) => [name, contract])));
+  const readers = new Map(
+    contracts().flatMap((contract) => locate(folder, contract).names.map((name) => [name, contract])),
+  );
   const strangers = folder.strangers();
   const unread = [...folder.files(), ...strangers].filter((name) => !readers.has(name));
   if (unread.length === 0) return [];

@@ -30,7 +30,10 @@ export async function describeSeries(members: [Member, ...Member[]], series: Ser
 
   const agreed = versions.map(agreement);
   const profile = agreed.includes(undefined) ? new RowsProfile(series.stem, names) : undefined;
-  const overlap = new Overlap(names.length, key.map((field) => names.indexOf(field)));
+  const overlap = new Overlap(
+    names.length,
+    key.map((field) => names.indexOf(field)),
+  );
   let encoding: Encoding | undefined;
   for (const { file, facts } of telling) {
     encoding = await readValues(file, facts.specRef, names, (cells) => {
@@ -44,12 +47,17 @@ export async function describeSeries(members: [Member, ...Member[]], series: Ser
     const field = agreed[index] ?? reconciled(all, profiled?.[index]);
     const isSparse = all.length < telling.length;
     const required = (!isSparse && all.every((version) => version.required)) || undefined;
-    return { ...field, required, properties: isSparse ? { ...field.properties, 'das.sparse': true } : field.properties };
+    return {
+      ...field,
+      required,
+      properties: isSparse ? { ...field.properties, 'das.sparse': true } : field.properties,
+    };
   });
 
   const { files, reason, isKeyedByFile } = relation(overlap, series, key);
   const [fileField = ''] = uniqueNames(['source_file'], '', uniqueNames(names, ''));
-  const other = files === 'parts' ? 'if each is the whole table, set das.files: snapshots' : 'if they add up, set das.files: parts';
+  const other =
+    files === 'parts' ? 'if each is the whole table, set das.files: snapshots' : 'if they add up, set das.files: parts';
   const total = (figure: 'rows' | 'bytes') => members.reduce((sum, { facts }) => sum + (facts[figure] ?? 0), 0);
   return {
     ...lead.facts,
@@ -61,7 +69,9 @@ export async function describeSeries(members: [Member, ...Member[]], series: Ser
     bytes: total('bytes'),
     notices: [
       `${counted(members.length, 'file')} match ${series.glob}, and are taken for ${files}: ${reason}; ${other}`,
-      ...(series.isClosed ? ['path lists them, as a wildcard would take in other files; later ones must be added to it'] : []),
+      ...(series.isClosed
+        ? ['path lists them, as a wildcard would take in other files; later ones must be added to it']
+        : []),
       ...fileNotices(members),
       ...fields.flatMap(({ name, remark }) => (remark ? `${name}: ${remark}` : [])),
     ],
@@ -100,7 +110,8 @@ function fieldVersions(members: Member[]): Versions[] {
 }
 
 function agreement([first, ...rest]: Versions): FieldFacts | undefined {
-  const isSame = ({ type, properties }: FieldFacts) => isDeepStrictEqual([type, properties], [first.type, first.properties]);
+  const isSame = ({ type, properties }: FieldFacts) =>
+    isDeepStrictEqual([type, properties], [first.type, first.properties]);
   return rest.every(isSame) ? first : undefined;
 }
 

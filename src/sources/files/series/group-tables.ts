@@ -1,7 +1,7 @@
 import { foldHeader } from '../../../model/fields.ts';
 import { isFailure } from '../../../model/problem.ts';
 import type { ResourceFacts } from '../../../model/source.ts';
-import { kindOf } from '../formats.ts';
+import { kindOf, withoutExtension } from '../formats.ts';
 import type { ListedTable } from '../list-tables.ts';
 import { familyOf } from './series-name.ts';
 
@@ -18,10 +18,15 @@ export function groupBy(tables: ListedTable[], keyOf: (table: ListedTable) => un
 
 /** The tables whose files are of one kind, and named alike but for a date or number. */
 export function byName(tables: ListedTable[]): Group[] {
-  const files = new Set(tables.map(({ file }) => file.name));
-  // A packed copy beside its original would double every row.
-  const isCopy = (name: string) => /\.gz$/i.test(name) && files.has(name.slice(0, -3));
-  return groupBy(tables, ({ file, name }) => [familyOf(file.name), kindOf(file.name)?.name, isCopy(file.name), name]);
+  // One month in two forms would double every row, so each further form of a stem starts a series of its own.
+  const forms = new Map<string, Set<string>>();
+  return groupBy(tables, ({ file, name }) => {
+    const kind = kindOf(file.name)?.name;
+    const stem = `${kind} ${withoutExtension(file.name).toLowerCase()}`;
+    const seen = (forms.get(stem) ?? new Set<string>()).add(file.name);
+    forms.set(stem, seen);
+    return [familyOf(file.name), kind, seen.size, name];
+  });
 }
 
 /** Reads each table to learn its shape. Those that cannot be read have none. */
@@ -44,8 +49,9 @@ export async function byShape(tables: ListedTable[]): Promise<{ groups: Group[];
 }
 
 function isSameShape(left: ResourceFacts, right: ResourceFacts, mayOmit: boolean): boolean {
-  const whereabouts = ({ specRef: { path, sheet, units_row, totals_row, subtotals, footnotes, ...pins } = {} }: ResourceFacts) =>
-    JSON.stringify(pins);
+  const whereabouts = ({
+    specRef: { path, sheet, units_row, totals_row, subtotals, footnotes, ...pins } = {},
+  }: ResourceFacts) => JSON.stringify(pins);
   const names = new Set(left.fields.map(({ name }) => foldHeader(name)));
   const shared = right.fields.filter(({ name }) => names.has(foldHeader(name))).length;
   const most = Math.max(left.fields.length, right.fields.length);

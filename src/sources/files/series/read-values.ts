@@ -27,7 +27,8 @@ export async function readValues(
       const cells = fields.map(() => '');
       for (const [name, value] of Object.entries(_data)) {
         const at = places.get(name) ?? places.get(foldHeader(name));
-        if (at !== undefined && value !== null) cells[at] = typeof value === 'string' ? trimmed(value) : (stringify(value) ?? '');
+        if (at !== undefined && value !== null)
+          cells[at] = typeof value === 'string' ? trimmed(value) : (stringify(value) ?? '');
       }
       visit(cells);
     }
