@@ -26,21 +26,21 @@ export interface ContractDraft {
 export interface Columns {
   /** The column that each field becomes. An excluded field has none. */
   names: Map<string, string>;
-  /** Text fields named like a password or token. They never land, unless the key needs them. A source may add nested ones. */
+  /** Text fields and nested members named like a password or token. They never land, unless the key needs them. */
   excluded: string[];
 }
 
-export function columnsOf({ fields, key, properties }: ResourceFacts): Columns {
+export function columnsOf({ fields, key, nestedSecrets = [] }: ResourceFacts): Columns {
   const secret = fields.filter(
     ({ name, type }) => type.kind === 'text' && isNamedLikeSecret(name) && !key.includes(name),
   );
   const excluded = secret.length < fields.length ? secret.map(({ name }) => name) : [];
-  const nested = (properties?.['das.exclude'] ?? []) as string[];
+
   const kept = fields.map(({ name }) => name).filter((name) => !excluded.includes(name));
   const names = uniqueNames(kept, 'column');
   return {
     names: new Map(kept.map((field, index) => [field, names[index] ?? ''])),
-    excluded: [...excluded, ...nested],
+    excluded: [...excluded, ...nestedSecrets],
   };
 }
 
@@ -94,10 +94,10 @@ export function contractYaml({ source, resource, physicalName, facts, columns, f
       .filter((reference) => !expressible.includes(reference))
       .map(({ from, to }) => `${from} refers to ${to}, names that an ODCS relationship cannot hold.`),
   ];
-  const { 'das.exclude': _, ...own } = facts.properties ?? {};
+
   const settings: unknown[] = asProperties({
     ...(facts.specRef && { 'das.spec_ref': facts.specRef }),
-    ...own,
+    ...facts.properties,
   });
   if (excluded.length > 0)
     settings.push(

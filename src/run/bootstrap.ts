@@ -1,6 +1,5 @@
 import { statSync } from 'node:fs';
-import picomatch from 'picomatch';
-import { snakeCase } from '../model/names.ts';
+import { choiceMatcher } from '../model/choice.ts';
 import { failure, isFailure, type Problem, problemsOf, stopIfAborted } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Discovered, DiscoverOptions } from '../model/source.ts';
@@ -57,11 +56,8 @@ export async function bootstrap(
   const opened = spec && entry.definition ? { ...entry, definition: { ...entry.definition, unset: [] } } : entry;
 
   return withSource(workspace, opened, options, async (source) => {
-    const all = await source.discover({ spec, xpath: choice.xpath, include: choice.include, onSkipped, onNotice });
-    const [included, excluded] = [
-      matcher(choice.include?.length ? choice.include : undefined),
-      matcher(choice.exclude),
-    ];
+    const all = await source.discover({ spec, ...choice, onSkipped, onNotice });
+    const [included, excluded] = [choiceMatcher(choice.include), choiceMatcher(choice.exclude)];
     const asked = all.filter((found) => (included?.(found) ?? true) && !excluded?.(found));
     const chosen = withNeeded(asked, all);
     if (chosen.length === 0) {
@@ -108,14 +104,6 @@ export async function bootstrap(
     }
     return results;
   });
-}
-
-function matcher(globs: string[] | undefined) {
-  const matches = globs && picomatch(globs, { nocase: true, bash: true });
-  return (
-    matches &&
-    (({ name, file = name }: Discovered) => [name, snakeCase(name), file].some((spelling) => matches(spelling)))
-  );
 }
 
 /** A child resource cannot be read without its parent's contract. */

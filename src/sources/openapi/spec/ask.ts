@@ -1,73 +1,41 @@
 import type { Endpoint } from '../../../model/endpoint.ts';
+import { isFailure } from '../../../model/problem.ts';
 import type { HttpClient } from '../../http/client.ts';
-import { header, isSuccess } from '../../http/message.ts';
+import { type HttpResponse, isSuccess } from '../../http/message.ts';
 import { JsonPage } from '../../records/json-page.ts';
-import { JsonError } from '../../records/json-scanner.ts';
+import { Answer } from '../answer.ts';
+import { type Asking, endpointRequest } from '../endpoint-request.ts';
 import { Unusable } from './document.ts';
-import type { Listing } from './listing.ts';
-import type { Answer } from './sampled-listing.ts';
 
-/** A look at a service is not tried again, unless the service asks for patience. */
+/** A look at a service is not tried again, unless the service asks for patience or a gateway fails. */
 export const FINAL_STATUSES = Array.from({ length: 102 }, (_, index) => 400 + index).filter((status) => status !== 429);
 
 export class Refused extends Unusable {
   readonly status: number;
 
-  constructor(message: string, status: number) {
-    super(message);
-    this.status = status;
+  constructor(client: HttpClient, response: HttpResponse) {
+    const [{ message, help }] = client.refusal(response).problems;
+    super(message, response.status === 404 ? undefined : help);
+    this.status = response.status;
   }
 }
 
-/** One page. `values` fill the placeholders, and `paging` is added to the first page's parameters. */
-export async function ask(
-  client: HttpClient,
-  endpoint: Endpoint,
-  values: Record<string, string> = {},
-  paging: Record<string, string | number> = {},
-): Promise<Answer> {
-  const { path, method, params, body, pagination } = endpoint;
-  const all = { ...(pagination?.size_param && { [pagination.size_param]: pagination.size }), ...paging };
-  const inBody = method === 'POST' && pagination?.in !== 'query';
-  const url = client.url(
-    path.replace(/\{(.+?)\}/g, (_, name) => encodeURIComponent(values[name] ?? '')),
-    { ...params, ...(!inBody && all) },
-  );
-  const response = await client.request({
-    url,
-    method,
-    tolerate: FINAL_STATUSES,
-    ...(method === 'POST' && {
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify({ ...body, ...(inBody && all) }),
-    }),
-  });
-  if (!isSuccess(response)) throw new Refused(client.refusal(response).message, response.status);
-  try {
-    new JsonPage(response.body);
-  } catch (error) {
-    if (!(error instanceof JsonError)) throw error;
-    throw new Unusable(client.failure(url, 'does not answer in JSON').message);
-  }
-  return {
-    body: JSON.parse(new TextDecoder().decode(response.body)),
-    hasNextLink: /\brel="?next\b/i.test(header(response, 'link') ?? ''),
-    page: (steps) => new JsonPage(response.body, steps),
-  };
+/** A response in JSON, of which it is not yet sure where the records are. */
+export interface Reply {
+  response: HttpResponse;
+  body: unknown;
+  hasNextLink: boolean;
+  page(steps: string[]): JsonPage;
 }
 
-/** The records that come for some paging parameters. Undefined if the server will not have them. */
-export async function pageOf(
-  client: HttpClient,
-  { endpoint, envelope }: Pick<Listing, 'endpoint' | 'envelope'>,
-  values: Record<string, string>,
-  paging: Record<string, string | number>,
-): Promise<JsonPage | undefined> {
+export async function ask(client: HttpClient, endpoint: Endpoint, asking: Asking = {}): Promise<Reply> {
+  const response = await client.request({ ...endpointRequest(client, endpoint, asking), tolerate: FINAL_STATUSES });
+  if (!isSuccess(response)) throw new Refused(client, response);
   try {
-    const page = (await ask(client, endpoint, values, paging)).page(envelope.steps);
-    return page.found === 'list' || page.found === 'null' ? page : undefined;
+    const { nextLink, records } = new Answer(client, { path: endpoint.path }, response);
+    const body = JSON.parse(new TextDecoder().decode(records.bytes));
+    return { response, body, hasNextLink: nextLink !== undefined, page: (steps) => new JsonPage(records.bytes, steps) };
   } catch (error) {
-    if (error instanceof Unusable) return undefined;
-    throw error;
+    throw isFailure(error, 'sourceFailed') ? new Unusable(error.message) : error;
   }
 }

@@ -34,7 +34,7 @@ export function factsOf(
     ...parent?.request,
     parent: parent && above && { resource: above.contract, params: parent.fields },
   };
-  const secrets = nestedSecrets(listing.envelope.record, shapeOf);
+
   const ownFields = listing.fields.filter(({ name }) => !fed.some(([taken]) => taken === name));
   return {
     kind: 'table',
@@ -42,7 +42,8 @@ export function factsOf(
     fields: [...context, ...ownFields],
     // An id may be unique only under its parent, and one record may be listed under several.
     key: listing.key === undefined ? [] : [...fed.map(([name]) => name), listing.key],
-    properties: { 'das.endpoint': endpoint, ...(secrets.length > 0 && { 'das.exclude': secrets }) },
+    properties: { 'das.endpoint': endpoint },
+    nestedSecrets: [...new Set([...nestedSecrets(listing.envelope.record, shapeOf), ...(listing.nestedSecrets ?? [])])],
     references: above
       ? [{ fields: fed.map(([name]) => name), resource: above.name, targetFields: fed.map(([, field]) => field) }]
       : [],

@@ -1,7 +1,7 @@
 import { type ColumnType, MAX_PRECISION, type ScalarType } from '../../../model/column-type.ts';
 import { isNamedLikeSecret, snakeCase } from '../../../model/names.ts';
 import type { FieldFacts } from '../../../model/source.ts';
-import { textOf } from './document.ts';
+import { textOf, Unusable } from './document.ts';
 import type { Shape, ShapeOf } from './shape.ts';
 
 const TEXT: ScalarType = { kind: 'text' };
@@ -74,9 +74,19 @@ function scalarOf({ kind, keywords: { format, multipleOf, pattern } }: Shape, na
 /** The paths of text members that are named like secrets, inside a record's nested values. */
 export function nestedSecrets(record: Shape, shapeOf: ShapeOf, steps: string[] = []): string[] {
   return [...record.members].flatMap(([name, schema]) => {
-    const member = shapeOf(schema);
-    const shape = member.kind === 'array' ? shapeOf(member.element) : member;
+    const shape = itemShape(schema, shapeOf);
     if (shape.kind === 'string') return steps.length > 0 && isNamedLikeSecret(name) ? [...steps, name].join('.') : [];
     return steps.length < SECRETS_DEPTH ? nestedSecrets(shape, shapeOf, [...steps, name]) : [];
   });
+}
+
+function itemShape(schema: unknown, shapeOf: ShapeOf): Shape {
+  try {
+    const shape = shapeOf(schema);
+    return shape.kind === 'array' ? shapeOf(shape.element) : shape;
+  } catch (error) {
+    // A JSON column needs no schema, so a broken one inside it costs nothing.
+    if (error instanceof Unusable) return shapeOf({});
+    throw error;
+  }
 }

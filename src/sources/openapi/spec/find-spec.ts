@@ -1,6 +1,7 @@
 import type { SourceContext } from '../../../model/source.ts';
 import type { HttpClient } from '../../http/client.ts';
 import { isSuccess } from '../../http/message.ts';
+import { FINAL_STATUSES } from './ask.ts';
 import { Spec } from './document.ts';
 
 /** Where frameworks put a spec: FastAPI, Swagger, springdoc, ASP.NET, NestJS and Django REST, among others. */
@@ -18,10 +19,6 @@ const USUAL_PLACES = [
   'api/schema/',
 ];
 const ACCEPT = { accept: 'application/json, application/yaml;q=0.9, */*;q=0.1' };
-/** A server may answer anything at a place that it does not know. Only a plea to slow down is heeded. */
-const NOT_HERE = Array.from({ length: 103 }, (_, index) => 400 + index).filter(
-  (status) => status !== 429 && status !== 502,
-);
 
 export const specText = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
 
@@ -47,7 +44,7 @@ export async function findSpec(
     ...USUAL_PLACES.map((place) => new URL(`/${place}`, client.url(''))),
   ];
   for (const url of new Map(places.map((place) => [place.href, place])).values()) {
-    const response = await client.request({ url, headers: ACCEPT, tolerate: NOT_HERE });
+    const response = await client.request({ url, headers: ACCEPT, tolerate: FINAL_STATUSES });
     const text = isSuccess(response) ? specText(response.body) : '';
     if (/(^|[{,]\s*)["']?(openapi|swagger)["']?\s*:\s*["']?\d/m.test(text) && !text.trimStart().startsWith('<'))
       return { spec: new Spec(text, redact(url.href)), url };

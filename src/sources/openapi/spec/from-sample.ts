@@ -2,17 +2,21 @@ import { uniqueNames } from '../../../model/names.ts';
 import { failure } from '../../../model/problem.ts';
 import type { Discovered, DiscoverOptions, ResourceFacts, SourceContext } from '../../../model/source.ts';
 import type { HttpClient } from '../../http/client.ts';
-import { ask, pageOf } from './ask.ts';
+import { Answer } from '../answer.ts';
+import { signsOf } from '../more-pages.ts';
+import { Pager } from '../pager.ts';
+import { ask } from './ask.ts';
 import { isNode, Unusable } from './document.ts';
 import { factsOf, readsSame } from './facts.ts';
 import { assembled, type Surroundings } from './listing.ts';
 import type { Operation } from './operations.ts';
-import { promisesMore } from './paging.ts';
+
 import { probedPaging } from './probe-paging.ts';
 import { sampledListing } from './sampled-listing.ts';
 import { surroundingsOf } from './surroundings.ts';
 import { nounsOf } from './words.ts';
 
+const SAMPLED_PAGES = 5;
 const HELP =
   'name the paths that list records with --include, as in --include orders; or give the spec with --spec FILE, or spec.swagger_url in _source.yml';
 
@@ -70,19 +74,27 @@ async function sampled(client: HttpClient, address: string, around: Surroundings
     security: [],
   };
   const unknown = assembled(operation, { steps: [], record: around.shapeOf({}), leaves: [] }, [], around);
-  const answer = await ask(client, unknown.endpoint);
-  const listing = sampledListing(unknown, answer, around);
-  const first = answer.page(listing.envelope.steps);
-  if (first.count === 0)
-    throw new Unusable('it has no record yet to take its fields from', 'run this again when it has');
+  const reply = await ask(client, unknown.endpoint);
+  const listing = sampledListing(unknown, reply, around);
+  const answer = new Answer(client, listing.endpoint, reply.response);
+  const { count } = answer.records;
+  if (count === 0) throw new Unusable('it has no record yet to take its fields from', 'run this again when it has');
 
-  const probe = (param: string, value: string | number) => pageOf(client, listing, {}, { [param]: value });
-  const pagination = listing.endpoint.pagination ?? (await probedPaging(listing, first, probe));
-  if (!pagination && promisesMore(listing.envelope.leaves, first.count))
-    throw new Unusable(
-      'it has more pages, which none of the usual parameters gives',
-      'write its contract by hand, with pagination under das.endpoint',
-    );
+  const { more, total = 0, pageCount = 0 } = signsOf(answer);
+  const promisesMore = more !== undefined || total > count || pageCount > 1;
+  const pagination = listing.endpoint.pagination ?? (await probedPaging(client, listing, answer.records, promisesMore));
+  if (!pagination && promisesMore && !signsOf(answer).nextUrl) {
+    const help = 'write its contract by hand, with pagination under das.endpoint';
+    throw new Unusable('it has more pages, which none of the usual parameters gives', help);
+  }
   const endpoint = { ...listing.endpoint, pagination };
-  return factsOf({ listing }, { ...listing, endpoint }, undefined, around.shapeOf);
+  const pages = [];
+  for await (const { records } of new Pager(client, endpoint, {}).scan())
+    if (pages.push(records) === SAMPLED_PAGES) break;
+  return factsOf(
+    { listing },
+    { ...sampledListing(unknown, reply, around, pages.slice(1)), endpoint },
+    undefined,
+    around.shapeOf,
+  );
 }

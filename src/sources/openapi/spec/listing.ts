@@ -30,6 +30,8 @@ export interface Listing extends Pick<Request, 'unfilled' | 'headers'> {
   key?: string;
   cursor?: string;
   notices: string[];
+  /** Those that a sample had. */
+  nestedSecrets?: string[];
   /** What the spec leaves open, so that only a look at the service can make this a resource. */
   doubt?: string;
 }

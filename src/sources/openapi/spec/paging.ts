@@ -137,16 +137,3 @@ function firstPage({ shape: { keywords }, description }: Parameter): number | un
   if (stated) return Number(stated);
   return /\b(zero|0)[- ](based|indexed)|start\w* (at|from|with) (0|zero)\b/i.test(description) ? 0 : undefined;
 }
-
-/** Whether a response says that more records follow the `count` that it holds. */
-export function promisesMore(leaves: Leaf[], count: number): boolean {
-  const sent = (leaf: Leaf | undefined) => leaf?.shape.keywords.sampled;
-  return (
-    Boolean(sent(tokenLeaf(leaves, 'cursor'))) ||
-    leaves.some(
-      (leaf) =>
-        (HAS_MORE.test(lastOf(leaf)) && sent(leaf) === true) ||
-        (TOTAL.test(lastOf(leaf)) && Number(sent(leaf)) > count),
-    )
-  );
-}

@@ -1,8 +1,9 @@
 import type { Endpoint } from '../../../model/endpoint.ts';
 import { snakeCase } from '../../../model/names.ts';
+import { placeholdersOf } from '../endpoint-request.ts';
 
 import { type Listing, nounOf } from './listing.ts';
-import { folded, listed, nounsOf, placeholdersIn, singular } from './words.ts';
+import { folded, listed, nounsOf, singular } from './words.ts';
 
 export interface Resource {
   listing: Listing;
@@ -19,13 +20,13 @@ const KEY_WORD = /(id|gid|uuid|guid|key|pk)$/;
 const pattern = (path: string) => path.replace(/\{[^{}]+\}/g, '{}').replace(/\/$/, '');
 
 /** How many values a listing needs from others. Parents have fewer. */
-export const depthOf = ({ endpoint, unfilled }: Listing) => placeholdersIn(endpoint.path).length + unfilled.length;
+export const depthOf = ({ endpoint, unfilled }: Listing) => placeholdersOf(endpoint.path).length + unfilled.length;
 
 /** A listing as a resource, with the one among `others` whose records fill its parameters; or why there is none. */
 export function adopted(listing: Listing, others: Resource[]): Resource | string {
   if (depthOf(listing) === 0) return { listing };
   const { endpoint, unfilled } = listing;
-  const placeholders = placeholdersIn(endpoint.path);
+  const placeholders = placeholdersOf(endpoint.path);
   const [query] = unfilled;
   const wanted = query?.name ?? placeholders.at(-1) ?? '';
   const above = endpoint.path.slice(0, endpoint.path.lastIndexOf('{'));
@@ -41,7 +42,7 @@ export function adopted(listing: Listing, others: Resource[]): Resource | string
     const field = fieldFor(wanted, noun, resource.listing);
     if (field === undefined) continue;
     // The placeholders before the last one are those of the parent itself.
-    const inherited = placeholders.length > 1 ? placeholdersIn(resource.parent?.request.path ?? '') : [];
+    const inherited = placeholders.length > 1 ? placeholdersOf(resource.parent?.request.path ?? '') : [];
     const own = snakeCase(
       folded(field).startsWith(noun) ? field : `${singular(nounOf(resource.listing.operation)) || 'parent'}_${field}`,
     );

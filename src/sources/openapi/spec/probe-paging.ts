@@ -1,24 +1,32 @@
 import type { Pagination } from '../../../model/endpoint.ts';
 import { snakeCase } from '../../../model/names.ts';
+import type { HttpClient } from '../../http/client.ts';
 import type { JsonPage } from '../../records/json-page.ts';
+import { ask } from './ask.ts';
+import { Unusable } from './document.ts';
 import { dotted } from './envelope.ts';
 import type { Listing } from './listing.ts';
-import { countPaths, promisesMore, tokenLeaf } from './paging.ts';
+import { countPaths, tokenLeaf } from './paging.ts';
 import { valuesOf } from './sampled-fields.ts';
 
 const OFFSETS = ['offset', 'skip', 'start', 'startAt', '$skip'];
 const PAGES = ['page', 'pageNumber', 'page[number]'];
 const TOKENS = ['cursor', 'page_token', 'pageToken', 'after', 'token', 'next'];
 
-/** The page that the server gives for one more parameter, if it gives one. */
-export type Probe = (param: string, value: string | number) => Promise<JsonPage | undefined>;
-
 /** With no spec, finds how a list is paged by trying the usual parameters on the server. */
 export async function probedPaging(
-  { envelope: { leaves, steps }, key }: Listing,
+  client: HttpClient,
+  { endpoint, envelope: { leaves, steps }, key }: Listing,
   first: JsonPage,
-  probe: Probe,
+  promisesMore: boolean,
 ): Promise<Pagination | undefined> {
+  const probe = async (param: string, value: string | number) => {
+    const reply = await ask(client, endpoint, { controls: { [param]: value } }).catch((error) => {
+      if (!(error instanceof Unusable)) throw error;
+    });
+    const page = reply?.page(steps);
+    return page?.found === 'list' || page?.found === 'null' ? page : undefined;
+  };
   const identities = (page: JsonPage) =>
     key === undefined
       ? Array.from({ length: page.count }, (_, index) => page.record(index).toString())
@@ -27,7 +35,7 @@ export async function probedPaging(
   const isFirst = (page: JsonPage | undefined) => page !== undefined && identities(page)[0] === identities(first)[0];
   const isNext = (page: JsonPage | undefined) =>
     page !== undefined &&
-    (page.count > 0 || !promisesMore(leaves, first.count)) &&
+    (page.count > 0 || !promisesMore) &&
     !identities(page).some((identity) => known.has(identity));
   const { has_more_path, total_path } = countPaths(leaves);
 

@@ -21,10 +21,15 @@ export function valuesOf(pages: JsonPage[], name: string): (string | null | unde
 }
 
 /** The spec's fields, corrected where real records contradict them, and then those that the spec lacks. */
-export function sampledFields(declared: FieldFacts[], pages: JsonPage[], noun: string): FieldFacts[] {
+export function sampledFields(
+  declared: FieldFacts[],
+  pages: JsonPage[],
+  noun: string,
+): { fields: FieldFacts[]; nestedSecrets: string[] } {
   const profile = new JsonProfile(noun);
   for (const page of pages) for (let index = 0; index < page.count; index++) profile.observe(page.record(index));
-  const observed = new Map(profile.propose().fields.map((field) => [field.name, field]));
+  const { fields, nestedSecrets } = profile.propose();
+  const observed = new Map(fields.map((field) => [field.name, field]));
   const sparse = (field: FieldFacts) => ({
     ...field,
     required: false,
@@ -41,7 +46,8 @@ export function sampledFields(declared: FieldFacts[], pages: JsonPage[], noun: s
       ? sparse(typed)
       : { ...typed, required: field.required && !values.includes(null) };
   });
-  return [...corrected, ...[...observed.values()].map((field) => (declared.length > 0 ? sparse(field) : field))];
+  const added = [...observed.values()].map((field) => (declared.length > 0 ? sparse(field) : field));
+  return { fields: [...corrected, ...added], nestedSecrets };
 }
 
 function retyped(field: FieldFacts, seen: FieldFacts, texts: string[]): FieldFacts {

@@ -1,4 +1,5 @@
 import type { JsonPage } from '../../records/json-page.ts';
+import type { Reply } from './ask.ts';
 import { isNode, type Node } from './document.ts';
 import { leavesOf, readEnvelope } from './envelope.ts';
 import { assembled, type Listing, nounOf, type Surroundings } from './listing.ts';
@@ -6,14 +7,6 @@ import { sampledFields, valuesOf } from './sampled-fields.ts';
 
 /** Below this, a response holds nothing that paging or the search for its list looks at. */
 const DEEPEST = 5;
-
-/** A response that the service really gave. */
-export interface Answer {
-  body: unknown;
-  hasNextLink: boolean;
-  /** Its records, if they are at these steps. */
-  page(steps: string[]): JsonPage;
-}
 
 /** A value as the schema that describes it. Each plain value is kept under the keyword `sampled`. */
 function schemaOf(value: unknown, depth = 0): Node {
@@ -25,31 +18,21 @@ function schemaOf(value: unknown, depth = 0): Node {
 }
 
 /** A listing with what a real first page shows of it. `later` are more of its pages. */
-export function sampledListing(
-  listing: Listing,
-  answer: Answer,
-  around: Surroundings,
-  later: JsonPage[] = [],
-): Listing {
+export function sampledListing(listing: Listing, reply: Reply, around: Surroundings, later: JsonPage[] = []): Listing {
   const { shapeOf } = around;
   const noun = nounOf(listing.operation);
-  const seen = schemaOf(answer.body);
-  const isAsDeclared = ['list', 'null'].includes(answer.page(listing.envelope.steps).found);
+  const seen = schemaOf(reply.body);
+  const isAsDeclared = ['list', 'null'].includes(reply.page(listing.envelope.steps).found);
   const steps = isAsDeclared ? listing.envelope.steps : readEnvelope(seen, shapeOf, noun).steps;
   const leaves = leavesOf({ allOf: [isAsDeclared ? listing.operation.response : {}, seen] }, shapeOf);
-  const pages = [answer.page(steps), ...later];
+  const pages = [reply.page(steps), ...later];
 
   const declared = listing.fields.filter(({ properties }) => !properties?.['das.path']);
-  const operation = { ...listing.operation, hasLinkHeader: listing.operation.hasLinkHeader || answer.hasNextLink };
+  const operation = { ...listing.operation, hasLinkHeader: listing.operation.hasLinkHeader || reply.hasNextLink };
   const mayBeKey = (name: string) =>
     pages.every(
       (page) => new Set(valuesOf([page], name).filter((value) => typeof value === 'string')).size === page.count,
     );
-  return assembled(
-    operation,
-    { ...listing.envelope, steps, leaves },
-    sampledFields(declared, pages, noun),
-    around,
-    mayBeKey,
-  );
+  const { fields, nestedSecrets } = sampledFields(declared, pages, noun);
+  return { ...assembled(operation, { ...listing.envelope, steps, leaves }, fields, around, mayBeKey), nestedSecrets };
 }

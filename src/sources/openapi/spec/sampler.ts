@@ -1,11 +1,11 @@
 import type { Endpoint } from '../../../model/endpoint.ts';
 import type { HttpClient } from '../../http/client.ts';
 import type { JsonPage } from '../../records/json-page.ts';
-import { ask, pageOf, Refused } from './ask.ts';
+import { ask, Refused } from './ask.ts';
 import { Unusable } from './document.ts';
 import type { Listing, Surroundings } from './listing.ts';
 import type { Resource } from './parents.ts';
-import { type Answer, sampledListing } from './sampled-listing.ts';
+import { sampledListing } from './sampled-listing.ts';
 
 /** Many a parent has no children, so a few are tried. */
 const PARENTS_TRIED = 5;
@@ -59,38 +59,30 @@ export class Sampler {
 
   async #read(declared: Listing, endpoint: Endpoint, values: Values): Promise<Sample> {
     const { pagination } = endpoint;
-    const sized = (size: number | undefined): Endpoint => ({
-      ...endpoint,
-      pagination: pagination && { ...pagination, size, size_param: size ? pagination.size_param : undefined },
-    });
-    let asked = endpoint;
-    let answer: Answer;
-    try {
-      answer = await ask(this.#client, asked, values);
-    } catch (error) {
+    let isSizeRefused = false;
+    const reply = await ask(this.#client, endpoint, { values }).catch((error) => {
       // The server's largest page may be smaller than the spec lets on.
-      if (!(error instanceof Refused && [400, 422].includes(error.status) && pagination?.size)) throw error;
-      asked = sized(undefined);
-      answer = await ask(this.#client, asked, values);
-    }
-    let listing = sampledListing(declared, answer, this.#around);
-    const page = answer.page(listing.envelope.steps);
+      isSizeRefused = error instanceof Refused && [400, 422].includes(error.status) && pagination?.size !== undefined;
+      if (!isSizeRefused) throw error;
+      return ask(this.#client, sized(endpoint, undefined), { values });
+    });
+    let listing = sampledListing(declared, reply, this.#around);
+    const page = reply.page(listing.envelope.steps);
     // A last page may have no token at all, so a short one is asked for.
     if (listing.doubt && pagination?.size && page.count > 1)
-      listing = sampledListing(declared, await ask(this.#client, sized(1), values), this.#around, [page]);
-
-    const paging = listing.endpoint.pagination;
-    if (paging && asked !== endpoint) paging.size = paging.size_param = undefined;
-    if (paging?.type === 'page' && paging.first === undefined && page.count > 0) {
-      const firstOf = async (number: number) => {
-        const numbered = await pageOf(this.#client, { ...listing, endpoint: asked }, values, {
-          [paging.param]: number,
-        });
-        return numbered?.count ? numbered.record(0).toString() : undefined;
-      };
-      const zeroth = await firstOf(0);
-      if (zeroth && zeroth !== (await firstOf(1))) paging.first = 0;
-    }
-    return { listing, page, values };
+      listing = sampledListing(declared, await ask(this.#client, sized(endpoint, 1), { values }), this.#around, [page]);
+    return {
+      listing: isSizeRefused ? { ...listing, endpoint: sized(listing.endpoint, undefined) } : listing,
+      page,
+      values,
+    };
   }
+}
+
+function sized(endpoint: Endpoint, size: number | undefined): Endpoint {
+  const { pagination } = endpoint;
+  return {
+    ...endpoint,
+    pagination: pagination && { ...pagination, size, size_param: size ? pagination.size_param : undefined },
+  };
 }

@@ -1,8 +1,8 @@
 import type { SourceSettings } from '../../../model/source.ts';
+import { placeholdersOf } from '../endpoint-request.ts';
 import { nodeOf, type Spec, textOf } from './document.ts';
 import type { Listing, Surroundings } from './listing.ts';
 import { shapeReader } from './shape.ts';
-import { placeholdersIn } from './words.ts';
 
 /** `listings` are those read so far, whose page tokens show where the others' are. */
 export function surroundingsOf(
@@ -14,7 +14,7 @@ export function surroundingsOf(
   const itemParameters = new Map(
     items
       .filter(([path]) => /\/\{[^/]+\}\/?$/.test(path))
-      .map(([path]) => [path.replace(/\/[^/]+\/?$/, ''), placeholdersIn(path).at(-1)]),
+      .map(([path]) => [path.replace(/\/[^/]+\/?$/, ''), placeholdersOf(path).at(-1)]),
   );
   const tokenPaths = new Map<string, string | undefined>();
   for (const { endpoint } of listings) {

@@ -11,7 +11,6 @@ export function singular(noun: string): string {
 export const listed = (words: string[]) => new Intl.ListFormat('en-GB').format(words);
 
 export const isPlaceholder = (segment: string) => /^\{[^{}]+\}$/.test(segment);
-export const placeholdersIn = (path: string) => [...path.matchAll(/\{([^{}]+)\}/g)].map(([, name = '']) => name);
 
 /** The parts of a path, also those of `/users.list` and `/orders:search`, without `.json`, `api` or a version. */
 export function segmentsOf(path: string): string[] {
