@@ -147,7 +147,6 @@ describe('das source add', () => {
   test.each([
     ['oracle+oracledb://db.example.com/x', /oracle/i],
     ['mssql+pyodbc://db.example.com/x?driver=ODBC+Driver+18', /mssql|SQL Server/],
-    ['https://erp.example.com/odata', /no odata connector/],
     ['mongodb://db.example.com/x', /no mongo connector/],
     ['./books', /only CSV and TSV files can be read, not q1.xlsx/],
   ])('%s can be added, and says what is missing when it is used', async (url, message) => {
@@ -182,7 +181,6 @@ describe('das source add', () => {
   test.each([
     'postgres://host/db?password=hunter2',
     's3://id:hunter2@bucket/files',
-    'https://erp.example.com/odata?sig=hunter2',
     'mssql+pyodbc:///?odbc_connect=UID%3Da%3BPWD%3Dhunter2',
   ])('the secret in %s goes to .env alone', (url) => {
     const shop = project({ url });

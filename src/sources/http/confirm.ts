@@ -53,10 +53,10 @@ export async function readConfirmed<Page extends ListedPage>(
   client: HttpClient,
   listing: Listing<Page>,
 ): Promise<{ unconfirmed?: true }> {
-  const { key, isStable, isPositional, help } = listing;
+  const { key, isPositional, help } = listing;
   let previous = await readPass(client, listing);
   const isOneAnswer = previous.requests === 1 || (previous.pages.size <= 1 && previous.total !== undefined);
-  if ((isStable || isOneAnswer) && previous.rows >= (previous.total ?? 0)) return {};
+  if ((listing.isStable || isOneAnswer) && previous.rows >= (previous.total ?? 0)) return {};
 
   let before = union(previous.pages.values());
   let landed = before;

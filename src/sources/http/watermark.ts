@@ -5,7 +5,7 @@ const STAMP = /^(\d{4}-\d\d-\d\d)(?:([T ])(\d\d:\d\d)(:\d\d)?(\.\d+)? ?(Z|[+-]\d
 const ODATA_STAMP = /^\/Date\((-?\d+)([+-]\d+)?\)\/$/;
 const NUMBER = /^(-?\d+)(\.\d+)?$/;
 /** A stamp with no zone may be from as far west as this. */
-const WESTMOST_MS = 12 * 3_600_000;
+export const WESTMOST_MS = 12 * 3_600_000;
 const EARLIEST_MS = Date.parse('0001-01-01T00:00:00Z');
 /** Seconds or milliseconds since 1970, from 2001 on. */
 const EPOCH = /^(\d{10}|\d{13})(\.|$)/;

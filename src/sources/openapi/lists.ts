@@ -10,7 +10,7 @@ import type { JsonPage } from '../records/json-page.ts';
 import { cursorControls } from './cursor.ts';
 import { type Asking, filterQuery } from './endpoint-request.ts';
 import { firstPageNumber } from './first-page.ts';
-import { PAGING_HELP, Pager } from './pager.ts';
+import { isPositional, PAGING_HELP, Pager } from './pager.ts';
 import { endpointOf, parentOf } from './parent.ts';
 
 const NOT_FOUND = [404];
@@ -63,7 +63,7 @@ export async function readLists(
       write: ({ records }, isFirstPass) => (writing = writing.then(() => reading.write(records, values, isFirstPass))),
       key: contract.key,
       isStable: pagination?.stable,
-      isPositional: pagination?.type === 'offset' || pagination?.type === 'page',
+      isPositional: isPositional(pagination),
       help: PAGING_HELP,
     });
     Object.assign(outcome, listed);

@@ -6,7 +6,7 @@ const MOST_DEPTH = 3;
 const NEXT =
   /(^|\.)((odata)?next(page)?(link|ur[li]|href|token|cursor|offset|key|marker)?|nextrecordsurl|continuation(token)?)(\.(href|ur[li]|link|after))?$/;
 const HAS_MORE = /(^|\.)(has(more|next)(pages?|results|records|items)?|more(results|records)?(available)?)$/;
-const IS_LAST = /(^|\.)(islast(page)?|done)$/;
+const IS_LAST = /(^|\.)islast(page)?$/;
 const PAGE_COUNT = /(^|\.)(totalpages|pagecount|lastpage|numpages)$/;
 const TOTAL =
   /^((meta(data)?|pag(ination|ing|e|einfo))\.)*(total(count|results|records|items|entries|elements|size)?|(odata\.)?count)$/;
@@ -30,8 +30,8 @@ export function signsOf(answer: Answer): Signs {
     ...named(HAS_MORE).map(({ path, value }) => ({ path, more: value })),
     ...named(IS_LAST).map(({ path, value }) => ({ path, more: typeof value === 'boolean' ? !value : undefined })),
   ];
-  const isLast = flags.some(({ more }) => more === false);
-  const nexts = isLast ? [] : named(NEXT).filter(({ value }) => value && value !== '0');
+  const isLast = flags.length > 0 && flags.every(({ more }) => more === false);
+  const nexts = named(NEXT).filter(({ value }) => value && value !== '0');
   const bodyUrl = nexts.map(({ value }) => String(value)).find((text) => /^(https?:\/\/|\/[\w-]+[/?]|\?)/i.test(text));
   const totals = [
     ...named(TOTAL).map(({ value }) => value),
@@ -40,7 +40,9 @@ export function signsOf(answer: Answer): Signs {
   const counts = totals.flatMap((value) => asCount(value) ?? []);
   return {
     nextUrl: answer.nextLink ?? bodyUrl,
-    more: answer.nextLink ? 'its Link header' : (flags.find(({ more }) => more === true) ?? nexts[0])?.path,
+    more: answer.nextLink
+      ? 'its Link header'
+      : (flags.find(({ more }) => more === true) ?? (isLast ? undefined : nexts[0]))?.path,
     isLast,
     pageCount: asCount(named(PAGE_COUNT)[0]?.value),
     total: counts.length ? Math.max(...counts) : undefined,

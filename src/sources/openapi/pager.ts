@@ -16,6 +16,10 @@ const PAST_THE_END = [400, 404, 416, 422];
 const MOST_EMPTY_PAGES = 1000;
 const NO_SIGNS: Signs = { isLast: false };
 
+export function isPositional(pagination: Pagination | undefined): boolean {
+  return pagination?.type === 'offset' || pagination?.type === 'page';
+}
+
 /** One pass over the pages of a list. It ends only where the server leaves no doubt that no record is left. */
 export class Pager {
   readonly #client: HttpClient;
@@ -27,8 +31,9 @@ export class Pager {
   #emptyInARow = 0;
   #firstCount = 0;
   #lastDigest: string | undefined;
-  /** By the total, or by a page shorter than the first. */
-  #seemsDone = false;
+  /** Of the page to come. It is asked for all the same, and these say what may stand for an empty one. */
+  #isPastEnd = false;
+  #mayBePastEnd = false;
 
   constructor(client: HttpClient, endpoint: Endpoint, asking: Asking) {
     this.#client = client;
@@ -47,12 +52,13 @@ export class Pager {
   #turn(response: HttpResponse, request: HttpRequest): Turn<ListedPage | undefined> {
     if (!isSuccess(response)) return { page: undefined };
     const { url } = response;
-    const { total_path, stable } = this.#pagination;
+    const { total_path, size, stable } = this.#pagination;
     const answer = new Answer(this.#client, this.#endpoint, response);
     const { records } = answer;
     const digest = records.count > 0 ? digestOf(records) : undefined;
     // Some servers answer a page past the last with the last once more.
-    if (digest && digest === this.#lastDigest && request.tolerate) return { page: undefined };
+    if (digest && digest === this.#lastDigest && this.#isPastEnd && isPositional(this.#pagination))
+      return { page: undefined };
     this.#lastDigest = digest;
     if (this.#pages++ === 0) this.#firstCount = records.count;
     this.#rows += records.count;
@@ -66,9 +72,11 @@ export class Pager {
 
     const signs = stable ? NO_SIGNS : signsOf(answer);
     const total = asCount(answer.at(total_path)) ?? signs.total;
-    // A "total" that is just this page's own count tells nothing.
-    const isTotalMet = total !== undefined && (this.#rows === total || this.#pages === signs.pageCount);
-    this.#seemsDone = isTotalMet || records.count < this.#firstCount || signs.isLast;
+    // A full first page that equals the total may just have counted itself.
+    const isTotalMet = this.#rows === total || this.#pages === signs.pageCount || signs.isLast;
+    const isFullFirst = this.#pages === 1 && records.count === size;
+    this.#isPastEnd = (isTotalMet && !isFullFirst) || records.count < this.#firstCount;
+    this.#mayBePastEnd = this.#isPastEnd || isTotalMet || records.count < (size ?? 0);
     return { page: { records, url, total }, next: this.#next(answer, signs, request) };
   }
 
@@ -88,10 +96,11 @@ export class Pager {
     else if (pagination.type === 'next_url') next = follow(answer.at(pagination.next_path));
     else if (pagination.type === 'token') {
       const token = answer.at(pagination.next_path) ?? '';
-      if (token !== '' && token !== false && !signs.isLast) next = this.#request({ [pagination.param]: token });
+      if (token !== '' && token !== false && !(signs.isLast && count === 0))
+        next = this.#request({ [pagination.param]: token });
     } else if (count > 0 || (pagination.type === 'page' && hasMore === 'true')) {
       // A short page is no end, as servers cap the size.
-      return { ...this.#request(this.#position()), tolerate: this.#seemsDone ? PAST_THE_END : undefined };
+      return { ...this.#request(this.#position()), tolerate: this.#mayBePastEnd ? PAST_THE_END : undefined };
     } else if (hasMore !== 'true') return undefined;
     if (next) return next;
 
