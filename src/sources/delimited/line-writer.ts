@@ -68,6 +68,8 @@ export class LineWriter {
   #lastPosition = 0;
   #out = Buffer.alloc(0);
   #length = 0;
+  /** Less than a whole batch for a small file, since a large buffer for each of many keeps the garbage collector busy. */
+  #fullAt = 1;
   readonly #layout: Layout;
   /** The most that one line takes besides its values. */
   readonly #overhead: number;
@@ -105,7 +107,7 @@ export class LineWriter {
   }
 
   get isFull(): boolean {
-    return this.#length >= BATCH_BYTES;
+    return this.#length >= this.#fullAt;
   }
 
   /** The lines so far. They are overwritten by the next write. */
@@ -123,7 +125,8 @@ export class LineWriter {
 
   /** Makes room for any one record of an input this long. JSON spells a byte in at most six. */
   reserve(inputLength: number): void {
-    const needed = BATCH_BYTES + this.#overhead + 6 * inputLength;
+    this.#fullAt = Math.max(this.#fullAt, Math.min(BATCH_BYTES, 4 * inputLength));
+    const needed = this.#fullAt + this.#overhead + 6 * inputLength;
     if (this.#out.length >= needed) return;
     const larger = Buffer.allocUnsafeSlow(needed * 1.25);
     this.#out.copy(larger, 0, 0, this.#length);
@@ -149,7 +152,7 @@ export class LineWriter {
     const lastField = fields.length - 1;
     let recordStart = start;
 
-    while (recordStart < end && this.#length < BATCH_BYTES) {
+    while (recordStart < end && this.#length < this.#fullAt) {
       let from = recordStart;
       let to = this.#length;
       let lines = 1;

@@ -23,50 +23,61 @@ export interface SplitRecord {
  * Reads one record of any form. Undefined if more bytes could change the result.
  * When `final`, the bytes must end with a line break.
  */
-export function splitRecord(
-  bytes: Buffer,
-  start: number,
-  { delimiter, quote }: Dialect,
-  final: boolean,
-): SplitRecord | undefined {
-  const isBreak = (at: number) => bytes[at] === LF || bytes[at] === CR;
-  const pastSpaces = (from: number) => {
-    let at = from;
-    while (bytes[at] === SPACE && delimiter !== SPACE) at++;
-    return at;
-  };
-  const endAt = (at: number, record: Omit<SplitRecord, 'end'>) => {
-    if (at >= bytes.length || (bytes[at] === CR && at + 1 === bytes.length && !final)) return undefined;
-    return { ...record, end: at + (bytes[at] === CR && bytes[at + 1] === LF ? 2 : 1) };
-  };
-  const broken = (fault: string) => {
-    let at = start;
-    while (at < bytes.length && !isBreak(at)) at++;
-    return endAt(at, { fields: [bytes.toString('utf8', start, at)], lines: 1, fault });
-  };
-
+export function splitRecord(bytes: Buffer, start: number, dialect: Dialect, final: boolean): SplitRecord | undefined {
+  const { delimiter, quote } = dialect;
+  const lineEnd = nextBreak(bytes, start);
+  const line = bytes.toString('utf8', start, lineEnd);
+  // Where the first line is ASCII, its bytes and characters line up, and cutting text is cheaper than decoding again.
+  const asciiEnd = line.length === lineEnd - start ? lineEnd : -1;
   const fields: SplitRecord['fields'] = [];
   let lines = 1;
-  for (let at = start; ; at++) {
-    const opening = pastSpaces(at);
-    if (bytes[opening] === quote) {
-      let closing = bytes.indexOf(quote, opening + 1);
-      while (closing >= 0 && bytes[closing + 1] === quote) closing = bytes.indexOf(quote, closing + 2);
-      if (closing < 0) return final ? broken(`a quote is never closed${NO_QUOTING}`) : undefined;
-      at = pastSpaces(closing + 1);
-      if (at >= bytes.length) return undefined;
-      if (bytes[at] !== delimiter && !isBreak(at)) return broken(`text follows a closing quote${NO_QUOTING}`);
-      const mark = String.fromCharCode(quote);
-      const text = bytes.toString('utf8', opening + 1, closing);
-      fields.push(text.replaceAll(mark + mark, () => mark));
-      lines += countLineBreaks(text);
+  let fault: string | undefined;
+  let at = start;
+  for (; ; at++) {
+    const opening = pastSpaces(bytes, at, delimiter);
+    const isQuoted = bytes[opening] === quote;
+    const from = isQuoted ? opening + 1 : at;
+    let to = from;
+    let hasDoubled = false;
+    if (isQuoted) {
+      for (; to < bytes.length && (bytes[to] !== quote || bytes[to + 1] === quote); to++) {
+        if (bytes[to] === quote) [to, hasDoubled] = [to + 1, true];
+      }
+      at = pastSpaces(bytes, to + 1, delimiter);
+      if (at >= bytes.length && !final) return undefined;
+      if (to >= bytes.length) fault = 'a quote is never closed';
+      else if (bytes[at] !== delimiter && bytes[at] !== LF && bytes[at] !== CR) fault = 'text follows a closing quote';
+      if (fault) break;
     } else {
-      const from = at;
-      while (at < bytes.length && bytes[at] !== delimiter && !isBreak(at)) at++;
-      fields.push(at === from ? null : bytes.toString('utf8', from, at));
+      for (let byte = bytes[to]; byte !== delimiter && byte !== LF && byte !== CR && to < bytes.length; ) byte = bytes[++to];
+      at = to;
     }
-    if (bytes[at] !== delimiter) return endAt(at, { fields, lines });
+    const text = to <= asciiEnd ? line.slice(from - start, to - start) : bytes.toString('utf8', from, to);
+    if (isQuoted && to > lineEnd) lines += countLineBreaks(text);
+    fields.push(hasDoubled ? undoubled(text, quote) : text || (isQuoted ? '' : null));
+    if (bytes[at] !== delimiter) break;
   }
+  if (fault) at = lineEnd;
+  if (at >= bytes.length || (bytes[at] === CR && at + 1 === bytes.length && !final)) return undefined;
+  const end = at + (bytes[at] === CR && bytes[at + 1] === LF ? 2 : 1);
+  return fault ? { fields: [line], end, lines: 1, fault: fault + NO_QUOTING } : { fields, end, lines };
+}
+
+function nextBreak(bytes: Buffer, from: number): number {
+  let at = from;
+  while (at < bytes.length && bytes[at] !== LF && bytes[at] !== CR) at++;
+  return at;
+}
+
+function pastSpaces(bytes: Buffer, from: number, delimiter: number): number {
+  let at = from;
+  while (bytes[at] === SPACE && delimiter !== SPACE) at++;
+  return at;
+}
+
+function undoubled(text: string, quote: number): string {
+  const mark = String.fromCharCode(quote);
+  return text.split(mark + mark).join(mark);
 }
 
 export function countLineBreaks(text: string): number {

@@ -82,18 +82,19 @@ function isDay(year: number, month: number, day: number): boolean {
   );
 }
 
-const CLOCK = '(?:[01]\\d|2[0-3]):[0-5]\\d(?::[0-5]\\d(?:\\.(\\d{1,9}))?)?';
+const CLOCK = '(?:[01]\\d|2[0-3]):[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,9})?)?';
 
 function isoDates(zoned: boolean): Guess {
-  const time = zoned ? `([ T])${CLOCK} ?(?:Z|UTC|[+-](?:0\\d|1[0-4])(?::?[0-5]\\d)?)` : `(?:([ T])${CLOCK})?`;
-  const pattern = new RegExp(`^(\\d{4})-(\\d\\d)-(\\d\\d)${time}$`);
+  const time = zoned ? `[ T]${CLOCK} ?(?:Z|UTC|[+-](?:0\\d|1[0-4])(?::?[0-5]\\d)?)` : `(?:[ T]${CLOCK})?`;
+  const pattern = new RegExp(`^(?!0000)\\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\\d|3[01])${time}$`);
   let [hasTime, finerThanMicros] = [false, false];
   return {
     accepts(value) {
-      const [, year, month, day, separator, fraction = ''] = pattern.exec(value) ?? [];
-      hasTime ||= separator !== undefined;
-      finerThanMicros ||= fraction.length > 6 && /[1-9]/.test(fraction.slice(6));
-      return isDay(Number(year), Number(month), Number(day));
+      if (!pattern.test(value)) return false;
+      hasTime ||= value.length > 10;
+      finerThanMicros ||= value.length > 26 && /\.\d{6}0*[1-9]/.test(value);
+      const day = Number(value.slice(8, 10));
+      return day <= 28 || isDay(Number(value.slice(0, 4)), Number(value.slice(5, 7)), day);
     },
     propose: () => ({
       type: { kind: zoned ? 'timestamptz' : hasTime ? 'timestamp' : 'date' },
@@ -149,15 +150,16 @@ function spelledDates({ day, order, patterns }: (typeof DAY_SPELLINGS)[number]):
   };
 }
 
-/** All that the guesses can tell of a short, unsigned number: its length, its point and a leading zero. Else 0. */
+/** All that the guesses can tell of a short number: its length, its sign, its point and a leading zero. Else 0. */
 function plainNumberShape(value: string): number {
   let point = 0;
-  for (let index = 0; index < value.length; index++) {
+  const sign = Number(value.startsWith('-'));
+  for (let index = sign; index < value.length; index++) {
     const code = value.charCodeAt(index);
     if (code === 46 && point === 0) point = index + 1;
     else if (code < 48 || code > 57 || index >= 15) return 0;
   }
-  return value.length * 64 + point * 2 + Number(value.startsWith('0'));
+  return value.length * 128 + point * 4 + sign * 2 + Number(value[sign] === '0');
 }
 
 /** Watches every value of a text column, and proposes the narrowest kind of type that bends none of them. */
@@ -172,6 +174,7 @@ export class TextProfile {
   #hasPointAndThree = false;
   #hasOtherFraction = false;
   #plainNumbers: Guess | undefined;
+  readonly #isoDates = isoDates(false);
 
   constructor(field: string) {
     const name = snakeCase(field);
@@ -181,7 +184,7 @@ export class TextProfile {
     this.#families = [
       ...(this.#plainNumbers ? [[this.#plainNumbers], [numbers(name, '.'), numbers(name, ',')], [scientific()]] : []),
       [matching(/^(true|false)$/i, { kind: 'boolean' })],
-      [isoDates(false)],
+      [this.#isoDates],
       [isoDates(true)],
       [matching(/^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{1,6})?$/, { kind: 'time' })],
       DAY_SPELLINGS.filter(({ day }) => !day.includes('MMM')).map(spelledDates),
@@ -192,7 +195,10 @@ export class TextProfile {
   observe(value: string, isNative = false): void {
     if (value === '' || value === this.#last || this.#families.length === 0) return;
     if (!isNative) this.#last = value;
-    const shape = plainNumberShape(value) * (isNative ? -1 : 1);
+    // Once a value is a valid ISO date, the other guesses can tell no more of it than its length and its T.
+    const isIso = this.#families[0]?.[0] === this.#isoDates && this.#isoDates.accepts(value);
+    const ownShape = isIso ? 2 ** 16 + value.length * 2 + Number(value[10] === 'T') : plainNumberShape(value);
+    const shape = isNative ? -ownShape : ownShape;
     if (this.#shapes.has(shape)) return;
     if (shape !== 0) this.#shapes.add(shape);
     if (value.length <= 5 && NULL_MARKER.test(value)) {

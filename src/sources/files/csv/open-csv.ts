@@ -6,12 +6,13 @@ import { type Dialect, isBlank, LF, splitRecord, withLineEnd } from '../../delim
 import { splitRecords } from '../../delimited/split-records.ts';
 import type { DataFile } from '../format.ts';
 import { findHeader, matched } from '../grid/find-header.ts';
-import { type Grid, SAMPLE_ROWS, type SampleRow, sampleRow } from '../grid/grid.ts';
+import { type Grid, isValue, SAMPLE_ROWS, type SampleRow, sampleRow } from '../grid/grid.ts';
 import { nameFields } from '../grid/name-fields.ts';
 import { ENCODING_HELP, textChunks } from './text-chunks.ts';
 
 /** The header must end within this much of the file. */
 const SAMPLE_BYTES = 1024 * 1024;
+const FEW_ROWS = 10;
 /** On a tie the comma loses, as it is the likeliest to be part of a value. */
 const DELIMITERS = ['\t', ';', '|', ','];
 
@@ -30,14 +31,19 @@ export async function openCsv(file: DataFile & { columns?: readonly Column[] }, 
   const delimiter = pins.delimiter ?? declared;
   const quote = (pins.quote ?? '"').codePointAt(0) ?? -1;
   const all = (delimiter ? [delimiter] : DELIMITERS).map((mark) => ({ delimiter: mark.charCodeAt(0), quote }));
-  const rowsOf = (dialect: Dialect, most = SAMPLE_ROWS) =>
+  const rowsOf = (dialect: Dialect, most: number) =>
     sampleRows(sample, final, dialect, pins.header_row || (declared ? 2 : 1), most);
   // Most files start with a header that names every column, and then no other delimiter needs weighing.
   const evident = all.find((dialect) =>
-    rowsOf(dialect, 1).some((header) => columns.length > 1 && matched({ header }, columns) === columns.length),
+    rowsOf(dialect, 1).some(
+      (header) => columns.length > 1 && header.span >= columns.length && matched({ header }, columns) === columns.length,
+    ),
   );
   const dialects = evident ? [evident] : all;
-  const samples = dialects.map((dialect) => rowsOf(dialect));
+  const [names, first] = evident ? rowsOf(evident, 2) : [];
+  // With every field named and values right below, a few rows tell all that the rest would.
+  const isPlain = names?.cells.every(Boolean) && first?.cells.some(isValue);
+  const samples = dialects.map((dialect) => rowsOf(dialect, isPlain ? FEW_ROWS : SAMPLE_ROWS));
   const table = findHeader(samples, { place, pins, columns });
   const chosen = samples.findIndex((rows) => rows.some((row) => row === table.header || row === table.body[0]));
   const header = samples[chosen]?.find((row) => row === table.header);

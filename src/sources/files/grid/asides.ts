@@ -2,7 +2,7 @@ import { abridged } from '../../../model/names.ts';
 import { failure } from '../../../model/problem.ts';
 import { bodyRows } from './body-rows.ts';
 import { type Grid, type GridRow, isValue, type SampleRow, type Table } from './grid.ts';
-import { labelOf, Totals } from './totals.ts';
+import { labelOf, mayBeAside, Totals } from './totals.ts';
 import { AMOUNT, NOTE, UNIT } from './wording.ts';
 
 /** Rows that people put in a table and that are not data, by the setting that says what to do with each. */
@@ -54,7 +54,7 @@ export class Asides {
 
   /** If so, `audit` must be awaited before `leavesOut` is asked about the row. */
   needsAudit({ cells }: GridRow): boolean {
-    return !this.#isAudited && this.#width > 1 && this.#isSuspect(trimmed(cells));
+    return !this.#isAudited && this.#width > 1 && mayBeAside(cells, this.anchors) && this.#isSuspect(trimmed(cells));
   }
 
   leavesOut(line: number): boolean {

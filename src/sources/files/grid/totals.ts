@@ -1,5 +1,5 @@
-import type { SampleRow } from './grid.ts';
-import { AMOUNT, NAMED_TOTAL, SURE_TOTAL, TOTAL, UNIT } from './wording.ts';
+import { type GridRow, isFilled, type SampleRow } from './grid.ts';
+import { AMOUNT, NAMED_TOTAL, SURE_TOTAL, TOTAL, TOTAL_WORD, UNIT } from './wording.ts';
 
 /** A label stands in one of a row's first cells, or is its first filled one. */
 export const LABEL_CELLS = 3;
@@ -9,8 +9,16 @@ const MAX_GROUPS = 1000;
 /** How much a row says of itself that it is a total. */
 export type Label = 'sure' | 'plain' | 'named' | 'none';
 
+/** False for nearly every record, at little cost. */
+export function mayBeAside(cells: GridRow['cells'], anchors: number[]): boolean {
+  for (const index of anchors) if (!isFilled(cells[index])) return true;
+  for (let index = 0; index < LABEL_CELLS; index++) if (TOTAL_WORD.test(cells[index] ?? '')) return true;
+  return false;
+}
+
 /** Undefined for a row that cannot be a total. `anchors` are the first columns that records fill. */
 export function labelOf(cells: string[], anchors: number[]): Label | undefined {
+  if (!mayBeAside(cells, anchors)) return undefined;
   const isLabel = (cell: string, index: number) =>
     (index < LABEL_CELLS || index === cells.findIndex(Boolean)) && NAMED_TOTAL.test(cell);
   const at = cells.findIndex((cell, index) => isLabel(cell, index) || (index === 0 && TOTAL.test(cell)));

@@ -24,6 +24,7 @@ export const TOTAL_WORDS = [
 ];
 
 const alone = (words: string[]) => new RegExp(`^(${words.join('|')}) ?(\\(.*\\))? ?:?$`, 'iu');
+export const TOTAL_WORD = new RegExp(TOTAL_WORDS.join('|'), 'i');
 export const SURE_TOTAL = alone(SURE_TOTALS);
 export const TOTAL = alone(TOTAL_WORDS);
 /** `North Total`, `Summe Nord`; but also `Total Recall`. */
