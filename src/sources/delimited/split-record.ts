@@ -49,7 +49,8 @@ export function splitRecord(bytes: Buffer, start: number, dialect: Dialect, fina
       else if (bytes[at] !== delimiter && bytes[at] !== LF && bytes[at] !== CR) fault = 'text follows a closing quote';
       if (fault) break;
     } else {
-      for (let byte = bytes[to]; byte !== delimiter && byte !== LF && byte !== CR && to < bytes.length; ) byte = bytes[++to];
+      for (let byte = bytes[to]; byte !== delimiter && byte !== LF && byte !== CR && to < bytes.length; )
+        byte = bytes[++to];
       at = to;
     }
     const text = to <= asciiEnd ? line.slice(from - start, to - start) : bytes.toString('utf8', from, to);

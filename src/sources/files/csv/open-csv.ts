@@ -36,7 +36,8 @@ export async function openCsv(file: DataFile & { columns?: readonly Column[] }, 
   // Most files start with a header that names every column, and then no other delimiter needs weighing.
   const evident = all.find((dialect) =>
     rowsOf(dialect, 1).some(
-      (header) => columns.length > 1 && header.span >= columns.length && matched({ header }, columns) === columns.length,
+      (header) =>
+        columns.length > 1 && header.span >= columns.length && matched({ header }, columns) === columns.length,
     ),
   );
   const dialects = evident ? [evident] : all;
