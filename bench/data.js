@@ -1,4 +1,5 @@
-import { DuckDBInstance } from '@duckdb/node-api';
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 
 /** Each column's type, which DuckDB and PostgreSQL both read, and its value for the row `i`. */
 const COLUMNS = {
@@ -21,15 +22,35 @@ const COLUMNS = {
 
 export const TYPES = Object.fromEntries(Object.entries(COLUMNS).map(([name, [type]]) => [name, type]));
 
+/** In a process of its own: a child's peak memory starts at its parent's, so the bench must stay small. */
+function runSql(...statements) {
+  const script = `
+    const { DuckDBInstance } = await import('@duckdb/node-api');
+    const connection = await (await DuckDBInstance.create()).connect();
+    for (const sql of process.argv.slice(1)) await connection.run(sql);`;
+  const options = { cwd: new URL('..', import.meta.url) };
+  return promisify(execFile)(process.execPath, ['--input-type=module', '--eval', script, ...statements], options);
+}
+
+const quoted = (text) => `'${text.replaceAll("'", "''")}'`;
+
 /** Night 1 differs from night 0 in every hundredth row. */
-export async function writeCsv(path, rows, night) {
-  const instance = await DuckDBInstance.create();
-  const connection = await instance.connect();
-  const values = Object.entries(COLUMNS).map(([name, [type, value]]) => `(${value})::${type} AS ${name}`);
-  await connection.run('CREATE MACRO noise(i, column_number) AS (hash(i * 16 + column_number) >> 1)::BIGINT');
-  await connection.run(`COPY (SELECT ${values} FROM range(1, $rows + 1) AS t(i)) TO $path`, { rows, night, path });
-  connection.closeSync();
-  instance.closeSync();
+export function writeCsv(path, rows, night) {
+  const values = Object.entries(COLUMNS).map(
+    ([name, [type, value]]) => `(${value.replace('$night', night)})::${type} AS ${name}`,
+  );
+  return runSql(
+    'CREATE MACRO noise(i, column_number) AS (hash(i * 16 + column_number) >> 1)::BIGINT',
+    `COPY (SELECT ${values} FROM range(1, ${rows + 1}) AS t(i)) TO ${quoted(path)}`,
+  );
+}
+
+/** Writes the rows of such a CSV file in another of DuckDB's formats. */
+export function copyCsv(from, to, options) {
+  const columns = Object.entries(TYPES).map(([name, type]) => `${name}: '${type}'`);
+  return runSql(
+    `COPY (FROM read_csv(${quoted(from)}, header = true, columns = {${columns}})) TO ${quoted(to)} (${options})`,
+  );
 }
 
 export const CONTRACT = JSON.stringify({

@@ -1,0 +1,229 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import {
+  Binary,
+  BSON,
+  BSONRegExp,
+  Code,
+  Decimal128,
+  Double,
+  Long,
+  MaxKey,
+  MinKey,
+  ObjectId,
+  Timestamp,
+  UUID,
+} from 'mongodb';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { project } from '../test/support/project.js';
+import { startMongo } from './support/mongo.js';
+
+let server;
+let databases = 0;
+beforeAll(async () => {
+  server = await startMongo();
+});
+afterEach(() => server.fail('off', {}));
+afterAll(() => server?.stop());
+
+async function withOrders(documents, env = {}) {
+  const name = `shop${++databases}`;
+  const database = server.database(name);
+  const orders = await database.createCollection('orders');
+  if (documents.length) await orders.insertMany(documents);
+  const shop = project({ url: server.url(name), env: { SHOP__USERNAME: '', SHOP__PASSWORD: '', ...env } });
+  const current = (columns) => shop.sql(`SELECT ${columns} FROM das_shop.orders__current ORDER BY 1`);
+  return { ...shop, database, orders, current };
+}
+
+const ID = { id: { type: 'integer', physicalName: '_id' } };
+const numbered = (count, more = () => ({})) => Array.from({ length: count }, (_, _id) => ({ _id, ...more(_id) }));
+const ago = (hours) => new Date(Date.now() - hours * 3_600_000);
+
+function landedLines(shop) {
+  const folder = shop.path('landing');
+  const parts = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.gz'));
+  return parts.flatMap((name) =>
+    String(gunzipSync(readFileSync(join(folder, name))))
+      .trim()
+      .split('\n'),
+  );
+}
+
+test('every type, at its extremes, bootstraps and loads exactly', async () => {
+  const uuid = '00112233-4455-6677-8899-aabbccddeeff';
+  const columns = {
+    oid: ['VARCHAR', [new ObjectId('0123456789abcdef01234567'), '0123456789abcdef01234567']],
+    text: ['VARCHAR', ['a"\\\n\0😀 ', 'a"\\\n\0😀 '], ['', '']],
+    whole: ['BIGINT', [Long.MAX_VALUE, '9223372036854775807'], [Long.MIN_VALUE, '-9223372036854775808'], [-5, '-5']],
+    real: [
+      'DOUBLE',
+      [Number.MAX_VALUE, '1.7976931348623157e+308'],
+      [5e-324, '5e-324'],
+      [Number.NaN, 'nan'],
+      [new Double(-0), '-0.0'],
+      [-Infinity, '-inf'],
+    ],
+    money: [
+      'DECIMAL(38,14)',
+      [Decimal128.fromString('123456789012345678.12345678'), '123456789012345678.12345678000000'],
+      [Decimal128.fromString('1E+3'), '1000.00000000000000'],
+    ],
+    wild: ['VARCHAR', [Decimal128.fromString('NaN'), 'NaN'], [Decimal128.fromString('1.50E+6000'), '1.50E+6000']],
+    stamp: [
+      'TIMESTAMP WITH TIME ZONE',
+      [new Date('0001-01-01T00:00:00Z'), '0001-01-01 00:00:00+00'],
+      [new Date(-1), '1969-12-31 23:59:59.999+00'],
+      [new Date('9999-12-31T23:59:59.999Z'), '9999-12-31 23:59:59.999+00'],
+    ],
+    flag: ['BOOLEAN', [true, 'true'], [false, 'false']],
+    guid: ['UUID', [new UUID(uuid), uuid]],
+    bytes: ['BLOB', [new Binary(Buffer.of(0, 255)), String.raw`\x00\xFF`], [new Binary(Buffer.of()), '']],
+    nested: [
+      'JSON',
+      [
+        { a: [Long.MAX_VALUE, 0.1 + 0.2, null], d: new Date(0) },
+        '{"a":[9223372036854775807,0.30000000000000004,null],"d":{"$date":"1970-01-01T00:00:00.000Z"}}',
+      ],
+      ['x', '"x"'],
+    ],
+    rare: [
+      'JSON',
+      [new Timestamp({ t: 1, i: 2 }), '{"$timestamp":{"t":1,"i":2}}'],
+      [new BSONRegExp('a+', 'i'), '{"$regularExpression":{"pattern":"a+","options":"i"}}'],
+      [new MinKey(), '{"$minKey":1}'],
+      [new MaxKey(), '{"$maxKey":1}'],
+      [new Code('f()'), '{"$code":"f()"}'],
+    ],
+  };
+  const cells = (row, side) =>
+    Object.entries(columns).map(([name, [, ...values]]) => [name, values[row]?.[side] ?? null]);
+  const documents = numbered(5, (row) => Object.fromEntries(cells(row, 0)));
+  const shop = await withOrders(documents, { TZ: 'Asia/Kolkata' });
+  expect((await shop.cli('contract', 'bootstrap', 'shop')).code).toBe(0);
+  expect(await shop.cli('ingest')).toMatchObject({ code: 0 });
+
+  const names = Object.keys(columns);
+  expect((await shop.current(names.map((name) => `typeof(${name})`)))[0]).toEqual(
+    Object.values(columns).map(([type]) => type),
+  );
+  expect(await shop.current(['id::INTEGER', ...names.map((name) => `${name}::VARCHAR`)])).toEqual(
+    documents.map((_, row) => [row, ...cells(row, 1).map(([, text]) => text)]),
+  );
+  // MongoDB's own reader of Extended JSON gets the same document back.
+  const [, , third] = landedLines(shop).map((line) => BSON.EJSON.parse(line)._data);
+  expect(third).toMatchObject({ stamp: documents[2].stamp, real: Number.NaN, rare: new MinKey() });
+});
+
+test('a field in 6% of documents is found, and a string _id among integers lands', async () => {
+  const shop = await withOrders([...numbered(30_000, (id) => (id > 28_200 ? { late: 1.5 } : {})), { _id: 'stray' }]);
+  await shop.bootstrap();
+  expect((await shop.ingest()).problems).toEqual([]);
+  expect(await shop.current('count(*)::INTEGER, count(late)::INTEGER, max(id)')).toEqual([[30_001, 1799, 'stray']]);
+});
+
+test('das.path reads nested fields through their wrappers, and a nested password never lands', async () => {
+  const customer = { since: new Date(-1000), limit: Decimal128.fromString('10.50'), tags: ['a'], password: 'SECRET' };
+  const shop = await withOrders([
+    { _id: 1, customer },
+    { _id: 2, customer: {} },
+  ]);
+  await shop.bootstrap();
+  await shop.ingest();
+  expect(landedLines(shop).join()).not.toContain('SECRET');
+  const at = (type, path) => ({ type, das: { path } });
+  shop.contract(
+    'orders',
+    {
+      ...ID,
+      since: at('timestamp', 'customer.since'),
+      most: at('decimal(6,2)', 'customer.limit'),
+      tags: at('varchar[]', 'customer.tags'),
+    },
+    { key: ['id'] },
+  );
+  expect((await shop.rebuild()).problems).toEqual([]);
+  expect(await shop.current('id, since::VARCHAR, most::VARCHAR, tags')).toEqual([
+    [1, '1969-12-31 23:59:59', '10.50', ['a']],
+    [2, null, null, null],
+  ]);
+});
+
+test('a cursor reads what changed, misses nothing, and sweeps for deletes', async () => {
+  const shop = await withOrders(numbered(10, (id) => ({ n: 0, at: ago(100 - 10 * id) })));
+  await shop.orders.insertOne({ _id: 10, n: 0, at: ago(-1000) });
+  shop.contract('orders', { ...ID, n: 'integer', at: 'timestamptz' }, { key: ['id'], cursor: 'at' });
+  await shop.ingest();
+  // Within the lookback, with no stamp, and with a stamp of another type.
+  await shop.orders.updateOne({ _id: 1 }, { $set: { n: 1, at: ago(11) } });
+  await shop.orders.updateOne({ _id: 2 }, { $set: { n: 1 }, $unset: { at: 1 } });
+  await shop.orders.updateOne({ _id: 3 }, { $set: { n: 1, at: '2020-01-01T00:00:00Z' } });
+  await shop.orders.deleteOne({ _id: 4 });
+  expect((await shop.ingest()).counts).toMatchObject({ landed: 5, changed: 3, deleted: 1 });
+  await shop.orders.deleteMany({ _id: { $in: [2, 3, 10] } });
+  expect((await shop.ingest()).counts).toMatchObject({ landed: 2, changed: 0, deleted: 3 });
+});
+
+test('a filter and a numeric cursor keep every digit', async () => {
+  const big = (last) => Long.fromString(`900719925474099${last}`);
+  const shop = await withOrders(numbered(5, (id) => ({ version: big(id + 1) })));
+  const options = { key: ['id'], cursor: 'version', lookback: 0, filter: '{"version": {"$ne": 9007199254740993}}' };
+  shop.contract('orders', { ...ID, version: 'bigint' }, options);
+  await shop.ingest();
+  expect(await shop.current('id')).toEqual([[0], [1], [3], [4]]);
+  expect((await shop.ingest()).counts).toMatchObject({ landed: 1, unchanged: 1 });
+  shop.contract('orders', { ...ID, version: 'bigint' }, { ...options, filter: 'version > 1' });
+  expect((await shop.ingest()).problems).toMatchObject([{ code: 'DAS304' }]);
+});
+
+test('slices cover every type of _id, are read again after a dropped connection, and resume', async () => {
+  const strays = [{ _id: 'a' }, { _id: new ObjectId() }, { _id: { part: 1 } }, { _id: new Date(0) }, { _id: 0.5 }];
+  const shop = await withOrders(strays);
+  const thousand = { $range: [0, 1000] };
+  const all = [{ $limit: 1 }, { $set: { a: { $range: [0, 380] }, b: thousand } }, { $unwind: '$a' }, { $unwind: '$b' }];
+  await shop.orders
+    .aggregate([...all, { $project: { _id: { $add: [{ $multiply: ['$a', 1000] }, '$b'] } } }, { $merge: 'orders' }])
+    .toArray();
+  shop.contract('orders', { id: { type: 'varchar', physicalName: '_id' } }, { key: ['id'] });
+  shop.write('contracts/shop/_source.yml', `${shop.read('contracts/shop/_source.yml')}max_connections: 1\n`);
+
+  await server.fail({ skip: 1 }, { failCommands: ['find'], errorCode: 2 });
+  expect((await shop.ingest()).problems).toMatchObject([{ code: 'DAS501' }]);
+  await server.fail({ times: 1 }, { failCommands: ['getMore'], closeConnection: true });
+  const { counts, notices } = await shop.ingest();
+  expect(notices.join()).toMatch(/resumed with 1 of its 2 slices/);
+  expect(counts).toMatchObject({ landed: 380_005, new: 380_005 });
+});
+
+test('a view loads, an empty collection loads, and a missing one deletes nothing', async () => {
+  const shop = await withOrders(numbered(3, (id) => ({ n: id })));
+  await shop.database.createCollection('totals', { viewOn: 'orders', pipeline: [{ $project: { _id: 0, n: 1 } }] });
+  await shop.database.createCollection('none');
+  await shop.bootstrap();
+  expect((await shop.ingest()).resources.map(({ counts }) => counts.new)).toEqual([0, 3, 3]);
+  await shop.orders.rename('orders_old');
+  expect((await shop.ingest({ selectors: ['shop.orders'] })).problems).toMatchObject([
+    { code: 'DAS501', message: expect.stringContaining('no collection orders') },
+  ]);
+  expect(await shop.current('count(*)::INTEGER')).toEqual([[3]]);
+});
+
+test('a password with any characters logs in, and a wrong one is not shown', async () => {
+  const password = 'p@ss:/#$%41 word';
+  const shop = await withOrders(numbered(1), { SHOP__USERNAME: 'reader', SHOP__PASSWORD: password });
+  await shop.database.command({ createUser: 'reader', pwd: password, roles: ['read'] });
+  expect(await shop.cli('source', 'test')).toMatchObject({ code: 0 });
+  await shop.database.command({ updateUser: 'reader', pwd: 'another' });
+  const { code, stdout, stderr } = await shop.cli('source', 'test', '--debug');
+  expect([code, stderr]).toEqual([5, expect.stringContaining('authSource')]);
+  expect(stdout + stderr).not.toMatch(/p(@|%40)ss/);
+});
+
+test('TLS in the URL is not dropped for a server that has none', async () => {
+  const shop = project({
+    url: `${server.url('shop')}?tls=true&serverSelectionTimeoutMS=300`,
+    env: { SHOP__USERNAME: '', SHOP__PASSWORD: '' },
+  });
+  expect(await shop.cli('source', 'test')).toMatchObject({ code: 5 });
+});
