@@ -1,5 +1,5 @@
 import { abridged } from '../../../model/names.ts';
-import { failure } from '../../../model/problem.ts';
+import { type DasError, failure } from '../../../model/problem.ts';
 import { bodyRows } from './body-rows.ts';
 import { type Grid, type GridRow, isValue, type SampleRow, type Table } from './grid.ts';
 import { labelOf, mayBeAside, Totals } from './totals.ts';
@@ -26,6 +26,14 @@ export function skippedNotices(skipped: Aside[]): string[] {
     if (lines.length === 0) return [];
     const subject = lines.length > 1 ? `each of lines ${abridged(lines)}` : `line ${lines[0]}`;
     return `${subject} is ${what}, and is left out (${kind}: skip)`;
+  });
+}
+
+export function undecided(kind: Aside['kind'], place: string): DasError {
+  const pin = kind === 'subtotals' ? 'totals_row' : kind;
+  return failure('unreadable', `this line looks like ${KINDS[kind]}, not data; nothing was landed`, {
+    place,
+    help: `in the contract's das.spec_ref, set \`${pin}: skip\` to leave it out, or \`${pin}: keep\` if it is data`,
   });
 }
 
@@ -96,13 +104,7 @@ export class Asides {
     const { pins, place } = this.#grid;
     const decision = pins[kind] ?? (kind === 'subtotals' ? pins.totals_row : undefined);
     if (decision === 'keep') return;
-    if (decision === undefined) {
-      const pin = kind === 'subtotals' ? 'totals_row' : kind;
-      throw failure('unreadable', `this line looks like ${KINDS[kind]}, not data; nothing was landed`, {
-        place: place(line),
-        help: `in the contract's das.spec_ref, set \`${pin}: skip\` to leave it out, or \`${pin}: keep\` if it is data`,
-      });
-    }
+    if (decision === undefined) throw undecided(kind, place(line));
     this.skipped.push(aside);
     this.#lines.add(line);
   }

@@ -49,7 +49,7 @@ export async function walkGrid<Row extends GridRow>(
 }
 
 /** A sheet's rows end at their last filled cell, which says nothing of the table's width. */
-function evened(rows: SampleRow[]): SampleRow[] {
+export function evened(rows: SampleRow[]): SampleRow[] {
   const length = Math.max(0, ...rows.map(({ span }) => span));
   return rows.map((row) => ({ ...row, cells: Array.from({ length }, (_, index) => row.cells[index] ?? '') }));
 }
