@@ -58,7 +58,7 @@ test('each list of an object is a resource', async () => {
   shop.write('data/export.json', JSON.stringify({ orders: RECORDS, items: [{ sku: 'a' }] }));
   await shop.bootstrap();
   const { resources } = await shop.ingest();
-  expect(resources.map(({ id, counts }) => [id, counts.new])).toEqual([
+  expect(resources.map(({ resource, counts }) => [resource, counts.new])).toEqual([
     ['shop.export_items', 1],
     ['shop.export_orders', 2],
   ]);

@@ -6,8 +6,8 @@ const asIs: Fold = (name) => name;
 const anyCase: Fold = (name) => name.normalize('NFC').toLowerCase();
 const anySpacing: Fold = (name) => anyCase(name).replace(/[\s_]+/g, '');
 
-/** A header as people retype it: any case or spacing, and a hyphen for a space. */
-export const foldHeader: Fold = (name) => anySpacing(name).replace(/(?<=[\p{L}\p{N}])-(?=\p{L})/gu, '');
+/** A header as people retype it: any case or spacing, a hyphen for a space, and no @ before an XML attribute. */
+export const foldHeader: Fold = (name) => anySpacing(name).replace(/^@|(?<=[\p{L}\p{N}])-(?=\p{L})/gu, '');
 
 /**
  * For each column, the source's fields that it could be: none, one, or several where they tie. Closer spellings are

@@ -1,3 +1,4 @@
+import type { CellFacts } from './cells.ts';
 import type { Problem } from './problem.ts';
 
 /** The stored records of the landing zone. A change here is a change of format: see adrs/0001-landing-format.md. */
@@ -16,14 +17,19 @@ export type Scope = 'complete' | 'changes' | 'parts' | 'late';
  * How values are spelled.
  * - `text`: as people type them. Empty means NULL, spaces around a value do not count, and nor does a name's spelling.
  * - `sql`: a database's exact text, or null.
+ * - `xml`: as `text`, but a record may leave a field out, and elements that repeat or nest are a JSON list.
  * - `json`: any JSON value, as the source sent it. A record may leave a field out.
  * - `odata`: as `json`, but the ticks of `/Date(0+0060)/` are local time, and its offset counts minutes.
  * - `bson`: as `json`, with the wrappers of MongoDB's Extended JSON.
  */
-export type Encoding = 'text' | 'sql' | 'json' | 'odata' | 'bson';
+export type Encoding = 'text' | 'xml' | 'sql' | 'json' | 'odata' | 'bson';
+
+export function isTypedByPeople(encoding: Encoding | undefined): boolean {
+  return encoding === 'text' || encoding === 'xml';
+}
 
 export function holdsJson(encoding: Encoding): boolean {
-  return encoding !== 'text' && encoding !== 'sql';
+  return !isTypedByPeople(encoding) && encoding !== 'sql';
 }
 
 export interface Slice {
@@ -60,7 +66,7 @@ export interface Part {
 }
 
 /** What a source knows once it has read a slice. */
-export interface SliceFacts {
+export interface SliceFacts extends CellFacts {
   fields: string[];
   encoding: Encoding;
   /** What `_pos` counts: lines of a file, or rows read. */
@@ -70,6 +76,8 @@ export interface SliceFacts {
   context?: string[];
   /** The fields whose text some line gives in `_exact`, which then counts in place of the value in `_data`. */
   exact?: string[];
+  /** Some line has in `_shown` the text that a number is shown as, which a text column reads in place of the number. */
+  shown?: boolean;
   /** The fields that some of the records have, and others leave out. */
   leftOut?: string[];
   /** The source's own checksum of the slice. */

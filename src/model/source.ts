@@ -68,6 +68,7 @@ export interface DiscoverOptions {
   xpath?: string;
   /** The globs of `--include`. A source that cannot list its resources takes them for names. */
   include?: string[];
+  exclude?: string[];
   /** Tells whoever bootstraps of something that is no resource, and why. */
   onSkipped?(name: string, reason: string): void;
   /** Tells them something about the source as a whole. */

@@ -1,7 +1,7 @@
 import type { Column, Contract } from '../model/contract.ts';
 import { deliveriesOf, remembered } from '../model/deliveries.ts';
 import { matchFields } from '../model/fields.ts';
-import { type Delivery, holdsJson, isFile, type Load, type Receipt, stateOf } from '../model/load.ts';
+import { type Delivery, holdsJson, isFile, isTypedByPeople, type Load, type Receipt, stateOf } from '../model/load.ts';
 import { abridged, nearest } from '../model/names.ts';
 import { DasError, type Problem, problem } from '../model/problem.ts';
 
@@ -25,7 +25,8 @@ export class Drift {
   fieldsOf(column: Column, receipt: Receipt): string[] {
     const field = this.fieldOf(column, receipt);
     if (field === undefined) return [];
-    const others = holdsJson(receipt.encoding) ? column.fields.filter((name) => receipt.fields.includes(name)) : [];
+    const mayDiffer = holdsJson(receipt.encoding) || receipt.encoding === 'xml';
+    const others = mayDiffer ? column.fields.filter((name) => receipt.fields.includes(name)) : [];
     return [...new Set([field, ...others])];
   }
 
@@ -77,7 +78,7 @@ export class Drift {
 
   #match({ fields, encoding }: Receipt): string[][] {
     const shape = JSON.stringify([fields, encoding]);
-    const matches = this.#matches.get(shape) ?? matchFields(this.#contract.columns, fields, encoding === 'text');
+    const matches = this.#matches.get(shape) ?? matchFields(this.#contract.columns, fields, isTypedByPeople(encoding));
     this.#matches.set(shape, matches);
     return matches;
   }

@@ -18,6 +18,7 @@ interface Layout {
   fields: string[][];
   context: string[];
   exact: string[];
+  shown: boolean;
 }
 
 export const landedColumn = (column: Column) => identifier(`#landed ${column.name}`);
@@ -33,6 +34,7 @@ export function landedRows({ columns, inputs, drift, history }: Landing, encodin
       fields: columns.map((column) => drift.fieldsOf(column, receipt)),
       context: receipt.context ?? [],
       exact,
+      shown: receipt.shown ?? false,
     };
     const spelling = JSON.stringify(layout);
     for (const part of receipt.parts) {
@@ -68,7 +70,7 @@ export function landedRows({ columns, inputs, drift, history }: Landing, encodin
   return selects.join('\n    UNION ALL\n    ');
 }
 
-function readLayout(columns: readonly Column[], { fields, context, exact }: Layout, encoding: Encoding) {
+function readLayout(columns: readonly Column[], { fields, context, exact, shown }: Layout, encoding: Encoding) {
   // A json column holds the string "12" with its quotes, where any other column reads 12.
   const wantsJson = (index: number) =>
     holdsJson(encoding) && columns[index]?.type.kind === 'json' && !columns[index].path.length;
@@ -87,13 +89,16 @@ function readLayout(columns: readonly Column[], { fields, context, exact }: Layo
     '_exact',
     read.filter((field) => exact.includes(field)),
   );
+  const wantsText = (index: number) => shown && columns[index]?.type.kind === 'text';
+  const inShown = member('_shown', [...new Set(fields.filter((_, index) => wantsText(index)).flat())]);
   const value = (field: string, index: number) => {
     if (context.includes(field)) return inContext.get(field);
+    if (wantsText(index)) return `coalesce(${inShown.get(field)}, ${inData.get(field)})`;
     const text = exact.includes(field) ? `coalesce(${inExact.get(field)}, ${inData.get(field)})` : inData.get(field);
     return asJson.has(field) && !wantsJson(index) ? unquoted(text) : text;
   };
   return {
-    members: [inData, inContext, inExact].flatMap(({ declaration }) => declaration ?? []),
+    members: [inData, inContext, inExact, inShown].flatMap(({ declaration }) => declaration ?? []),
     values: fields.map((names, index) => {
       const texts = names.map((field) => value(field, index));
       return texts.length > 1 ? `coalesce(${texts.join(', ')})` : texts[0];

@@ -1,4 +1,4 @@
-import { isDated, isExact, isNumeric, rangeOf, scaleOf } from '../model/column-type.ts';
+import { isDated, isExact, isNumeric, rangeOf, scaleOf, typeName } from '../model/column-type.ts';
 import type { Column } from '../model/contract.ts';
 import type { Rule } from './rules.ts';
 
@@ -16,6 +16,9 @@ const NO_VALUE = /^(null|n\/?a|#n\/a|nan|none|\\n|-+|0000-00-00.*)$/i;
 export function likelyFix({ kind, option, column }: Rule, value: string | null): Fix {
   if (kind === 'required') return { edit: 'if it may be empty, drop `required`' };
   if (kind === 'path') return { edit: 'if the field is not meant to hold JSON, remove das.path' };
+  if (kind === 'several')
+    return { edit: `to keep them all, set physicalType: ${typeName(column.type)}[]`, retypes: true };
+  if (kind === 'nested') return { edit: 'to keep them, set physicalType: json', retypes: true };
   if (kind === 'limit') return { edit: `if such values are right, loosen ${option} in logicalTypeOptions` };
   const { type } = column;
   if (value === null || type.kind === 'text') return RETYPE;

@@ -2,6 +2,7 @@ import type { Column, Contract } from '../model/contract.ts';
 import { type Encoding, isFile } from '../model/load.ts';
 import { condition, identifier } from '../model/sql.ts';
 import { textOf, typedValue } from './convert.ts';
+import { elementRules, elementsText } from './elements.ts';
 import { anyOf, list, pick } from './expression.ts';
 import { type Landing, landedColumn, landedRows } from './landed-rows.ts';
 import { rowHash } from './row-hash.ts';
@@ -31,9 +32,14 @@ export function project(job: Projecting): Projection {
   const { contract, columns, inputs } = job;
   let lastSeq = 0;
   const offsets = inputs.map(({ receipt }) => (lastSeq += receipt.lastPosition) - receipt.lastPosition);
-  const rules = columns.flatMap((column) =>
-    rulesOf(column, landedColumn(column), textColumn(column), job.mayBeAbsent?.has(column) ?? false),
-  );
+  const encodings = new Set<Encoding>(inputs.length ? inputs.map(({ receipt }) => receipt.encoding) : ['text']);
+  const rules = columns.flatMap((column) => {
+    const own = rulesOf(column, landedColumn(column), textColumn(column), job.mayBeAbsent?.has(column) ?? false);
+    if (!encodings.has('xml')) return own;
+    // In XML, a path may start at an element that has only text.
+    const kept = own.filter(({ kind }) => kind !== 'path' || encodings.size > 1);
+    return [...elementRules(landedColumn(column), column), ...kept];
+  });
   const hashed = columns.filter(({ name }) => !contract.hashExclude.includes(name));
   const breaks = (some: Rule[]) =>
     `coalesce(${anyOf(['"#error" IS NOT NULL', ...some.map(({ broken }) => broken)])}, false)`;
@@ -50,13 +56,12 @@ export function project(job: Projecting): Projection {
     ${landedRows(job, encoding)}
   ), "#texts" AS (
     SELECT *,
-    ${list(columns.map((column) => `${textOf(landedColumn(column), withoutNeedlessTrim(column, job), encoding)} AS ${textColumn(column)}`))}
+    ${list(columns.map((column) => `${text(withoutNeedlessTrim(column, job), encoding)} AS ${textColumn(column)}`))}
     FROM "#landed"
   )
   SELECT *,
     ${list(columns.map((column) => `${typedValue(textColumn(column), column, encoding)} AS ${identifier(column.name)}`))}
   FROM "#texts")`;
-  const encodings = new Set<Encoding>(inputs.length ? inputs.map(({ receipt }) => receipt.encoding) : ['text']);
   const sql = `
   WITH "#values" AS (${[...encodings].map(typed).join(' UNION ALL ')})
   SELECT *,
@@ -66,6 +71,12 @@ export function project(job: Projecting): Projection {
     ${filtered} AS "#filtered"
   FROM "#values"`;
   return { sql, rules, offsets, lastSeq, isPaged: inputs.some(({ receipt }) => receipt.paged) };
+}
+
+function text(column: Column, encoding: Encoding): string {
+  if (encoding !== 'xml') return textOf(landedColumn(column), column, encoding);
+  const untouched = { ...column, path: [], reading: { ...column.reading, trim: false } };
+  return textOf(elementsText(landedColumn(column), column), untouched, encoding);
 }
 
 function withoutNeedlessTrim(column: Column, { inputs, drift }: Projecting): Column {

@@ -7,7 +7,7 @@ import { limitsOf } from './limits.ts';
 /** One way in which a row can break its contract. */
 export interface Rule {
   column: Column;
-  kind: 'type' | 'path' | 'required' | 'limit';
+  kind: 'type' | 'path' | 'required' | 'limit' | 'several' | 'nested';
   /** A limit's key under `logicalTypeOptions`. */
   option?: string;
   /** True where the row breaks it. */

@@ -1,4 +1,4 @@
-import type { Encoding } from '../../model/load.ts';
+import { type Encoding, isTypedByPeople } from '../../model/load.ts';
 import { grouped } from '../../model/names.ts';
 import { failure } from '../../model/problem.ts';
 import type { FieldFate, ReadRequest } from '../../model/source.ts';
@@ -76,7 +76,7 @@ export class RecordFields {
   settle(): void {
     if (this.#isSettled) return;
     const { fates, only, encoding } = this.#choice;
-    const decided = fates?.([...this.#byName.keys()], encoding === 'text');
+    const decided = fates?.([...this.#byName.keys()], isTypedByPeople(encoding));
     this.all.forEach((field, index) => {
       field.fate = only && !only.includes(field.name) ? 'drop' : (decided?.[index] ?? 'keep');
     });

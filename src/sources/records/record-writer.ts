@@ -12,6 +12,8 @@ export interface RecordOptions extends FieldChoice {
   tidy?(json: string, field: string): string;
   /** False for a member that lands, and is not reported as one of the source's fields. */
   isField?(name: string): boolean;
+  /** The `_context` of every line, where the caller has seen to its fates and reports its fields. */
+  injected?: Record<string, string>;
 }
 
 /**
@@ -19,8 +21,6 @@ export interface RecordOptions extends FieldChoice {
  * is JSON and no table row lands as an error; text that is no JSON throws a `JsonError`, and leaves nothing behind.
  */
 export class RecordWriter {
-  /** The names in a context that some record has as a field of its own. */
-  readonly shadowedContext = new Set<string>();
   readonly #options: RecordOptions;
   readonly #fields: RecordFields;
   readonly #lines: LineBuffer;
@@ -152,11 +152,11 @@ export class RecordWriter {
     if (this.#suffix !== undefined && !hasOwn) return this.#suffix;
     const landed = this.#context.flatMap((entry) => {
       const { field, value } = entry;
-      if (isOwn(entry)) this.shadowedContext.add(field.name);
       if (field.fate === 'drop' || isOwn(entry)) return [];
       field.isContext = true;
       return [[field.name, field.fate === 'keep' ? value : field.fate(value)]];
     });
+    landed.push(...Object.entries(this.#options.injected ?? {}));
     const context = landed.length ? `,"_context":${JSON.stringify(Object.fromEntries(landed))}` : '';
     const suffix = context + (this.#pages ? `,"_page":${this.#pages}` : '');
     this.#suffix = hasOwn ? undefined : suffix;

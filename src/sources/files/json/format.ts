@@ -30,16 +30,9 @@ export const format: FileFormat = {
   },
 
   async read(file, emit) {
-    const writer = new RecordWriter({ fates: file.fates }, emit);
-    const context = file.contextOf();
-    writer.setContext(context);
+    const writer = new RecordWriter({ fates: file.fates, injected: file.contextOf() }, emit);
     const positions = await readRecords(file, writer);
-    const { fields, ...facts } = await writer.finish();
-    return {
-      ...facts,
-      positions,
-      fields: fields.filter((field) => !facts.context?.includes(field) || writer.shadowedContext.has(field)),
-    };
+    return { ...(await writer.finish()), positions };
   },
 };
 
