@@ -4,16 +4,17 @@ import type { Page } from './page.ts';
 import { optionsOf, type Scan } from './scan.ts';
 
 /**
- * The service's own pages. Where they end too soon, it goes on by `$skip`. `onOffset` is called for each step that
- * may count rows, and so loses one when an earlier row is deleted.
+ * The service's own pages. Where they end too soon, it goes on by `$skip`. In the end it gives false if any
+ * step may have counted rows, which loses one when an earlier row is deleted.
  */
-export async function* linkedPages(scan: Scan, onOffset = () => {}): AsyncGenerator<Page> {
+export async function* linkedPages(scan: Scan): AsyncGenerator<Page, boolean> {
   const { feed, key } = scan;
   const options = optionsOf(scan);
   const firstOf = ({ records }: Page) => (key.names.length ? key.identity(records, 0) : String(records.record(0)));
   let opening: string | undefined;
   let total: number | undefined;
   let rows = 0;
+  let isByKey = true;
 
   const walk = pages(feed.client, feed.request(options), (response, request) => {
     const page = isSuccess(response) ? feed.page(response) : undefined;
@@ -24,12 +25,13 @@ export async function* linkedPages(scan: Scan, onOffset = () => {}): AsyncGenera
     if (rows === 0) total ??= page.total;
     if (records.count > 0) opening ??= firstOf(page);
     rows += records.count;
-    if (isSkip || (next && !namesLastKey(scan, page, rows))) onOffset();
+    if (isSkip || (next && !namesLastKey(scan, page, rows))) isByKey = false;
     if (next) return { page, next: feed.follow(next) };
     if (rows === 0 || rows >= (total ?? Infinity)) return { page };
     return { page, next: feed.hopeful({ ...options, count: false, skip: rows }) };
   });
   for await (const page of walk) if (page) yield page;
+  return isByKey;
 }
 
 /** A `$skiptoken` is often a plain offset, and a key that equals the offset proves nothing. */

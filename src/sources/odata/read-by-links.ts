@@ -6,12 +6,11 @@ import type { Scan } from './scan.ts';
 
 /** Reads by the service's own paging, and again unless each link named the key to go on from. */
 export function readByLinks(scan: Scan, key: readonly Column[], write: (page: Page) => Promise<void>) {
-  let isStable = true;
-  const onOffset = () => {
-    isStable = false;
-  };
+  let isStable = false;
   return readConfirmed(scan.feed.client, {
-    scan: () => linkedPages(scan, onOffset),
+    async *scan() {
+      isStable = yield* linkedPages(scan);
+    },
     write,
     key,
     get isStable() {
