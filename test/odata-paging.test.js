@@ -32,7 +32,10 @@ describe('every row lands once', () => {
     ['$top refused', { pageSize: 3, refuses: ['$top'] }],
     ['$filter ignored', { pageSize: 3, ignores: ['$filter'] }],
     ['every option ignored', { ignores: ['$filter', '$orderby', '$top', '$skip', '$count', '$select'] }],
-    ['$orderby ignored, no $count', { rows: [1, 2, 9, 8, 7, 3, 4].map((Id) => ({ Id })), ignores: ['$orderby', '$count'] }],
+    [
+      '$orderby ignored, no $count',
+      { rows: [1, 2, 9, 8, 7, 3, 4].map((Id) => ({ Id })), ignores: ['$orderby', '$count'] },
+    ],
     ['a key refused half way', { pageSize: 3, refuses: [/Id gt 6/] }],
     ['no rows', { rows: [] }],
   ])('with %s', async (_, options) => {
@@ -43,7 +46,9 @@ describe('every row lands once', () => {
   });
 
   test.each([2, 4])('by a key of three parts, in v%i', async (version) => {
-    const rows = ["d'e", 'a b&c', '+é'].flatMap((Area) => [1, 2].flatMap((Id) => [10, 20, 30].map((Line) => ({ Area, Id, Line }))));
+    const rows = ["d'e", 'a b&c', '+é'].flatMap((Area) =>
+      [1, 2].flatMap((Id) => [10, 20, 30].map((Line) => ({ Area, Id, Line }))),
+    );
     const shop = await shopOf({
       version,
       rows,
@@ -159,7 +164,11 @@ describe('a large set', () => {
 
   test('is swept in slices too', async () => {
     const rows = orders(120).map((row) => ({ ...row, Changed: row.Id * 1000 }));
-    const shop = await large({ rows, properties: { ...properties, Changed: 'Int32' }, contract: { cursor: 'changed' } });
+    const shop = await large({
+      rows,
+      properties: { ...properties, Changed: 'Int32' },
+      contract: { cursor: 'changed' },
+    });
     await shop.ingest();
     shop.service.rows = rows.filter(({ Id }) => Id !== 7 && Id !== 111);
     expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { landed: 1, deleted: 2 } });

@@ -32,7 +32,11 @@ describe('a bootstrapped contract loads, unedited', () => {
       ['Byte', 255, '255'],
       ['SByte', -128, '-128'],
       ['Decimal Precision="19" Scale="2"', { raw: '12345678901234567.89' }, '12345678901234567.89'],
-      ['Decimal Scale="Variable"', { raw: '999999999999999.333333333333333333' }, '999999999999999.33333333333333333300'],
+      [
+        'Decimal Scale="Variable"',
+        { raw: '999999999999999.333333333333333333' },
+        '999999999999999.33333333333333333300',
+      ],
       ['Decimal Precision="5" Scale="variable"', '0.00001', '0.00001'],
       ['Decimal', { raw: '1.5E+3' }, '1500.00000000000000000000'],
       ['Double', '-INF', '-inf'],
@@ -80,11 +84,20 @@ describe('a bootstrapped contract loads, unedited', () => {
     ));
 
   test("SuccessFactors' dates, which have a time", () =>
-    check([['DateTime sap:display-format="Date"', '/Date(1000)/', '1970-01-01 00:00:01']], { version: 2, namespace: 'SFOData' }));
+    check([['DateTime sap:display-format="Date"', '/Date(1000)/', '1970-01-01 00:00:01']], {
+      version: 2,
+      namespace: 'SFOData',
+    }));
 
-  test("every company of Dynamics F&O, unless _source.yml says otherwise", async () => {
-    for (const [settings, expected] of [['', 'true'], ['params: { cross-company: false }', 'false']]) {
-      const shop = await check([['String', 'usmf', 'usmf']], { namespace: 'Microsoft.Dynamics.DataEntities', settings });
+  test('every company of Dynamics F&O, unless _source.yml says otherwise', async () => {
+    for (const [settings, expected] of [
+      ['', 'true'],
+      ['params: { cross-company: false }', 'false'],
+    ]) {
+      const shop = await check([['String', 'usmf', 'usmf']], {
+        namespace: 'Microsoft.Dynamics.DataEntities',
+        settings,
+      });
       expect(shop.requests.at(-1).query['cross-company']).toBe(expected);
     }
   });
@@ -162,12 +175,12 @@ describe('a cursor', () => {
 
 describe('leaving data out', () => {
   const properties = { Id: 'Int32', Area: 'String', Salary: 'Int32' };
-  const rows = ['EU', 'US', "E'U", 'EU', 'US'].map((Area, index) => ({ Id: index + 1, Area, Salary: 777_001 }));
+  const rows = ['EU', 'US', "E'U", 'EU', 'EU'].map((Area, index) => ({ Id: index + 1, Area, Salary: 777_001 }));
   const filter = "Area eq 'EU' or Area eq 'E''U'";
 
   test('das.filter goes to the service, and keeps its meaning beside the key', async () => {
     const shop = await odataShop({ properties, rows, contract: { filter }, settings: 'page_size: 2' });
-    expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { landed: 3 } });
+    expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { landed: 4 } });
     expect(shop.filters()).toContain(`(${filter}) and (Id gt 3)`);
   });
 
@@ -180,7 +193,10 @@ describe('leaving data out', () => {
     expect([exitCode, JSON.stringify(problems)]).toEqual([5, expect.stringMatching(message)]);
   });
 
-  test.each([[[], 'Id,Area'], [['$select'], undefined]])('das.land: contract, with %j refused', async (refuses, select) => {
+  test.each([
+    [[], 'Id,Area'],
+    [['$select'], undefined],
+  ])('das.land: contract, with %j refused', async (refuses, select) => {
     const shop = await odataShop({ properties, rows, refuses, bootstrap: false });
     shop.contract('orders', { id: 'integer', area: 'varchar' }, { key: ['id'], land: 'contract' });
     expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { new: 5 } });
@@ -216,14 +232,27 @@ describe('expand', () => {
       : { '@odata.etag': tag, No: no, 'Order@odata.navigationLink': tag };
   const order = (version, tag) =>
     version === 2
-      ? { __metadata: { etag: tag }, Id: 1, Buyer: { __deferred: { uri: tag } }, Lines: { __count: '3', results: [line(2, 1, tag)], __next: 'More?p=2' } }
+      ? {
+          __metadata: { etag: tag },
+          Id: 1,
+          Buyer: { __deferred: { uri: tag } },
+          Lines: { __count: '3', results: [line(2, 1, tag)], __next: 'More?p=2' },
+        }
       : { '@odata.etag': tag, Id: 1, 'Lines@odata.nextLink': 'More?p=2', Lines: [line(4, { raw: '1' }, tag)] };
 
   test.each([2, 4])('follows nested next links, and control information is no change, in v%i', async (version) => {
-    const shop = await odataShop({ version, properties: { Id: 'Int32' }, rows: [order(version, 'one')], bootstrap: false });
+    const shop = await odataShop({
+      version,
+      properties: { Id: 'Int32' },
+      rows: [order(version, 'one')],
+      bootstrap: false,
+    });
     shop.service.before = ({ path, query }) => {
       if (!path.endsWith('More')) return undefined;
-      const [results, next] = [[line(version, Number(query.p), String(Math.random()))], query.p === '2' ? 'More?p=3' : undefined];
+      const [results, next] = [
+        [line(version, Number(query.p), String(Math.random()))],
+        query.p === '2' ? 'More?p=3' : undefined,
+      ];
       return version === 2 ? { d: { results, __next: next } } : { value: results, '@odata.nextLink': next };
     };
     shop.contract('orders', { id: 'integer', lines: 'json' }, { key: ['id'], spec_ref: { expand: 'Lines' } });
@@ -238,6 +267,9 @@ describe('expand', () => {
     const rows = [{ Id: 1, Lines: { __deferred: { uri: 'x' } } }];
     const shop = await odataShop({ version: 2, properties: { Id: 'Int32' }, rows, bootstrap: false });
     shop.contract('orders', { id: 'integer', lines: 'json' }, { key: ['id'] });
-    expect(await shop.ingest()).toMatchObject({ exitCode: 3, problems: [{ help: 'add expand: Lines to das.spec_ref' }] });
+    expect(await shop.ingest()).toMatchObject({
+      exitCode: 3,
+      problems: [{ help: 'add expand: Lines to das.spec_ref' }],
+    });
   });
 });

@@ -53,7 +53,11 @@ function predicate(filter, version) {
   };
   const single = () => {
     const first = tokens.shift();
-    if (first === 'not') return ((test) => (row) => !test(row))(single());
+    if (first === 'not')
+      return (
+        (test) => (row) =>
+          !test(row)
+      )(single());
     if (first === '(') return [either(), tokens.shift()][0];
     const [outcomes, value] = [TESTS[tokens.shift()], valueOf(tokens.shift())];
     return (row) => outcomes.includes(compare(row[first], value));
@@ -77,8 +81,18 @@ const ENVELOPES = {
  * - `before(request)` runs first, and may answer in the service's place.
  */
 export async function odataShop({ settings = '', contract, bootstrap = true, source, ...options }) {
-  const service = { version: 4, key: ['Id'], pageSize: Infinity, links: 'offset', refuses: [], ignores: [], ...options };
-  const { url, requests } = await serve(async (request) => (await service.before?.(request)) ?? answer(service, request));
+  const service = {
+    version: 4,
+    key: ['Id'],
+    pageSize: Infinity,
+    links: 'offset',
+    refuses: [],
+    ignores: [],
+    ...options,
+  };
+  const { url, requests } = await serve(
+    async (request) => (await service.before?.(request)) ?? answer(service, request),
+  );
   const shop = project({ url: `${url}/svc`, type: 'odata', ...source });
   const append = (file, text) => shop.write(file, shop.read(file) + text);
   append('contracts/shop/_source.yml', `retries: 0\n${settings}\n`);
@@ -102,8 +116,11 @@ export async function odataShop({ settings = '', contract, bootstrap = true, sou
 
 function answer(service, { path, query: asked }) {
   const { version, key, pageSize, links, refuses, ignores } = service;
-  if (path.endsWith('$metadata')) return reply(200, service.metadata ?? ordersMetadata({ ...service, version: Math.floor(version) }));
-  const spelled = Object.entries(asked).map((pair) => pair.join('=')).join('&');
+  if (path.endsWith('$metadata'))
+    return reply(200, service.metadata ?? ordersMetadata({ ...service, version: Math.floor(version) }));
+  const spelled = Object.entries(asked)
+    .map((pair) => pair.join('='))
+    .join('&');
   const foreign = version >= 4 ? '$inlinecount' : '$count';
   if ([foreign, ...refuses].some((option) => (typeof option === 'string' ? option in asked : option.test(spelled))))
     return reply(400, { error: { message: 'that option is not supported' } });
@@ -116,10 +133,17 @@ function answer(service, { path, query: asked }) {
   const [skip, top] = [Number(query.$skip ?? 0), Number(query.$top ?? Infinity)];
   rows = rows.slice(skip, skip + top);
   const token = query.$skiptoken;
-  const start = !token ? 0 : links === 'key' ? rows.filter((row) => row[key[0]] <= JSON.parse(token)).length : Number(token);
+  const start = !token
+    ? 0
+    : links === 'key'
+      ? rows.filter((row) => row[key[0]] <= JSON.parse(token)).length
+      : Number(token);
   const page = rows.slice(start, start + pageSize);
   const $skiptoken = links === 'key' ? JSON.stringify(page.at(-1)?.[key[0]]) : start + pageSize;
-  const next = links !== 'none' && start + pageSize < rows.length ? `Orders?${new URLSearchParams({ ...asked, $skiptoken })}` : undefined;
+  const next =
+    links !== 'none' && start + pageSize < rows.length
+      ? `Orders?${new URLSearchParams({ ...asked, $skiptoken })}`
+      : undefined;
   const isSelected = ([name]) => query.$select?.split(',').includes(name) ?? true;
   const shown = page.map((row) => Object.fromEntries(Object.entries(row).filter(isSelected)));
   // `{ raw: '1.10' }` stands for a bare number, with just those digits.

@@ -1,6 +1,6 @@
 import type { Cursor } from '../../model/contract.ts';
 import { failure } from '../../model/problem.ts';
-import { lowerBound, Watermark } from '../http/watermark.ts';
+import { lowerBound, Watermark, WESTMOST_MS } from '../http/watermark.ts';
 import { linkedPages } from './linked-pages.ts';
 import { literal } from './literal.ts';
 import type { Property } from './metadata/property.ts';
@@ -8,7 +8,6 @@ import type { Version } from './metadata/schemas.ts';
 import type { Page } from './page.ts';
 import { narrowed, type Scan } from './scan.ts';
 
-const WESTMOST_MS = 12 * 3_600_000;
 const CURSOR_TYPE = /^Edm\.(Date(Time(Offset)?)?|S?Byte|Int\d+|Decimal|Double|Single)$/;
 
 /** A contract's cursor, as conditions in `$filter`. */
