@@ -179,21 +179,20 @@ test('a filter and a numeric cursor keep every digit', async () => {
 
 test('slices cover every type of _id, are read again after a dropped connection, and resume', async () => {
   const strays = [{ _id: 'a' }, { _id: new ObjectId() }, { _id: { part: 1 } }, { _id: new Date(0) }, { _id: 0.5 }];
-  const shop = await withOrders(strays);
-  const thousand = { $range: [0, 1000] };
-  const all = [{ $limit: 1 }, { $set: { a: { $range: [0, 380] }, b: thousand } }, { $unwind: '$a' }, { $unwind: '$b' }];
-  await shop.orders
-    .aggregate([...all, { $project: { _id: { $add: [{ $multiply: ['$a', 1000] }, '$b'] } } }, { $merge: 'orders' }])
-    .toArray();
-  shop.contract('orders', { id: { type: 'varchar', physicalName: '_id' } }, { key: ['id'] });
+  const shop = await withOrders([...strays, ...numbered(20_000)]);
+  shop.contract('orders', { id: { type: 'varchar', physicalName: '_id' } }, { key: ['id'], slices: { rows: 7000 } });
   shop.write('contracts/shop/_source.yml', `${shop.read('contracts/shop/_source.yml')}max_connections: 1\n`);
 
-  await server.fail({ skip: 1 }, { failCommands: ['find'], errorCode: 2 });
+  // Two come before the read, and each slice ends with one.
+  await server.fail({ skip: 3 }, { failCommands: ['listCollections'], errorCode: 2 });
   expect((await shop.ingest()).problems).toMatchObject([{ code: 'DAS501' }]);
   await server.fail({ times: 1 }, { failCommands: ['getMore'], closeConnection: true });
-  const { counts, notices } = await shop.ingest();
-  expect(notices.join()).toMatch(/resumed with 1 of its 2 slices/);
-  expect(counts).toMatchObject({ landed: 380_005, new: 380_005 });
+  const [{ counts, notices }] = (await shop.ingest()).resources;
+  expect(notices.join()).toMatch(/resumed with 1 of its 3 slices/);
+  expect(counts).toMatchObject({ landed: 20_005, new: 20_005 });
+  expect(await shop.cli('verify')).toMatchObject({ code: 0 });
+  await shop.orders.deleteOne({ _id: 7 });
+  expect(await shop.cli('verify')).toMatchObject({ code: 7 });
 });
 
 test('a view loads, an empty collection loads, and a missing one deletes nothing', async () => {

@@ -1,4 +1,4 @@
-import { subtle } from 'node:crypto';
+import { createHash, subtle } from 'node:crypto';
 import type { Contract } from '../model/contract.ts';
 import { fingerprint } from '../model/fingerprint.ts';
 import {
@@ -24,8 +24,11 @@ interface Pieces {
   receipts: (Receipt | undefined)[];
 }
 
-/** On another thread, so that several parts are checked at once. */
-const digestOf = async (content: Uint8Array) => Buffer.from(await subtle.digest('SHA-256', content)).toString('hex');
+/** A large part goes to another thread, so that several are checked at once. */
+const digestOf = async (content: Uint8Array) =>
+  content.length < 256 * 1024
+    ? createHash('sha256').update(content).digest('hex')
+    : Buffer.from(await subtle.digest('SHA-256', content)).toString('hex');
 const padded = (number: number, width = 6) => String(number).padStart(width, '0');
 const receiptName = (slice: number) => `slice-${padded(slice)}`;
 const recordKey = (load: number, name: string) => `_loads/${padded(load, 8)}/${name}.json`;

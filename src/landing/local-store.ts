@@ -1,12 +1,29 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { link, mkdir, open, rename, rm } from 'node:fs/promises';
+import {
+  closeSync,
+  existsSync,
+  fdatasync,
+  fsync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { failure, fileHelp, messageOf, systemCode } from '../model/problem.ts';
 import type { Store } from '../model/store.ts';
 
 /** The start of a file that is still being written. Readers of the zone ignore it. */
 export const DRAFT_PREFIX = '.draft-';
+
+const [syncData, syncAll] = [promisify(fdatasync), promisify(fsync)];
 
 export function storeFailure(error: unknown, action: string, path: string) {
   const help = fileHelp(error);
@@ -40,21 +57,25 @@ export function localStore(root: string): Store {
   };
 }
 
+/** Only the waits for the disk go to other threads. For the other calls, the trip there costs more than the call. */
 async function createFile(path: string, content: Uint8Array | string): Promise<boolean> {
   const folder = dirname(path);
-  const firstMade = await mkdir(folder, { recursive: true });
+  const firstMade = mkdirSync(folder, { recursive: true });
   const draft = join(folder, DRAFT_PREFIX + randomUUID());
+  const file = openSync(draft, 'wx');
+  let renamed = false;
   try {
-    const file = await open(draft, 'wx');
     try {
-      await file.writeFile(content);
-      await file.datasync();
+      writeFileSync(file, content);
+      await syncData(file);
     } finally {
-      await file.close();
+      closeSync(file);
     }
-    if (!(await publish(draft, path))) return false;
+    const outcome = publish(draft, path);
+    renamed = outcome === 'renamed';
+    if (outcome === 'taken') return false;
   } finally {
-    await rm(draft, { force: true });
+    if (!renamed) unlinkSync(draft);
   }
   for (let changed = folder; ; changed = dirname(changed)) {
     await syncFolder(changed);
@@ -63,27 +84,37 @@ async function createFile(path: string, content: Uint8Array | string): Promise<b
 }
 
 /** A hard link appears whole, and fails if the name is taken. */
-async function publish(draft: string, path: string): Promise<boolean> {
+function publish(draft: string, path: string): 'linked' | 'renamed' | 'taken' {
   try {
-    await link(draft, path);
+    linkSync(draft, path);
+    return 'linked';
   } catch (error) {
-    if (existsSync(path)) return false;
+    if (existsSync(path)) return 'taken';
     // Some network shares have no hard links. There the zone's lock is what keeps writers apart.
     if (!['EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR'].includes(systemCode(error) ?? '')) throw error;
-    await rename(draft, path);
+    renameSync(draft, path);
+    return 'renamed';
   }
-  return true;
 }
+
+/** By folder, the sync that has not begun yet. It serves every name that is made until it does. */
+const comingSyncs = new Map<string, Promise<void>>();
 
 /** Without it, a power cut could keep a manifest and lose the name of one of its parts. */
 async function syncFolder(folder: string): Promise<void> {
   if (process.platform === 'win32') return;
-  const handle = await open(folder, 'r');
-  try {
-    await handle.sync();
-  } catch (error) {
-    if (!['EINVAL', 'ENOTSUP'].includes(systemCode(error) ?? '')) throw error;
-  } finally {
-    await handle.close();
-  }
+  const sync = async () => {
+    await nextTurn();
+    comingSyncs.delete(folder);
+    const descriptor = openSync(folder, 'r');
+    try {
+      await syncAll(descriptor);
+    } catch (error) {
+      if (!['EINVAL', 'ENOTSUP'].includes(systemCode(error) ?? '')) throw error;
+    } finally {
+      closeSync(descriptor);
+    }
+  };
+  if (!comingSyncs.has(folder)) comingSyncs.set(folder, sync());
+  await comingSyncs.get(folder);
 }

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
+import { gzip, gzipSync, type ZlibOptions } from 'node:zlib';
 import type { Part, Receipt } from '../model/load.ts';
 import type { Batch } from '../model/source.ts';
 
@@ -8,7 +8,12 @@ import type { Batch } from '../model/source.ts';
 const PART_BYTES = 8 * 1024 * 1024;
 const PARTS_IN_FLIGHT = Math.min(availableParallelism() + 1, 4);
 
-const compress = promisify(gzip);
+/** Below this, the trip to another thread costs more than the work. */
+const SMALL_BYTES = 64 * 1024;
+
+const onThread = promisify(gzip);
+const compress = async (bytes: Buffer, options: ZlibOptions) =>
+  bytes.length < SMALL_BYTES ? gzipSync(bytes, options) : onThread(bytes, options);
 /** Shared by all slices: a new buffer for each of many small files would keep the garbage collector busy. */
 const spareBuffers: Buffer[] = [];
 

@@ -16,6 +16,7 @@ export const foldHeader: Fold = (name) => anySpacing(name).replace(/^@|(?<=[\p{L
 export function matchFields(columns: readonly Column[], fields: readonly string[], typedByPeople: boolean): string[][] {
   const matches = columns.map((): string[] => []);
   for (const fold of typedByPeople ? [asIs, anyCase, anySpacing, foldHeader] : [asIs, anyCase]) {
+    if (matches.every(({ length }) => length > 0)) break;
     const claimed = new Set(matches.flat());
     const free = new Map<string, string[]>();
     for (const field of fields.filter((name) => !claimed.has(name))) {

@@ -70,7 +70,7 @@ export function project({ url = './data', env = {}, ...source } = {}) {
   /** Gives the run's report, with its first resource's fields beside it. */
   const stage = (run) => async (options) => {
     const report = await run(workspace(), options);
-    return { ...report.resources[0], ...report };
+    return { ...report.resources[0], ...report, notices: [...(report.resources[0]?.notices ?? []), ...report.notices] };
   };
   return {
     root,

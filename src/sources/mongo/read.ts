@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { BSON, type Collection, type CollectionInfo, type Document } from 'mongodb';
+import type { Contract } from '../../model/contract.ts';
 import type { Slice } from '../../model/load.ts';
 import type { Batch } from '../../model/source.ts';
 import { ByteBuffer } from '../records/byte-buffer.ts';
@@ -8,7 +9,7 @@ import { type RecordOptions, RecordWriter } from '../records/record-writer.ts';
 import { TYPED } from './describe.ts';
 import { writeDocument } from './extended-json.ts';
 
-export const DOCUMENTS_PER_SLICE = 250_000;
+const DOCUMENTS_PER_SLICE = 250_000;
 const MOST_SLICES = 256;
 const SAMPLES_PER_SLICE = 20;
 const BATCH_DOCUMENTS = 5000;
@@ -24,8 +25,9 @@ export interface Bounds {
 
 export const hasIdIndex = ({ type, options }: CollectionInfo) => type === 'collection' && !options?.clusteredIndex;
 
-export function sliceCount(documents: number): number {
-  return Math.max(1, Math.min(Math.round(documents / DOCUMENTS_PER_SLICE), MOST_SLICES));
+export function sliceCount(documents: number, { slices = {} }: Contract): number {
+  if (slices === 'off') return 1;
+  return Math.max(1, Math.min(Math.round(documents / (slices.rows ?? DOCUMENTS_PER_SLICE)), MOST_SLICES));
 }
 
 /** Ranges that together cover every _id there could be. */

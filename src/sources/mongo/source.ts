@@ -4,6 +4,7 @@ import type { Slice } from '../../model/load.ts';
 import { didYouMean, naturalOrder } from '../../model/names.ts';
 import { failure, type Problem, problem } from '../../model/problem.ts';
 import type { Extraction, ReadRequest, Source, SourceAdapter, SourceContext } from '../../model/source.ts';
+import { type Throttle, throttle } from '../records/throttle.ts';
 import { type Connection, connection, isPassing } from './connection.ts';
 import { highest, since } from './cursor.ts';
 import { describe } from './describe.ts';
@@ -28,13 +29,27 @@ const withLongs = (json: string) =>
     /^-?\d{16,19}$/.test(token) ? `{"$numberLong":"${token}"}` : token,
   );
 
-function check({ id, file: place, specRef, filter, endpoint, cursor, loadDate }: Contract): Problem[] {
+function check({
+  id,
+  file: place,
+  specRef,
+  filter,
+  endpoint,
+  cursor,
+  loadDate,
+  slices,
+  checksum,
+}: Contract): Problem[] {
   const { collection, ...others } = specRef;
   return [
     ...Object.keys(others).map(
       (key) => `${key} in das.spec_ref is not for MongoDB, where a resource is named by collection`,
     ),
     endpoint && 'das.endpoint is for REST sources',
+    checksum && 'das.checksum is for SQL databases',
+    typeof slices === 'object' &&
+      (slices.column ?? slices.every) &&
+      'a collection is cut by _id, so das.slices takes only rows',
     filter &&
       !parseFilter(filter) &&
       'das.filter must be a query in Extended JSON, as in \'{"status": {"$ne": "draft"}}\'',
@@ -54,7 +69,7 @@ function find(contract: Contract, all: CollectionInfo[]): CollectionInfo | undef
 }
 
 function open(context: SourceContext): Source {
-  const server = connection(context);
+  const server = { ...connection(context), pace: throttle(context) };
   const { database, guarded, origin, close } = server;
   const collections = async () => {
     const all = await database.listCollections({}, { nameOnly: false }).toArray();
@@ -98,7 +113,7 @@ function open(context: SourceContext): Source {
       guarded(async () => {
         const info = await require(contract);
         const rows = hasIdIndex(info) ? await database.collection(info.name).estimatedDocumentCount() : undefined;
-        return { rows, slices: sliceCount(rows ?? 0) };
+        return { rows, slices: sliceCount(rows ?? 0, contract) };
       }),
     plan: (request) => guarded(async () => plan(server, context, await require(request.contract), request)),
   };
@@ -107,7 +122,7 @@ function open(context: SourceContext): Source {
 const identityOf = (info?: CollectionInfo | null) => info && String(info.info?.uuid?.toString('hex') ?? info.name);
 
 async function plan(
-  { database, guarded }: Connection,
+  { database, guarded, pace }: Connection & { pace: Throttle },
   { settings }: SourceContext,
   info: CollectionInfo,
   request: ReadRequest,
@@ -126,7 +141,13 @@ async function plan(
   const cut = async (): Promise<Slice[]> => {
     const watermark = cursor && ((await highest(collection, cursor, changed)) ?? from);
     const scans = !incremental || contract.deletes === 'track';
-    const count = scans && hasIdIndex(info) ? sliceCount(await collection.estimatedDocumentCount()) : 1;
+    // Bounds are stored, so an _id that must not land cannot serve.
+    const [idFate] = fates(
+      ['_id', ...columns.map(({ fields }) => fields[0]).filter((field) => field !== '_id')],
+      false,
+    );
+    const isCut = scans && hasIdIndex(info) && idFate === 'keep';
+    const count = isCut ? sliceCount(await collection.estimatedDocumentCount(), contract) : 1;
     const ranges = (scans ? await idRanges(collection, count) : []).map((range, index) => ({
       name: `${incremental ? 'keys' : 'rows'}-${index + 1}`,
       keysOnly: incremental || undefined,
@@ -151,7 +172,7 @@ async function plan(
         records: keysOnly ? { fates, declared: columns.map(({ fields }) => fields[0]), only: keys } : { fates },
       },
       slice,
-      emit,
+      (batch) => emit(batch).then(() => pace(batch.rows)),
     );
     // A query on a collection that is gone finds nothing, and does not fail.
     if (identityOf(await database.listCollections({ name: info.name }, { nameOnly: false }).next()) !== of)
