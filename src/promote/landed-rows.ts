@@ -19,9 +19,17 @@ interface Layout {
   context: string[];
   exact: string[];
   shown: boolean;
+  typedCells: boolean;
 }
 
 export const landedColumn = (column: Column) => identifier(`#landed ${column.name}`);
+
+/** False where the column's value is known to be text. Only given if `hasTypedCells`. */
+export const typedCellColumn = (column: Column) => identifier(`#typed cell ${column.name}`);
+
+export function hasTypedCells(inputs: readonly Delivery[]): boolean {
+  return inputs.some(({ receipt }) => receipt.typedCells);
+}
 
 /** The rows of the slices that have one encoding, with each column as text. One scan for each layout. */
 export function landedRows({ columns, inputs, drift, history }: Landing, encoding: Encoding): string {
@@ -35,6 +43,7 @@ export function landedRows({ columns, inputs, drift, history }: Landing, encodin
       context: receipt.context ?? [],
       exact,
       shown: receipt.shown ?? false,
+      typedCells: receipt.typedCells ?? false,
     };
     const spelling = JSON.stringify(layout);
     for (const part of receipt.parts) {
@@ -45,9 +54,15 @@ export function landedRows({ columns, inputs, drift, history }: Landing, encodin
     }
   });
   const isPaged = ofEncoding.some(({ receipt }) => receipt.paged);
-  const select = (input: string, values: (string | undefined)[]) =>
+  const typedCells = (layout?: Layout) =>
+    (hasTypedCells(inputs) ? columns : []).map((column, index) => {
+      const [field] = layout?.typedCells ? (layout.fields[index] ?? []) : [];
+      const isCell = field !== undefined && !layout?.context.includes(field);
+      return `${isCell ? `list_contains(_text, ${literal(field)}) IS NOT TRUE` : 'false'} AS ${typedCellColumn(column)}`;
+    });
+  const select = (input: string, values: (string | undefined)[], layout?: Layout) =>
     `SELECT ${input}::INTEGER AS "#input", _pos AS "#pos", ${isPaged ? '_page' : '0'} AS "#page", _error AS "#error", _raw AS "#raw",
-    ${list(columns.map((column, index) => `${values[index] ?? 'NULL::VARCHAR'} AS ${landedColumn(column)}`))}`;
+    ${list([...columns.map((column, index) => `${values[index] ?? 'NULL::VARCHAR'} AS ${landedColumn(column)}`), ...typedCells(layout)])}`;
   if (scans.size === 0)
     return `${select('0', [])} FROM (SELECT 0::BIGINT AS _pos, 0 AS _page, '' AS _error, '' AS _raw) WHERE false`;
 
@@ -60,8 +75,9 @@ export function landedRows({ columns, inputs, drift, history }: Landing, encodin
       "_error: 'VARCHAR'",
       "_raw: 'VARCHAR'",
       ...(isPaged ? ["_page: 'INTEGER'"] : []),
+      ...(layout.typedCells ? ["_text: 'VARCHAR[]'"] : []),
     ];
-    return `${select(pick(owners, 'file_index::INTEGER'), values)}
+    return `${select(pick(owners, 'file_index::INTEGER'), values, layout)}
     FROM read_json([${paths.join(', ')}],
       columns = {${types.join(', ')}},
       format = 'newline_delimited', compression = 'gzip', records = true, auto_detect = false,
@@ -80,11 +96,9 @@ function readLayout(columns: readonly Column[], { fields, context, exact, shown 
     '_context',
     read.filter((field) => context.includes(field)),
   );
-  const inData = member(
-    '_data',
-    read.filter((field) => !context.includes(field)),
-    asJson,
-  );
+  // A JSON record may have a field of the same name, and then its line's context has none.
+  const inRecord = read.filter((field) => holdsJson(encoding) || !context.includes(field));
+  const inData = member('_data', inRecord, asJson);
   const inExact = member(
     '_exact',
     read.filter((field) => exact.includes(field)),
@@ -92,10 +106,11 @@ function readLayout(columns: readonly Column[], { fields, context, exact, shown 
   const wantsText = (index: number) => shown && columns[index]?.type.kind === 'text';
   const inShown = member('_shown', [...new Set(fields.filter((_, index) => wantsText(index)).flat())]);
   const value = (field: string, index: number) => {
-    if (context.includes(field)) return inContext.get(field);
+    if (!inRecord.includes(field)) return inContext.get(field);
     if (wantsText(index)) return `coalesce(${inShown.get(field)}, ${inData.get(field)})`;
     const text = exact.includes(field) ? `coalesce(${inExact.get(field)}, ${inData.get(field)})` : inData.get(field);
-    return asJson.has(field) && !wantsJson(index) ? unquoted(text) : text;
+    const own = asJson.has(field) && !wantsJson(index) ? unquoted(text) : text;
+    return context.includes(field) ? `coalesce(${inContext.get(field)}, ${own})` : own;
   };
   return {
     members: [inData, inContext, inExact, inShown].flatMap(({ declaration }) => declaration ?? []),

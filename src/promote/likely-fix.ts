@@ -1,3 +1,4 @@
+import { NOT_CALCULATED } from '../model/cells.ts';
 import { isDated, isExact, isNumeric, rangeOf, scaleOf, typeName } from '../model/column-type.ts';
 import type { Column } from '../model/contract.ts';
 import type { Rule } from './rules.ts';
@@ -21,6 +22,12 @@ export function likelyFix({ kind, option, column }: Rule, value: string | null):
   if (kind === 'nested') return { edit: 'to keep them, set physicalType: json', retypes: true };
   if (kind === 'limit') return { edit: `if such values are right, loosen ${option} in logicalTypeOptions` };
   const { type } = column;
+  if (value === NOT_CALCULATED) {
+    const cause = 'the formula was saved with no result; opening and saving the workbook in Excel gives it one';
+    return { edit: `${cause}. To read it as NULL, add "${value}" to das.null_values` };
+  }
+  if (/^#([A-Z\d/]+[!?]|N\/A)$/.test(value ?? ''))
+    return { edit: `if this error stands for no value, add "${value}" to das.null_values` };
   if (value === null || type.kind === 'text') return RETYPE;
   if (NO_VALUE.test(value))
     return { edit: `if this stands for no value, add ${JSON.stringify(value)} to das.null_values` };

@@ -4,9 +4,10 @@ import { condition, identifier } from '../model/sql.ts';
 import { textOf, typedValue } from './convert.ts';
 import { elementRules, elementsText } from './elements.ts';
 import { anyOf, list, pick } from './expression.ts';
-import { type Landing, landedColumn, landedRows } from './landed-rows.ts';
+import { hasTypedCells, type Landing, landedColumn, landedRows } from './landed-rows.ts';
 import { rowHash } from './row-hash.ts';
 import { type Rule, rulesOf } from './rules.ts';
+import { cellValue } from './typed-cells.ts';
 
 /**
  * The landed rows of some slices, typed by a contract. Beside the contract's columns, `sql` gives:
@@ -32,9 +33,10 @@ export function project(job: Projecting): Projection {
   const { contract, columns, inputs } = job;
   let lastSeq = 0;
   const offsets = inputs.map(({ receipt }) => (lastSeq += receipt.lastPosition) - receipt.lastPosition);
+const hasCells = hasTypedCells(inputs);
   const encodings = new Set<Encoding>(inputs.length ? inputs.map(({ receipt }) => receipt.encoding) : ['text']);
   const rules = columns.flatMap((column) => {
-    const own = rulesOf(column, landedColumn(column), textColumn(column), job.mayBeAbsent?.has(column) ?? false);
+    const own = rulesOf(column, landedColumn(column), textColumn(column), {mayBeAbsent: job.mayBeAbsent?.has(column), mayBeError: hasCells});
     if (!encodings.has('xml')) return own;
     // In XML, a path may start at an element that has only text.
     const kept = own.filter(({ kind }) => kind !== 'path' || encodings.size > 1);
@@ -51,6 +53,10 @@ export function project(job: Projecting): Projection {
   );
   const filtered = filter ? `${condition(filter)} IS NOT TRUE AND NOT ${breaks(unreadable)}` : 'false';
 
+  const value = (column: Column, encoding: Encoding) =>
+    hasCells && encoding === 'text'
+      ? cellValue(textColumn(column), column)
+      : typedValue(textColumn(column), column, encoding);
   const typed = (encoding: Encoding) => `(
   WITH "#landed" AS (
     ${landedRows(job, encoding)}
@@ -60,7 +66,7 @@ export function project(job: Projecting): Projection {
     FROM "#landed"
   )
   SELECT *,
-    ${list(columns.map((column) => `${typedValue(textColumn(column), column, encoding)} AS ${identifier(column.name)}`))}
+    ${list(columns.map((column) => `${value(column, encoding)} AS ${identifier(column.name)}`))}
   FROM "#texts")`;
   const sql = `
   WITH "#values" AS (${[...encodings].map(typed).join(' UNION ALL ')})

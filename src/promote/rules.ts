@@ -16,7 +16,12 @@ export interface Rule {
   reason: string;
 }
 
-export function rulesOf(column: Column, landed: string, text: string, mayBeAbsent: boolean): Rule[] {
+export function rulesOf(
+  column: Column,
+  landed: string,
+  text: string,
+  { mayBeAbsent = false, mayBeError = false },
+): Rule[] {
   const { type } = column;
   const value = identifier(column.name);
   const rules: Rule[] = [];
@@ -25,6 +30,13 @@ export function rulesOf(column: Column, landed: string, text: string, mayBeAbsen
     const mark = column.reading.decimalMark ? ` with the decimal mark "${column.reading.decimalMark}"` : '';
     const reason = type.kind === 'json' ? 'is not JSON' : `is not ${/^[aeio]/.test(name) ? 'an' : 'a'} ${name}${mark}`;
     rules.push({ column, kind: 'type', broken: `${value} IS NULL AND ${text} IS NOT NULL`, reason });
+  } else if (mayBeError) {
+    rules.push({
+      column,
+      kind: 'type',
+      broken: `${value} IS NULL AND ${text} IS NOT NULL`,
+      reason: 'is an error cell',
+    });
   }
   if (column.path.length > 0) {
     rules.push({

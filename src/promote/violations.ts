@@ -1,3 +1,4 @@
+import { placeOf } from '../model/cells.ts';
 import type { Contract } from '../model/contract.ts';
 import { isFile, type Receipt } from '../model/load.ts';
 import { grouped } from '../model/names.ts';
@@ -38,7 +39,8 @@ export async function violations(promotion: Promotion, bad: number, total: numbe
 
 function describe({ slice, position, key, value, reason }: Sample, rule: Rule | undefined, receipt?: Receipt): string {
   const inFile = receipt !== undefined && isFile(receipt);
-  const inFileAt = receipt?.positions === 'line' ? `${slice}:${position}` : `${slice}, record ${position}`;
+  const inFileAt =
+    receipt?.positions === 'line' ? placeOf(slice, Number(position), receipt.sections) : `${slice}, record ${position}`;
   const place = inFile ? inFileAt : (key ?? `row ${position}`);
   if (!rule) return [place, inFile && key, reason, value !== null && quoted(value)].filter(Boolean).join('  ');
   const hasValue = rule.kind === 'type' || rule.kind === 'limit';

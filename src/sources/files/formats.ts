@@ -28,6 +28,7 @@ export const KINDS: FileKind[] = [
     name: 'Excel',
     extension: /\.xls[xm]?$/i,
     pins: [...GRID_PINS, 'sheet', 'range'],
+    load: () => import('./excel/format.ts'),
   },
   {
     name: 'XML',
@@ -44,7 +45,12 @@ export const KINDS: FileKind[] = [
   },
   { name: 'QVD', extension: /\.qvd$/i, pins: [] },
   { name: 'Parquet', extension: /\.parquet$/i, pins: [] },
-  { name: 'PDF', extension: /\.pdf$/i, pins: [...GRID_PINS, 'pages', 'pdf_table'] },
+  {
+    name: 'PDF',
+    extension: /\.pdf$/i,
+    pins: [...GRID_PINS.filter((pin) => pin !== 'header_row'), 'pages', 'pdf_table'],
+    load: () => import('./pdf/format.ts'),
+  },
 ];
 
 /** These may well hold tables, so they are named rather than passed over. */

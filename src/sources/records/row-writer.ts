@@ -35,8 +35,8 @@ export class RowWriter {
     this.#emit = emit;
   }
 
-  /** Positions must rise. Gives true when the batch is full. */
-  add(cells: readonly Cell[], position = this.#lastPosition + 1): boolean {
+  /** Positions must rise. `textFields` hold text that looks like a typed cell. Gives true when the batch is full. */
+  add(cells: readonly Cell[], position = this.#lastPosition + 1, textFields?: string[]): boolean {
     let members = '';
     for (const { index, prefix, mask } of this.#landed) {
       const cell = cells[index] ?? null;
@@ -47,7 +47,8 @@ export class RowWriter {
       else return this.reject(JSON.stringify(cells), 'a value holds half of a Unicode character', position);
     }
     const context = this.context ? `,"_context":${JSON.stringify(this.context)}` : '';
-    return this.#append(`{"_data":{${members}}${context},"_pos":${position}}\n`, position);
+    const text = textFields ? `,"_text":${JSON.stringify(textFields)}` : '';
+    return this.#append(`{"_data":{${members}}${context}${text},"_pos":${position}}\n`, position);
   }
 
   /** Lands a record that cannot be read. Its text is left out where it could show a field that must not land. */

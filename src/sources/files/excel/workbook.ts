@@ -7,8 +7,7 @@ export interface SheetRow {
   /** True where a cell is a number, date, truth value or error, and not text. */
   natives: boolean[];
   hasError: boolean;
-  /** A formula in it sums the cells above. */
-  sumsAbove: boolean;
+  fault?: string;
 }
 
 export interface Sheet {
@@ -25,7 +24,7 @@ export interface Workbook {
 }
 
 export function emptyRow(line: number): SheetRow {
-  return { line, cells: [], natives: [], hasError: false, sumsAbove: false };
+  return { line, cells: [], natives: [], hasError: false };
 }
 
 export function putNative(row: SheetRow, column: number, text: string): void {

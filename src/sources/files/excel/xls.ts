@@ -3,7 +3,7 @@ import * as XLSX from '@e965/xlsx';
 import { failure, messageOf } from '../../../model/problem.ts';
 import type { DataFile } from '../format.ts';
 import { damaged, MIB, tooLarge } from './archive.ts';
-import { sumsAbove } from './formula.ts';
+
 import { builtInStyle, styleOf, timeText, withLeadingZeros } from './number-style.ts';
 import { numberText } from './number-text.ts';
 import { emptyRow, putNative, type Sheet, type SheetRow, type Workbook } from './workbook.ts';
@@ -36,7 +36,7 @@ export async function openXls(file: DataFile): Promise<Workbook> {
 
 function parse(bytes: Buffer, place: string): XLSX.WorkBook {
   try {
-    return XLSX.read(bytes, { dense: true, cellNF: true, cellText: false, cellHTML: false });
+    return XLSX.read(bytes, { dense: true, cellNF: true, cellFormula: false, cellText: false, cellHTML: false });
   } catch (error) {
     if (!/password|encrypt/i.test(messageOf(error))) throw damaged(place, messageOf(error), error);
     const help = 'open it in Excel, and save a copy without the password or sensitivity label';
@@ -55,8 +55,7 @@ const ERRORS: Record<number, string> = {
 
 function* rowsOf(data: (Cell[] | undefined)[], from1904: boolean): Generator<SheetRow[]> {
   const styles = new Map<unknown, ReturnType<typeof styleOf>>();
-  const put = (row: SheetRow, column: number, { t: type, v: value, z: format, f: formula, XF }: Cell) => {
-    row.sumsAbove ||= formula !== undefined && sumsAbove(formula, column, row.line);
+  const put = (row: SheetRow, column: number, { t: type, v: value, z: format, XF }: Cell) => {
     if (type === 's' && value) row.cells[column] = String(value);
     if (type === 'b') putNative(row, column, value ? 'TRUE' : 'FALSE');
     if (type === 'e') putNative(row, column, ERRORS[Number(value)] ?? '#VALUE!');

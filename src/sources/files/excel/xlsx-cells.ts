@@ -1,6 +1,6 @@
+import { NOT_CALCULATED } from '../../../model/cells.ts';
 import { damaged } from './archive.ts';
 import { columnLetters, MAX_COLUMNS } from './area.ts';
-import { NOT_CALCULATED, sumsAbove } from './formula.ts';
 import { type NumberStyle, timeText, withLeadingZeros } from './number-style.ts';
 import { storedNumberText } from './number-text.ts';
 import { unescaped } from './strings.ts';
@@ -20,7 +20,7 @@ export interface StoredCell {
   column: number;
   type: string | undefined;
   style: string | undefined;
-  formula: string | undefined;
+  hasFormula: boolean;
   value: string | undefined;
 }
 
@@ -43,11 +43,10 @@ export function cellReader(place: string, lookups: Lookups): (row: SheetRow, cel
     return type === 'd' ? isoText(value, style) : undefined;
   };
 
-  return (row, { column, type = 'n', style, formula, value }) => {
+  return (row, { column, type = 'n', style, hasFormula, value }) => {
     if (!(column >= 0 && column < MAX_COLUMNS)) throw damaged(`${place}:${row.line}`, 'a cell has no valid address');
     const isText = type === 'str' || type === 'inlineStr';
-    if (formula !== undefined) {
-      row.sumsAbove ||= sumsAbove(formula, column, row.line);
+    if (hasFormula) {
       if (value === undefined || (value === '' && !isText) || (value === '0' && distrustsZero))
         return putNative(row, column, NOT_CALCULATED);
       distrustsZero = false;

@@ -9,7 +9,7 @@ import { scanPart } from './xml-part.ts';
 const ATTRIBUTES = '(?: [\\w:]+="[^"<]*")*';
 const PLAIN_ROW = new RegExp(`\\s*<row r="(\\d+)"${ATTRIBUTES}>`, 'y');
 const PLAIN_CELL = new RegExp(
-  `<c r="([A-Z]+)\\d+"(?: s="(\\d+)")?(?: t="(\\w+)")?(?: ?/>|>(?:(<f)${ATTRIBUTES}(?:/>|>([^<]*)</f>))?` +
+  `<c r="([A-Z]+)\\d+"(?: s="(\\d+)")?(?: t="(\\w+)")?(?: ?/>|>(?:(<f)${ATTRIBUTES}(?:/>|>[^<]*</f>))?` +
     `(?:<v>([^<&\\r]*)</v>|<is>${PLAIN_TEXT}</is>)?</c>)`,
   'y',
 );
@@ -39,8 +39,8 @@ export async function* xlsxRows(part: Part, place: string, lookups: Lookups, onP
           column: columnIndex(cell[1] ?? ''),
           style: cell[2],
           type: cell[3],
-          formula: cell[4] && (cell[5] ?? ''),
-          value: cell[6] ?? cell[7],
+          hasFormula: cell[4] !== undefined,
+          value: cell[5] ?? cell[6],
         });
       }
       if (!text.startsWith('</row>', at)) return done;
@@ -52,7 +52,7 @@ export async function* xlsxRows(part: Part, place: string, lookups: Lookups, onP
   const gathered = new CellText(place);
   let row: SheetRow | undefined;
   let cell: StoredCell | undefined;
-  let [isInData, isInFormula] = [false, false];
+  let isInData = false;
   const handler: XmlHandler = {
     open(name, { r: address, t: type, s: style }) {
       isInData ||= name === 'sheetData';
@@ -60,19 +60,15 @@ export async function* xlsxRows(part: Part, place: string, lookups: Lookups, onP
       if (!row) return;
       if (name === 'c') {
         const column = address ? columnIndex(address.replace(/[$\d]/g, '')) : (cell?.column ?? -1) + 1;
-        cell = { column, type, style, formula: undefined, value: undefined };
+        cell = { column, type, style, hasFormula: false, value: undefined };
       }
-      isInFormula = name === 'f';
-      if (isInFormula && cell) cell.formula = '';
+      if (name === 'f' && cell) cell.hasFormula = true;
       gathered.open(name);
     },
-    text(text) {
-      if (isInFormula && cell) cell.formula ||= text;
-      else gathered.text(text);
-    },
+    text: (text) => gathered.text(text),
     close(name) {
       isInData &&= name !== 'sheetData';
-      isInFormula = false;
+
       gathered.close(name);
       if (name === 'c' && row && cell) put(row, { ...cell, value: gathered.take() });
       if (name !== 'row' || !row) return;
