@@ -38,7 +38,7 @@ export function landedRows({ columns, inputs, drift, history }: Landing, encodin
   const scans = new Map<string, { layout: Layout; paths: string[]; owners: number[] }>();
   inputs.forEach(({ receipt }, owner) => {
     if (receipt.encoding !== encoding) return;
-    const layout = {
+    const layout: Layout = {
       fields: columns.map((column) => drift.fieldsOf(column, receipt)),
       context: receipt.context ?? [],
       exact,

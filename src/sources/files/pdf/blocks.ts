@@ -86,8 +86,8 @@ function divide(run: Line[]): Pick<Block, 'header' | 'body'> {
   const isRow = (line: Line) => isSplit(line) || line.walls.length > 0;
   let [top, bottom] = [header.length ? end : run.findIndex(isRow), run.findLastIndex(isRow) + 1];
   if (top < 0) return { header: [], body: [] };
-  while (!header.length && isWrapped(run[top - 1], run[top])) top--;
-  while (isWrapped(run[bottom], run[bottom - 1])) bottom++;
+  while (!header.length && isInColumn(run[top - 1], run.slice(top, bottom))) top--;
+  while (isInColumn(run[bottom], run.slice(start, bottom).reverse())) bottom++;
   return { header, body: run.slice(top, bottom) };
 }
 
@@ -103,11 +103,13 @@ function belongsToHeader(line: Line | undefined, below: Line[]): boolean {
   return isSplit(line) || !below.some(isSplit) || (line.phrases[0]?.left ?? 0) > firstName.right;
 }
 
-/** Whether a line of one phrase may be more of a cell in the line next to it. */
-function isWrapped(line: Line | undefined, next: Line | undefined): boolean {
-  const [phrase] = line?.phrases ?? [];
-  if (!line || !next || !phrase || Math.abs(line.y - next.y) > line.size * 1.5) return false;
-  const isRuledOff = (line.y > next.y ? line : next).rulesAbove.length > 0;
-  const touched = next.phrases.filter((other) => overlaps(other, phrase));
-  return !isRuledOff && touched.length === 1 && touched[0]?.font === phrase.font && !/^[-=_]+$/.test(phrase.text);
+/** Whether a line of one phrase stands in a column of the rows beside it, which are given from the nearest on. */
+function isInColumn(line: Line | undefined, rows: Line[]): boolean {
+  const [[phrase], [next, second]] = [line?.phrases ?? [], rows];
+  if (!line || !next || !phrase) return false;
+  const step = Math.max(line.size * 1.5, Math.abs(next.y - (second ?? next).y) * 1.1);
+  const touched = rows.map(({ phrases }) => phrases.filter((other) => overlaps(other, phrase)));
+  const isRuledOff = (line.y > next.y ? line : next).rulesAbove.length > 0 && !second?.rulesAbove.length;
+  if (Math.abs(line.y - next.y) > step || isRuledOff || touched.some((cells) => cells.length > 1)) return false;
+  return touched.flat().some(({ font, size }) => font === phrase.font && size === phrase.size);
 }

@@ -29,7 +29,7 @@ export function upright({ glyphs, paths }: Drawing): Pick<Page, 'words' | 'acros
 
 function wordsOf(glyphs: Glyph[], turn: Matrix): Word[] {
   const words: Word[] = [];
-  let [spaces, reached] = [0, 0];
+  let [spaces, reached, baseline] = [0, 0, 0];
   for (const { text, start, end, size, font } of glyphs) {
     const [[left, y], [right]] = [apply(turn, ...start), apply(turn, ...end)];
     const last = words.at(-1);
@@ -39,7 +39,7 @@ function wordsOf(glyphs: Glyph[], turn: Matrix): Word[] {
       spaces += touches ? 1 : 2;
       continue;
     }
-    const isLevel = last !== undefined && Math.abs(last.y - y) < size * 0.1;
+    const isLevel = Math.abs(baseline - y) < size * 0.1;
     const letters = text.replace(/[\ufb00-\ufb06]/g, (ligature) => ligature.normalize('NFKC')) || '\ufffd';
     if (last && isLevel && touches && spaces === 0) [last.text, last.right] = [last.text + letters, right];
     else {
@@ -48,8 +48,8 @@ function wordsOf(glyphs: Glyph[], turn: Matrix): Word[] {
       const followsSpace = isLevel && touches && spaces === 1;
       words.push({ text: letters, left, right, y: isMark ? last.y : y, size, font, order: words.length, followsSpace });
     }
-    spaces = 0;
-  }
+    [spaces, baseline] = [0, y];
+}
   return words;
 }
 
