@@ -1,5 +1,5 @@
 import { isData, isValue } from './lines.ts';
-import { type Line, overlaps, type Phrase, type Span, textOf } from './page.ts';
+import { isAligned, type Line, overlaps, type Phrase, type Span, textOf } from './page.ts';
 
 export interface Column extends Span {
   name: string;
@@ -17,7 +17,7 @@ export function columnsOf(header: Line[], body: Line[], doubt: (...doubted: Para
   for (const line of header) {
     const named = new Set<number>();
     for (const phrase of line.phrases) {
-      const covered = coveredBy(ruled ? cellAround(phrase, line) : phrase, spans);
+      const covered = coveredBy(ruled ? cellAround(phrase, line) : reachOf(phrase, header), spans);
       for (const index of covered) (covered.length > 1 ? groups : names)[index]?.push(phrase.text);
       const [only = -1] = covered.length === 1 ? covered : [];
       if (named.has(only) && !ruled) doubt(line, `"${phrase.text}" and the heading before it stand over one column`);
@@ -42,6 +42,14 @@ export const isTotal = (line: Line) =>
 export function coveredBy(phrase: Span, columns: Span[]): number[] {
   const inner = { left: phrase.left + 0.5, right: phrase.right - 0.5 };
   return columns.flatMap((column, index) => (overlaps(inner, column) ? index : []));
+}
+
+/** A name that is out of line with those under it is centred over a group, and may fall short of its columns. */
+function reachOf(heading: Phrase, header: Line[]): Span {
+  const under = header.flatMap(({ y, phrases }) => (y > heading.y + heading.size / 2 ? phrases : []));
+  const touched = under.filter((other) => overlaps(other, heading));
+  const isGroup = touched.length > 0 && !touched.some((other) => isAligned(other, heading));
+  return isGroup ? { left: heading.left - heading.size * 1.5, right: heading.right + heading.size * 1.5 } : heading;
 }
 
 function cellAround(phrase: Phrase, { walls }: Line): Span {

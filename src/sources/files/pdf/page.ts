@@ -49,6 +49,12 @@ export function overlaps(a: Span, b: Span): boolean {
   return a.left < b.right && b.left < a.right;
 }
 
+/** On the left, on the right or in the middle. */
+export function isAligned(a: Span, b: Span): boolean {
+  const [left, right] = [a.left - b.left, a.right - b.right];
+  return [left, right, (left + right) / 2].some((offset) => Math.abs(offset) < 2);
+}
+
 export function textOf({ phrases }: Pick<Line, 'phrases'>): string {
   return phrases.map(({ text }) => text).join(' ');
 }

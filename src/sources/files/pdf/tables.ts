@@ -4,7 +4,7 @@ import type { DataFile } from '../format.ts';
 import { type Block, blocksOf } from './blocks.ts';
 import { columnsOf, type Doubt } from './columns.ts';
 import { isData, linesOf } from './lines.ts';
-import { type Line, overlaps, textOf } from './page.ts';
+import { isAligned, type Line, overlaps, textOf } from './page.ts';
 import { readPages } from './read-pages.ts';
 import { type PdfRow, rowsOf } from './rows.ts';
 
@@ -122,11 +122,6 @@ function goesOn(table: Stretch, { header, body }: Block): boolean {
     );
   if (header.length > 0) return !body.some(isData) && lines.every(fits) && !isSetOff(header, body);
   return lines.some((line) => line.phrases.length * 2 > width && (isData(line) || fits(line))) || lines.every(fits);
-}
-
-function isAligned(a: Line['phrases'][number], b: Line['phrases'][number]): boolean {
-  const [left, right] = [a.left - b.left, a.right - b.right];
-  return [left, right, left + right].some((offset) => Math.abs(offset) < 1);
 }
 
 function isSetOff(header: Line[], body: Line[]): boolean {
