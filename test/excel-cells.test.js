@@ -11,7 +11,17 @@ const SHEET = 'xl/worksheets/sheet1.xml';
 const PLAIN = { Data: [['id', 'name'], ...[1, 2, 3].map((id) => [id, `part ${id}`])] };
 
 async function valueOf(cell, options) {
-  const { rows } = await read(xlsx({ Data: [['id', 'value'], ['A', cell]] }, options));
+  const { rows } = await read(
+    xlsx(
+      {
+        Data: [
+          ['id', 'value'],
+          ['A', cell],
+        ],
+      },
+      options,
+    ),
+  );
   return rows[0][1];
 }
 
@@ -79,7 +89,11 @@ test.each([
   ['runs', raw('<is><r><t>big </t></r><r><rPr><b/></rPr><t>bolt</t></r></is>', ' t="inlineStr"'), 'big bolt'],
   ['a phonetic guide', raw('<is><t>東京</t><rPh sb="0" eb="2"><t>トウキョウ</t></rPh></is>', ' t="inlineStr"'), '東京'],
   ['escapes', raw('<is><t>a_x000D_b _x005F_x000D_ &amp;</t></is>', ' t="inlineStr"'), 'a\rb _x000D_ &'],
-  ['an end tag in CDATA', raw('<is><t><![CDATA[</row><row r="9"></row>]]></t></is>', ' t="inlineStr"'), '</row><row r="9"></row>'],
+  [
+    'an end tag in CDATA',
+    raw('<is><t><![CDATA[</row><row r="9"></row>]]></t></is>', ' t="inlineStr"'),
+    '</row><row r="9"></row>',
+  ],
   ['an ISO date', raw('<v>2026-01-31T08:30:00Z</v>', ' t="d"'), '2026-01-31 08:30:00'],
   ['a truth value', true, 'TRUE'],
   ['an error', error('#REF!'), '#REF!'],
@@ -100,7 +114,10 @@ test('the 0 that a program stores in place of a result is no result', async () =
 
 test('dates count from 1904 where the workbook says so', async () => {
   expect(await valueOf(date(44591), { settings: '<workbookPr date1904="1"/>' })).toBe('2026-01-31');
-  const rows = [['id', 'day'], ['A', { t: 'n', v: 44591, z: 'dd.mm.yyyy' }]];
+  const rows = [
+    ['id', 'day'],
+    ['A', { t: 'n', v: 44591, z: 'dd.mm.yyyy' }],
+  ];
   expect((await read(xls(rows, true))).rows).toEqual([['A', '2026-01-31']]);
 });
 
@@ -109,7 +126,10 @@ test.each([
   ['no addresses', (xml) => xml.replace(/ r="\w+"/g, '')],
   ['indentation', (xml) => xml.replaceAll('><', '>\r\n  <')],
   ['single quotes', (xml) => xml.replaceAll('"', "'")],
-  ['a row in a comment', (xml) => xml.replace('<row r="3"', '<!-- </row><row r="3"><c r="A3"><v>9</v></c></row> -->$&')],
+  [
+    'a row in a comment',
+    (xml) => xml.replace('<row r="3"', '<!-- </row><row r="3"><c r="A3"><v>9</v></c></row> -->$&'),
+  ],
   ['a wrong dimension', (xml) => xml.replace('<sheetData>', '<dimension ref="A1"/>$&')],
   ['UTF-16', (xml) => Buffer.from(`\ufeff${xml}`, 'utf16le')],
 ])('a sheet written with %s reads the same', async (_, edit) => {
@@ -128,7 +148,10 @@ describe('generated tables come back as they were written', () => {
   const tables = fc.array(fc.tuple(words, fc.option(cents), days, fc.boolean()), { minLength: 1, maxLength: 15 });
   const header = ['name', 'amount', 'day', 'paid'];
   const dateOf = (serial) => new Date(Date.UTC(1899, 11, 30 + serial));
-  const withDates = (rows, cellOf) => [header, ...rows.map(([name, amount, day, paid]) => [name, amount, cellOf(day), paid])];
+  const withDates = (rows, cellOf) => [
+    header,
+    ...rows.map(([name, amount, day, paid]) => [name, amount, cellOf(day), paid]),
+  ];
   const writers = {
     'shared strings': (rows) => xlsx({ Data: withDates(rows, date) }),
     'inline strings': (rows) => xlsx({ Data: withDates(rows, date) }, { inline: true }),

@@ -19,7 +19,8 @@ const LANDED = [
 ];
 const COLUMNS = { order_no: 'integer', customer: 'varchar', amount: 'decimal(12,3)', day: 'date' };
 const indented = (rows, by) => rows.map((row) => [...Array(by).fill(null), ...row]);
-const told = ({ problems }) => problems.flatMap(({ message, details = [], help }) => [message, ...details, help]).join('\n');
+const told = ({ problems }) =>
+  problems.flatMap(({ message, details = [], help }) => [message, ...details, help]).join('\n');
 
 function shopWith(sheets, columns = COLUMNS, { spec_ref, ...options } = {}) {
   const shop = project();
@@ -38,7 +39,10 @@ describe('the table is found', () => {
     ['under group names', { rows: [['Who', null, 'What'], ...ORDERS], merges: ['A1:B1', 'C1:D1'] }],
     [
       'under a header of two rows',
-      { rows: [['Order No', 'Customer', 'Sale'], [null, null, 'Amount', 'Day'], ...ROWS], merges: ['A1:A2', 'B1:B2', 'C1:D1'] },
+      {
+        rows: [['Order No', 'Customer', 'Sale'], [null, null, 'Amount', 'Day'], ...ROWS],
+        merges: ['A1:A2', 'B1:B2', 'C1:D1'],
+      },
     ],
     ['beside a remark', [HEADER, [...ROWS[0], null, 'ask Ann'], ROWS[1], ROWS[2]]],
   ])('%s', async (_, sheet) => {
@@ -56,7 +60,12 @@ describe('the table is found', () => {
 });
 
 test('a merged value fills the rows that it spans, and only its first column', async () => {
-  const rows = [['region', 'city', 'sales'], ['North', 'Oslo', 1], ['hidden', 'Bergen', 2], ['Abroad', null, 3]];
+  const rows = [
+    ['region', 'city', 'sales'],
+    ['North', 'Oslo', 1],
+    ['hidden', 'Bergen', 2],
+    ['Abroad', null, 3],
+  ];
   expect((await read(xlsx({ Data: { rows, merges: ['A2:A3', 'A4:B4'] } }))).rows).toEqual([
     ['North', 'Oslo', '1'],
     ['North', 'Bergen', '2'],
@@ -65,7 +74,12 @@ test('a merged value fills the rows that it spans, and only its first column', a
 });
 
 test('a name that repeats takes that of its group', async () => {
-  const rows = [[null, 'Plan', null, 'Actual'], ['item', 'qty', 'cost', 'qty', 'cost'], ['bolt', 1, 2, 3, 4], ['nut', 5, 6, 7, 8]];
+  const rows = [
+    [null, 'Plan', null, 'Actual'],
+    ['item', 'qty', 'cost', 'qty', 'cost'],
+    ['bolt', 1, 2, 3, 4],
+    ['nut', 5, 6, 7, 8],
+  ];
   const { fields } = await read(xlsx({ Data: { rows, merges: ['B1:C1', 'D1:E1'] } }));
   expect(fields).toEqual(['item', 'Plan qty', 'Plan cost', 'Actual qty', 'Actual cost']);
 });
@@ -98,7 +112,10 @@ test('a second table under the first is refused', async () => {
 });
 
 describe('sheet', () => {
-  const sheetOf = (name) => [['name', 'count'], [name, 1]];
+  const sheetOf = (name) => [
+    ['name', 'count'],
+    [name, 1],
+  ];
   const bytes = xlsx({
     Lookup: { rows: sheetOf('lookup'), state: 'hidden' },
     Chart: { rows: [], kind: 'chartsheet' },
@@ -129,7 +146,10 @@ describe('sheet', () => {
   });
 
   test('a pattern joins sheets whose headers differ in spelling, and names the sheet of a bad row', async () => {
-    const later = (amount) => [['DAY', 'amount', 'order_no', 'customer'], [date(46056), amount, 4, 'Hooli']];
+    const later = (amount) => [
+      ['DAY', 'amount', 'order_no', 'customer'],
+      [date(46056), amount, 4, 'Hooli'],
+    ];
     const spec_ref = { sheet: 'Q?', inject: { quarter: 'sheet' } };
     const shop = shopWith({ Q1: ORDERS, Q2: later('many') }, { ...COLUMNS, quarter: 'varchar' }, { spec_ref });
     expect(told(await shop.ingest())).toMatch(/book.xlsx\[Q2\]:2 {2}amount {2}"many" is not a decimal/);
@@ -163,7 +183,11 @@ describe('under a contract', () => {
   });
 
   test('an error, a formula with no result and a false day are violations', async () => {
-    const bad = [[4, error('#REF!'), 1, date(46053)], [5, 'Hooli', raw('<f>C2*2</f>'), date(46053)], [6, 'Hooli', 1, date(60)]];
+    const bad = [
+      [4, error('#REF!'), 1, date(46053)],
+      [5, 'Hooli', raw('<f>C2*2</f>'), date(46053)],
+      [6, 'Hooli', 1, date(60)],
+    ];
     const report = told(await shopWith({ Data: [...ORDERS, ...bad] }).ingest());
     expect(report).toMatch(/book.xlsx\[Data\]:5 {2}customer {2}"#REF!" is an error cell/);
     expect(report).toMatch(/:6 {2}amount {2}"#NOT_CALCULATED!"/);
@@ -171,8 +195,15 @@ describe('under a contract', () => {
   });
 
   test('an error passes where it is a null value, is in no column, or is only text', async () => {
-    const rows = [[...HEADER, 'Check'], [1, error('#N/A'), 1, date(46053), error('#REF!')], [2, '#REF!', 1, date(46053), 1]];
-    const shop = shopWith({ Data: rows }, { ...COLUMNS, customer: { type: 'varchar', das: { null_values: ['#N/A'] } } });
+    const rows = [
+      [...HEADER, 'Check'],
+      [1, error('#N/A'), 1, date(46053), error('#REF!')],
+      [2, '#REF!', 1, date(46053), 1],
+    ];
+    const shop = shopWith(
+      { Data: rows },
+      { ...COLUMNS, customer: { type: 'varchar', das: { null_values: ['#N/A'] } } },
+    );
     expect((await shop.ingest()).problems).toEqual([]);
     expect(await shop.current('customer')).toEqual([[null], ['#REF!']]);
   });
@@ -188,8 +219,15 @@ test('bootstrap writes a contract for each visible sheet with a table, typed by 
   ];
   const sheets = {
     Kinds: [...kinds, [], ['Counted by hand']],
-    Bare: [[1, 2.5], [3, 4.5]],
-    Months: [['item', date(46023), date(46054)], ['bolt', 1, 2], ['nut', 3, 4]],
+    Bare: [
+      [1, 2.5],
+      [3, 4.5],
+    ],
+    Months: [
+      ['item', date(46023), date(46054)],
+      ['bolt', 1, 2],
+      ['nut', 3, 4],
+    ],
     Hidden: { rows: ORDERS, state: 'hidden' },
     Empty: [],
   };

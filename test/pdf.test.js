@@ -15,7 +15,11 @@ const ROWS = [
   ['1004', 'Hooli', '7', '99.90'],
 ];
 const ORDERS = [HEADER, ...ROWS];
-const furniture = (page) => [text(40, 30, 'Acme Ltd'), text(400, 30, '2026-02-01'), text(400, 810, `Page ${page} of 2`)];
+const furniture = (page) => [
+  text(40, 30, 'Acme Ltd'),
+  text(400, 30, '2026-02-01'),
+  text(400, 810, `Page ${page} of 2`),
+];
 
 async function expectTable(pages, [fields, ...rows], pins) {
   expect(await read(pdf(pages), pins)).toMatchObject({ fields, rows });
@@ -35,16 +39,35 @@ describe.each([
 
   test.each([true, false])('goes on over pages (header repeated: %s)', async (hasHeader) => {
     const second = drawn([...(hasHeader ? [HEADER] : []), ...ROWS.slice(3)], { hasHeader });
-    await expectTable([[furniture(1), drawn(ORDERS.slice(0, 4))], [furniture(2), second]], ORDERS);
+    await expectTable(
+      [
+        [furniture(1), drawn(ORDERS.slice(0, 4))],
+        [furniture(2), second],
+      ],
+      ORDERS,
+    );
   });
 
   test('keeps wrapped cells and names whole', async () => {
-    const rows = [['Order\nNo', 'Customer', 'Qty', 'Net\nAmount'], ['1000', 'Umbrella Trading\nand Sons', '1', '2.00'], ...ROWS, ['1005', 'Stark\nIndustries', '1', '2.00']];
-    await expectTable([[drawn(rows)]], rows.map((cells) => cells.map((cell) => cell.replace('\n', ' '))));
+    const rows = [
+      ['Order\nNo', 'Customer', 'Qty', 'Net\nAmount'],
+      ['1000', 'Umbrella Trading\nand Sons', '1', '2.00'],
+      ...ROWS,
+      ['1005', 'Stark\nIndustries', '1', '2.00'],
+    ];
+    await expectTable(
+      [[drawn(rows)]],
+      rows.map((cells) => cells.map((cell) => cell.replace('\n', ' '))),
+    );
   });
 
   test('may hold only text, or have an empty column', async () => {
-    const people = [['Name', 'City', 'Team', 'Role'], ['Ann Lee', 'Oslo', 'Sales', 'Lead'], ['Bob', 'Rome', '', 'Clerk'], ['Cy', 'Rio', 'IT', 'Lead']];
+    const people = [
+      ['Name', 'City', 'Team', 'Role'],
+      ['Ann Lee', 'Oslo', 'Sales', 'Lead'],
+      ['Bob', 'Rome', '', 'Clerk'],
+      ['Cy', 'Rio', 'IT', 'Lead'],
+    ];
     await expectTable([[drawn(people)]], people);
     const rows = [HEADER, ...ROWS.map((cells) => cells.with(1, ''))];
     await expectTable([[drawn(rows)]], rows);
@@ -64,36 +87,64 @@ describe.each([
     const name = fc.array(fc.stringMatching(/^[A-Z][b-df-hj-km-np-tv-z]{1,6}$/), { minLength: 1, maxLength: 3 });
     const cells = fc.tuple(name, fc.option(fc.nat(99999)), fc.integer({ min: -1e7, max: 1e7 }));
     return fc.assert(
-      fc.asyncProperty(fc.array(cells, { minLength: 2, maxLength: 30 }), fc.integer({ min: 2, max: 12 }), fc.nat(10), async (records, perPage, padding) => {
-        const rows = records.map(([words, count, cents], index) => [`A-${index}`, words.join(' '), String(count ?? ''), (cents / 100).toFixed(2)]);
-        const pages = [];
-        for (let at = 0; at < rows.length; at += perPage) pages.push([drawn([HEADER, ...rows.slice(at, at + perPage)], { padding })]);
-        await expectTable(pages, [HEADER, ...rows]);
-      }),
+      fc.asyncProperty(
+        fc.array(cells, { minLength: 2, maxLength: 30 }),
+        fc.integer({ min: 2, max: 12 }),
+        fc.nat(10),
+        async (records, perPage, padding) => {
+          const rows = records.map(([words, count, cents], index) => [
+            `A-${index}`,
+            words.join(' '),
+            String(count ?? ''),
+            (cents / 100).toFixed(2),
+          ]);
+          const pages = [];
+          for (let at = 0; at < rows.length; at += perPage)
+            pages.push([drawn([HEADER, ...rows.slice(at, at + perPage)], { padding })]);
+          await expectTable(pages, [HEADER, ...rows]);
+        },
+      ),
       { seed: 4, numRuns: 30 },
     );
   });
 });
 
 test('rules part values that nearly touch', async () => {
-  const rows = [['Qty', 'Code', 'Cost'], ['120', 'A1234', '300'], ['7', 'B1234', '45']];
+  const rows = [
+    ['Qty', 'Code', 'Cost'],
+    ['120', 'A1234', '300'],
+    ['7', 'B1234', '45'],
+  ];
   await expectTable([[table(rows, { edges: [40, 62, 94, 122], inset: 1, ruled: true })]], rows);
 });
 
 test('a cell that spans rows fills each of them', async () => {
-  const rows = [['Region', 'City', 'Sales'], ['North', 'Oslo', '10'], ['', 'Bergen', '25'], ['South', 'Rome', '30']];
-  const drawn = table(rows, { edges: edges.slice(0, 4), ruled: true }).filter((line) => line !== rule(40, 120, 380, 120));
+  const rows = [
+    ['Region', 'City', 'Sales'],
+    ['North', 'Oslo', '10'],
+    ['', 'Bergen', '25'],
+    ['South', 'Rome', '30'],
+  ];
+  const drawn = table(rows, { edges: edges.slice(0, 4), ruled: true }).filter(
+    (line) => line !== rule(40, 120, 380, 120),
+  );
   await expectTable([[drawn, rule(120, 120, 380, 120)]], rows.with(2, ['North', 'Bergen', '25']));
 });
 
 test('a report that is laid out with spaces is read', async () => {
-  const lines = ORDERS.map(([id, name, count, amount]) => id.padEnd(10) + name.padEnd(16) + count.padStart(3) + amount.padStart(10));
+  const lines = ORDERS.map(
+    ([id, name, count, amount]) => id.padEnd(10) + name.padEnd(16) + count.padStart(3) + amount.padStart(10),
+  );
   const page = lines.toSpliced(1, 0, '-'.repeat(39)).map((line, index) => text(40, 80 + 12 * index, line));
   await expectTable([page], ORDERS);
 });
 
 test('`pdf_table` and `pages` choose among tables', async () => {
-  const returns = [['Return', 'Reason', 'Credit'], ['1', 'Broken', '5.00'], ['2', 'Late', '6.00']];
+  const returns = [
+    ['Return', 'Reason', 'Credit'],
+    ['1', 'Broken', '5.00'],
+    ['2', 'Late', '6.00'],
+  ];
   const pages = [[table(ORDERS, { edges }), table(returns, { edges, top: 220 })], [picture]];
   await expectTable(pages, returns, { pages: 1, pdf_table: 2 });
   expect(await refusal(read(pdf(pages), { pages: '1' }))).toMatch(/several tables.*pdf_table/);
@@ -108,13 +159,25 @@ describe('is refused', () => {
   test.each([
     ['a scan', pdf([[picture]]), /page 1 is a scan/],
     ['a scan with recognised text', pdf([[picture, '3 Tr', table(ORDERS, { edges })]]), /page 1 is a scan/],
-    ['a scanned page among others', pdf([[table(ORDERS, { edges })], [picture, text(40, 30, 'Scanned')]]), /page 2 is a scan/],
+    [
+      'a scanned page among others',
+      pdf([[table(ORDERS, { edges })], [picture, text(40, 30, 'Scanned')]]),
+      /page 2 is a scan/,
+    ],
     ['prose', pdf([[text(40, 80, 'Dear customer,'), text(40, 92, 'thank you.')]]), /has no table/],
-    ['text across two columns', pdf([[orders([long.with(1, `${long[1]} too`)])]]), /\[page 1\] .*cannot be read for sure/],
+    [
+      'text across two columns',
+      pdf([[orders([long.with(1, `${long[1]} too`)])]]),
+      /\[page 1\] .*cannot be read for sure/,
+    ],
     ['text across a rule', pdf([[orders([long], { ruled: true })]]), /cannot be read for sure/],
     ['a value under no heading', pdf([[orders([]), text(520, 113, '77')]]), /under no heading/],
     ['a line that may be a row or a part of one', pdf([[orders([['North']], { padding: 0 })]]), /a row of its own/],
-    ['a page whose columns have moved', pdf([[table(ORDERS, { edges })], [table(ROWS, { edges: edges.map((x) => x + 50), hasHeader: false })]]), /for sure/],
+    [
+      'a page whose columns have moved',
+      pdf([[table(ORDERS, { edges })], [table(ROWS, { edges: edges.map((x) => x + 50), hasHeader: false })]]),
+      /for sure/,
+    ],
     ['an encrypted file', pdf([[table(ORDERS, { edges })]], { trailer: locked }), /is encrypted/],
     ['another kind of file', Buffer.from('id,name\n'), /no PDF file/],
   ])('%s', async (_, bytes, cause) => {
@@ -130,11 +193,14 @@ describe('is refused', () => {
 
 test('a PDF bootstraps and ingests, and a bad value is named by page and row', async () => {
   const shop = project();
-  const report = (last) => pdf([[table(ORDERS, { edges })], [table([HEADER, ['1005', 'Stark', '2', last]], { edges })]]);
+  const report = (last) =>
+    pdf([[table(ORDERS, { edges })], [table([HEADER, ['1005', 'Stark', '2', last]], { edges })]]);
   shop.write('data/orders.pdf', report('8.00'));
   await shop.bootstrap();
   expect((await shop.ingest()).problems).toEqual([]);
-  expect(await shop.sql('SELECT sum(amount), count(qty)::INTEGER FROM das_shop.orders__current')).toEqual([['1371.15', 4]]);
+  expect(await shop.sql('SELECT sum(amount), count(qty)::INTEGER FROM das_shop.orders__current')).toEqual([
+    ['1371.15', 4],
+  ]);
   shop.write('data/orders.pdf', report('8.005'));
   expect((await shop.ingest()).problems[0].details[0]).toMatch(/^orders.pdf\[page 2\]:1 {2}amount {2}"8.005"/);
 });

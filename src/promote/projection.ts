@@ -33,10 +33,13 @@ export function project(job: Projecting): Projection {
   const { contract, columns, inputs } = job;
   let lastSeq = 0;
   const offsets = inputs.map(({ receipt }) => (lastSeq += receipt.lastPosition) - receipt.lastPosition);
-const hasCells = hasTypedCells(inputs);
+  const hasCells = hasTypedCells(inputs);
   const encodings = new Set<Encoding>(inputs.length ? inputs.map(({ receipt }) => receipt.encoding) : ['text']);
   const rules = columns.flatMap((column) => {
-    const own = rulesOf(column, landedColumn(column), textColumn(column), {mayBeAbsent: job.mayBeAbsent?.has(column), mayBeError: hasCells});
+    const own = rulesOf(column, landedColumn(column), textColumn(column), {
+      mayBeAbsent: job.mayBeAbsent?.has(column),
+      mayBeError: hasCells,
+    });
     if (!encodings.has('xml')) return own;
     // In XML, a path may start at an element that has only text.
     const kept = own.filter(({ kind }) => kind !== 'path' || encodings.size > 1);

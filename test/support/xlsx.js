@@ -11,7 +11,11 @@ export function zip(parts, declare = (facts) => facts) {
     const [name, bytes] = [Buffer.from(path), Buffer.from(content)];
     const packed = deflateRawSync(bytes, { level: 1 });
     const { size, checksum } = declare({ path, size: bytes.length, checksum: crc32(bytes) });
-    const shared = Buffer.concat([words(20, 0x800, 8, 0, 33), longs(checksum, packed.length, size), words(name.length, 0)]);
+    const shared = Buffer.concat([
+      words(20, 0x800, 8, 0, 33),
+      longs(checksum, packed.length, size),
+      words(name.length, 0),
+    ]);
     directory.push(longs(0x02014b50), words(20), shared, words(0, 0, 0), longs(0, offset), name);
     files.push(Buffer.concat([longs(0x04034b50), shared, name, packed]));
     offset += files.at(-1).length;

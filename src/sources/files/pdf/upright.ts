@@ -49,7 +49,7 @@ function wordsOf(glyphs: Glyph[], turn: Matrix): Word[] {
       words.push({ text: letters, left, right, y: isMark ? last.y : y, size, font, order: words.length, followsSpace });
     }
     [spaces, baseline] = [0, y];
-}
+  }
   return words;
 }
 
