@@ -5,6 +5,9 @@ import type { Engine, OpenEngine } from './engine.ts';
 /** By URL scheme. An engine loads on first use, so that a run pays only for its own driver. */
 const ENGINES: [schemes: string[], load: () => Promise<{ open: OpenEngine }>][] = [
   [['postgres', 'postgresql'], () => import('./postgres/engine.ts')],
+  [['mysql', 'mariadb'], () => import('./mysql/engine.ts')],
+  [['sqlite'], () => import('./sqlite/engine.ts')],
+  [['duckdb'], () => import('./duckdb/engine.ts')],
 ];
 
 /** SQLAlchemy adds its driver's name, as in `mssql+pyodbc://`. */

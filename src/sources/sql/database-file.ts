@@ -1,0 +1,40 @@
+import { statSync } from 'node:fs';
+import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { failure } from '../../model/problem.ts';
+import type { SourceContext } from '../../model/source.ts';
+
+export interface DatabaseFile {
+  origin: string;
+  path: string;
+  parameters: URLSearchParams;
+}
+
+/** Reads `engine:///relative` and `engine:////absolute`, as SQLAlchemy does. Other parameters than `known` are refused. */
+export function databaseFile({ name, settings, root }: SourceContext, engine: string, known: string[]): DatabaseFile {
+  const refusal = (reason: string) =>
+    failure('badSetting', `${name}: cannot use the endpoint: ${reason}`, {
+      help: `write it like ${engine}:///data/shop.db, or with four slashes for an absolute path`,
+    });
+  const [, written = '', query] = /^[^:]+:\/\/\/([^?]*)\??(.*)$/s.exec(settings.endpoint) ?? [];
+  const parameters = new URLSearchParams(query);
+  const unknown = [...parameters.keys()].find((key) => !known.includes(key));
+  if (unknown !== undefined) throw refusal(`das does not know the parameter ${unknown}`);
+  const isUri = parameters.has('uri') && written.startsWith('file:');
+  const typed = isUri ? written.slice('file:'.length).replace(/(%[\da-f]{2})+/gi, unescapeBytes) : written;
+  if (typed === '' || typed.startsWith(':memory:')) throw refusal('it names no file');
+
+  const path = resolve(root, typed);
+  // A workspace that is moved with its file keeps its origin.
+  const fromRoot = relative(root, path);
+  const shown = isAbsolute(typed) && fromRoot.startsWith('..') ? path : fromRoot;
+  return { origin: `${engine}:///${shown.replaceAll(sep, '/')}`, path, parameters };
+}
+
+const unescapeBytes = (escaped: string) => Buffer.from(escaped.replaceAll('%', ''), 'hex').toString();
+
+export function requireFile({ path }: DatabaseFile): void {
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return;
+  throw failure('sourceFailed', `there is no database file at ${path}`, {
+    help: "check the source's endpoint: after three slashes a path starts at das.yaml, and after four at the root",
+  });
+}

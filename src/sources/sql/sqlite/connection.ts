@@ -1,0 +1,102 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import Database from 'libsql';
+import { systemCode } from '../../../model/problem.ts';
+import { type DatabaseFile, requireFile } from '../database-file.ts';
+
+const WAIT_SECONDS = 30;
+
+const isBusy = (error: unknown) => /^SQLITE_(BUSY|LOCKED)/.test(systemCode(error) ?? '');
+
+/**
+ * A file opened for reading only. Text always leaves SQLite as bytes: the driver cuts a text short at a NUL, and
+ * aborts the process on one that is not UTF-8.
+ */
+export class Connection {
+  readonly #database: Database.Database;
+  readonly #waitSeconds: number;
+  #encoding = 'UTF-8';
+
+  private constructor({ path, parameters }: DatabaseFile) {
+    const immutable = /^(1|true|yes|on)$/i.test(parameters.get('immutable') ?? '') ? '&immutable=1' : '';
+    this.#database = new Database(`${pathToFileURL(path)}?mode=ro${immutable}`);
+    this.#waitSeconds = Number(parameters.get('timeout')) || WAIT_SECONDS;
+  }
+
+  static async open(file: DatabaseFile, signal?: AbortSignal): Promise<Connection> {
+    requireFile(file);
+    const connection = new Connection(file);
+    const cut = () => connection.close();
+    signal?.addEventListener('abort', cut);
+    try {
+      const [[encoding] = []] = await connection.values('SELECT encoding FROM pragma_encoding, sqlite_schema LIMIT 1');
+      connection.#encoding = String(encoding ?? 'UTF-8');
+      return connection;
+    } catch (error) {
+      connection.close();
+      throw error;
+    } finally {
+      signal?.removeEventListener('abort', cut);
+    }
+  }
+
+  prepare(sql: string): Database.Statement {
+    if (!this.#database.open) throw new Error('the file was closed');
+    return this.#database.prepare(sql);
+  }
+
+  /** For numbers, bytes, and SQLite's own words. */
+  values(sql: string): Promise<unknown[][]> {
+    return this.#patiently(() => this.prepare(sql).raw().safeIntegers().all() as unknown[][]);
+  }
+
+  /** The names and declared types of a statement's fields. It is not run. */
+  fields(sql: string): Promise<{ name: string; type: string | null }[]> {
+    return this.#patiently(() => this.prepare(sql).columns());
+  }
+
+  async texts(sql: string): Promise<(string | null)[][]> {
+    const names = (await this.fields(sql)).map((_, index) => `field_${index}`);
+    const rows = await this.values(
+      `WITH das_texts(${names}) AS (${sql}) SELECT ${names.map((name) => `CAST(${name} AS BLOB)`)} FROM das_texts`,
+    );
+    return (rows as (Buffer | null)[][]).map((row) => row.map((bytes) => bytes && this.asUtf8(bytes).toString()));
+  }
+
+  asUtf8(stored: Buffer): Buffer {
+    return this.#encoding === 'UTF-8' ? stored : Buffer.from(new TextDecoder(this.#encoding).decode(stored));
+  }
+
+  /** BEGIN alone takes no snapshot; the first read does. */
+  async begin(): Promise<void> {
+    this.prepare('BEGIN').run();
+    await this.values('SELECT count(*) FROM sqlite_schema');
+  }
+
+  end(): void {
+    if (this.#database.open && this.#database.inTransaction) this.#database.exec('ROLLBACK');
+  }
+
+  /** The driver works on this thread, so timers, signals and other reads get their turn only here. */
+  async breathe(): Promise<void> {
+    await nextTurn();
+    if (!this.#database.open) throw new Error('the file was closed');
+  }
+
+  close(): void {
+    // The driver keeps the file open until its statements are collected, so the lock is given up first.
+    this.end();
+    if (this.#database.open) this.#database.close();
+  }
+
+  /** SQLite's own wait for a writer would block the thread. */
+  async #patiently<Result>(work: () => Result): Promise<Result> {
+    for (const deadline = performance.now() + 1000 * this.#waitSeconds; ; await sleep(20)) {
+      try {
+        return work();
+      } catch (error) {
+        if (!isBusy(error) || performance.now() > deadline) throw error;
+      }
+    }
+  }
+}
