@@ -1,39 +1,8 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { format } from '../src/sources/files/csv/format.ts';
-import { project, scratchFolder } from './support/project.js';
-
-/** The header, then each row's values or error. `columns` stands for a contract. */
-async function read(content, { columns = [], ...pins } = {}) {
-  const path = join(scratchFolder(), 't.csv');
-  writeFileSync(path, content);
-  const file = {
-    path,
-    name: 't.csv',
-    size: Buffer.byteLength(content),
-    pins,
-    fates: () => [],
-    contextOf: () => undefined,
-  };
-  const rows = [];
-  const { fields } = await format.read(
-    { ...file, columns: columns.map((name) => ({ fields: [name] })) },
-    async (batch) => {
-      for (const line of Buffer.from(batch.lines).toString().trim().split('\n')) {
-        const { _data, _error, _pos } = JSON.parse(line);
-        rows.push(_data ?? `${_pos}: ${_error}`);
-      }
-    },
-  );
-  return [fields, ...rows.map((row) => (typeof row === 'string' ? row : fields.map((field) => row[field])))];
-}
-
-const refusal = (content, options) =>
-  read(content, options).then(
-    () => 'it was read',
-    (error) => error.problems[0],
-  );
+import { read, refusal } from './support/csv.js';
+import { project } from './support/project.js';
 
 const PLAIN = 'name,city,amount\nZoë,Rome,5\nBob,Oslo,7\n';
 const TABLE = [
@@ -55,6 +24,9 @@ describe.each([
       'a byte-order mark': `\uFEFF${PLAIN}`,
       'UTF-16LE': utf16,
       'UTF-16BE': Buffer.from(utf16).swap16(),
+      gzip: gzipSync(PLAIN),
+      'gzipped UTF-16': gzipSync(utf16),
+      'joined gzip files': Buffer.concat([gzipSync(PLAIN.slice(0, 30)), gzipSync(PLAIN.slice(30))]),
       semicolons: PLAIN.replaceAll(',', ';'),
       tabs: PLAIN.replaceAll(',', '\t'),
       pipes: PLAIN.replaceAll(',', '|'),
@@ -266,4 +238,68 @@ test('headers match a contract in any case, spacing and order', async () => {
   shop.write('data/SALES.CSV', ' E-Mail ;Order ID\n a@example.com ;1\n');
   expect((await shop.ingest()).exitCode).toBe(0);
   expect(await shop.sql('SELECT order_id, e_mail FROM das_shop.sales__current')).toEqual([['1', 'a@example.com']]);
+});
+
+const tables = fc.integer({ min: 2, max: 5 }).chain((width) => {
+  const text = fc.string({ unit: fc.constantFrom(...'ab7 ,;|\t"\'\\\n\ré€名😀#='), maxLength: 6 });
+  const rows = fc.array(fc.array(text, { minLength: width - 1, maxLength: width - 1 }), { maxLength: 12 });
+  const header = Array.from({ length: width }, (_, index) => `field_${index}`);
+  return rows.map((all) => [header, ...all.map((cells, index) => [`${index}`, ...cells])]);
+});
+
+const forms = fc.record({
+  delimiter: fc.constantFrom(',', ';', '\t', '|'),
+  lineEnd: fc.constantFrom('\n', '\r\n', '\r'),
+  quotesAll: fc.boolean(),
+  title: fc.constantFrom('', 'Report\n\n'),
+  encode: fc.constantFrom(
+    String,
+    (text) => `\uFEFF${text}`,
+    (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
+    gzipSync,
+  ),
+});
+
+function saved(table, { delimiter, lineEnd, quotesAll, title, encode }) {
+  const quoted = (cell) =>
+    quotesAll || /["\r\n]/.test(cell) || cell.includes(delimiter) ? `"${cell.replaceAll('"', '""')}"` : cell;
+  return encode(title + table.map((cells) => cells.map(quoted).join(delimiter) + lineEnd).join(''));
+}
+
+test('any table comes back as it was saved, with a contract or without', async () => {
+  const property = fc.asyncProperty(tables, forms, async (table, form) => {
+    for (const columns of [[], table[0]]) expect(await read(saved(table, form), { columns })).toEqual(table);
+  });
+  await fc.assert(property, { seed: 4, numRuns: 200 });
+});
+
+test('a gzip file that is cut off anywhere, or damaged, is refused', async () => {
+  const whole = gzipSync(PLAIN);
+  const damaged = Buffer.from(whole).fill(0, whole.length - 8, whole.length - 4);
+  for (const content of [damaged, ...Array.from({ length: whole.length - 2 }, (_, cut) => whole.subarray(0, cut + 2))])
+    expect(await refusal(content)).toMatchObject({
+      code: 'DAS603',
+      message: expect.stringContaining('cut off or damaged'),
+    });
+});
+
+test('a quoted file that is cut off anywhere gives whole rows or an error, and never part of a value', async () => {
+  const header = 'name,city,amount\n';
+  const body = '"Zoë","Rome","5"\n"Bob","Oslo","7"\n';
+  for (let cut = 0; cut < body.length; cut++) {
+    // Cut after its last separator, a row cannot be told from one whose last value is empty.
+    if (body[cut - 1] === ',') continue;
+    const rows = await read(header + body.slice(0, cut), { columns: TABLE[0] });
+    const whole = rows.filter((row) => typeof row !== 'string');
+    expect(whole).toEqual(TABLE.slice(0, whole.length));
+    expect(rows).toHaveLength(1 + body.slice(0, cut).split('\n').filter(Boolean).length);
+  }
+});
+
+test('a gzip file that unpacks without end is refused', async () => {
+  const spaces = gzipSync(Buffer.alloc(2 ** 24, ' '));
+  expect(await refusal(Buffer.concat([gzipSync(PLAIN), ...Array(64).fill(spaces)]))).toMatchObject({
+    code: 'DAS603',
+    message: expect.stringContaining('limit'),
+  });
 });

@@ -1,0 +1,101 @@
+import { expect, test } from 'vitest';
+import { read, refusal } from './support/csv.js';
+import { project } from './support/project.js';
+
+const HEADER = 'region,product,qty,amount';
+const NORTH = ['North,Bolt,1,10.50', 'North,Nut,2,20.25'];
+const SOUTH = ['South,Bolt,4,5.00', 'South,Nut,8,7.00'];
+const file = (...lines) => `${[HEADER, ...lines.flat()].join('\n')}\n`;
+const table = (text) =>
+  text
+    .trim()
+    .split('\n')
+    .map((line) => line.split(','));
+
+test.each([
+  ['labelled subtotals', [NORTH, 'Subtotal,,3,30.75', SOUTH, 'Subtotal,,12,12.00', 'Grand total,,15,42.75'], 4],
+  ['subtotals named after their group', [NORTH, 'North Total,,3,30.75', SOUTH, 'Total South,,12,12.00'], 4],
+  ['a label in the second column', [NORTH, 'North,TOTAL,3,30.75', SOUTH, 'South,TOTAL,12,12.00'], 4],
+  ['subtotals with no label', [NORTH, ',,3,30.75', SOUTH, ',,12,12.00', ',,15,42.75'], 4],
+  ['subtotals with only their group', [NORTH, 'North,,3,30.75', SOUTH, 'South,,12,12.00'], 4],
+  ['a group of one row', [NORTH[0], ',,1,10.50', NORTH[1], SOUTH, ',,14,32.25'], 3],
+  ['a total with no label', [NORTH, SOUTH, ',,,42.75'], 6],
+  ['a total with an unknown label', [NORTH, SOUTH, 'Kokku,,15,42.75'], 6],
+  ['a total with an average', [NORTH, SOUTH, ',,15,10.69'], 6],
+  ['a total in the last columns', [NORTH, SOUTH, ',,Total:,42.75'], 6],
+  ['a total with too few fields', [NORTH, SOUTH, 'Total,42.75'], 6],
+  ['a total on top', ['Total,,15,42.75', NORTH, SOUTH], 2],
+  ['an indented, quoted total', [NORTH, '"  Итого",,3,30.75', SOUTH], 4],
+])('%s: named until the contract decides', async (_, lines, line) => {
+  const content = file(...lines);
+  const help = expect.stringContaining('totals_row: skip');
+  expect(await refusal(content)).toMatchObject({ code: 'DAS603', place: `t.csv:${line}`, help });
+  expect(await read(content, { totals_row: 'skip' })).toEqual(table(file(NORTH, SOUTH)));
+  expect(await read(content, { totals_row: 'keep' })).toHaveLength(lines.flat().length + 1);
+});
+
+test.each([
+  ['a company', 'company,staff\nShell,90\nTotal,100\nBP,70\n'],
+  ['a title that repeats the row above', 'film,year\nUp,2009\nTotal Eclipse,2009\nHer,2013\n'],
+  ['a missing first value', 'id,qty\n1,5\n,5\n3,6\n,20\n'],
+  ['a column with gaps', 'note,qty\n,1\nx,2\n,3\n,6\n'],
+  [
+    'a category that adds up only by chance',
+    'land,sex,n\nNO,Male,1\nNO,Total,3\nSE,Total,9\nSE,Male,4\nDK,Total,17\nFI,Total,2\nIS,Male,1\n',
+  ],
+])('%s is data', async (_, content) => {
+  expect(await read(content, { totals_row: 'skip' })).toEqual(table(content));
+});
+
+test('sums are read under a decimal comma, with thousands marks and brackets', async () => {
+  const rows = 'a;1.000,50\nb;(0,25)\nc;2.000\n';
+  expect(await read(`item;net\n${rows};3.000,25\n`, { totals_row: 'skip' })).toHaveLength(4);
+  expect(await read(`item;net\n${rows};3.900,25\n`, { totals_row: 'skip' })).toHaveLength(5);
+});
+
+test.each(['(4 rows affected)', 'Exported on 2026-01-31 by Ann', '*** End of report ***'])(
+  '%s is a footnote',
+  async (note) => {
+    expect(await read(file(NORTH, SOUTH, '', note), { footnotes: 'skip' })).toEqual(table(file(NORTH, SOUTH)));
+  },
+);
+
+test('bootstrap leaves subtotals out, and they spoil neither types nor key', async () => {
+  const shop = project();
+  shop.write('data/t.csv', 'id,amount\n1,5\n2,6\nSubtotal,11\n3,1\n4,1\nSubtotal,2\n,13\n');
+  const [{ key, notices, rows }] = await shop.bootstrap();
+  expect({ key, rows }).toEqual({ key: ['id'], rows: 4 });
+  expect(notices.join()).toMatch(/lines 4, 7 is a subtotal.*line 8 is a totals row/);
+  await shop.ingest();
+  expect(await shop.sql('SELECT sum(id), sum(amount) FROM das_shop.t__current')).toEqual([['10', '13.00']]);
+});
+
+test('a contract that filters its subtotals out needs no other setting', async () => {
+  const shop = project();
+  shop.write('data/t.csv', 'city,sold\nRome,1\nSubtotal,1\nOslo,2\n');
+  shop.contract('t', { city: 'varchar', sold: 'bigint' }, { filter: "city <> 'Subtotal'" });
+  expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { new: 2 } });
+});
+
+test.each([
+  'Ann,Rome\nBob,Oslo\nCyd,Bern\n',
+  'ann,open\nbob,open\n',
+  'name@example.com,x\nbob@example.com,y\n',
+  'A-100,Bolt\nA-101,Nut\nA-102,Washer\n',
+  'Ann\nBob\nCyd\n',
+])('%j has no header, and loses no row', async (content) => {
+  expect(await refusal(content)).toMatchObject({ place: 't.csv:1', help: expect.stringContaining('header_row: 0') });
+  const rows = table(content);
+  expect(await read(content, { header_row: 0 })).toEqual([rows[0].map((_, index) => `column_${index + 1}`), ...rows]);
+  expect(await read(content, { header_row: 1 })).toEqual(rows);
+});
+
+test.each([
+  'Name,City\nBob,Oslo\nCyd,Bern\n',
+  'hero,home\nBob,Oslo\nCyd,Bern\n',
+  'HERO,HOME\nBob,Oslo\nCyd,Bern\n',
+  'Hero,Born\nBob,1990-01-31\nCyd,1991-02-01\n',
+  'Vorname,Wohnort\nBob,Oslo\nCyd,Bern\n',
+])('%j has a header', async (content) => {
+  expect(await read(content)).toEqual(table(content));
+});
