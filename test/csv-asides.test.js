@@ -38,6 +38,8 @@ test.each([
   ['a company', 'company,staff\nShell,90\nTotal,100\nBP,70\n'],
   ['a title that repeats the row above', 'film,year\nUp,2009\nTotal Eclipse,2009\nHer,2013\n'],
   ['a missing first value', 'id,qty\n1,5\n,5\n3,6\n,20\n'],
+  ['a third row with no name', 'name,id,qty\nx,1,5\ny,2,6\n,3,9\n'],
+  ['a key that is the sum of two others', 'id,name\n10,x\n20,y\n30,\n'],
   ['a column with gaps', 'note,qty\n,1\nx,2\n,3\n,6\n'],
   [
     'a category that adds up only by chance',

@@ -48,6 +48,12 @@ const TYPED = [
   ['lines', ['5\n', '7'], 'varchar'],
   ['paid', ['TRUE', 'false'], 'boolean', ['true', 'false']],
   ['due', ['2024-02-29', '2024-01-01'], 'date'],
+  ['posting_date', ['20240229', '00000000'], 'date', ['2024-02-29', null]],
+  ['batch_day', ['20240229', '20241301'], 'bigint'],
+  ['born', ['31.01.55', '01.02.03'], 'varchar'],
+  ['item_id', ['11.0', '12.0'], 'bigint', ['11', '12']],
+  ['qty', ['1.0', '1.5'], 'decimal(18,4)', ['1.0000', '1.5000']],
+  ['ship_date', ['46037', '46038'], 'bigint'],
   ['never', ['2023-02-29', '2024-01-01'], 'varchar'],
   ['sent', ['31/01/2024', '1/2/2024'], 'date', ['2024-01-31', '2024-02-01']],
   ['named', ['31 Jan 2024', '1 FEB 2024'], 'date', ['2024-01-31', '2024-02-01']],
@@ -73,7 +79,13 @@ test('the proposed types lose nothing, and load unedited', async () => {
   expect(columns.map(({ name, physicalType }) => [name, physicalType])).toEqual(
     TYPED.map(([name, , type]) => [name, type]),
   );
-  expect(notices).toEqual([expect.stringMatching(/^credit: Kept as text/), 'stock: These are read as NULL: n/a']);
+  expect(notices).toEqual([
+    expect.stringMatching(/^credit: Kept as text/),
+    'stock: These are read as NULL: n/a',
+    'posting_date: These are read as NULL: 00000000',
+    expect.stringMatching(/^born: .*two digits/),
+    expect.stringMatching(/^ship_date: .*day numbers/),
+  ]);
   expect((await shop.ingest()).problems).toEqual([]);
   const rows = await shop.sql(
     `SELECT ${TYPED.map(([name]) => `"${name}"::VARCHAR`)} FROM das_shop.orders__current ORDER BY _seq`,

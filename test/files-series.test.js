@@ -150,9 +150,9 @@ test('ingest names the files that no contract reads', async () => {
   const { code, stdout, stderr } = await shop.cli('ingest');
   expect(code).toBe(0);
   expect((stdout + stderr).match(/\S+ matches no contract; \w+ \w*/g)).toEqual([
+    'old.zip matches no contract; unpack it',
     'prices_2026-02.csv matches no contract; if it',
     'stock.csv matches no contract; run ',
-    'old.zip matches no contract; unpack it',
   ]);
 });
 

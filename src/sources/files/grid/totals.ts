@@ -26,7 +26,8 @@ export function labelOf(cells: string[], anchors: number[]): Label | undefined {
   const others = cells.filter((cell, index) => cell && index !== at);
   const texts = others.filter((cell) => !AMOUNT.test(cell) && !UNIT.test(cell)).length;
   if (texts > 1 || !others.some((cell) => AMOUNT.test(cell))) return undefined;
-  if (at < 0) return /^\d/.test(cells[0] ?? '') && texts > 0 ? undefined : 'none';
+  // A row that starts with a whole number or a date has its key.
+  if (at < 0) return /^\d+$/.test(cells[0] ?? '') || (texts > 0 && /^\d/.test(cells[0] ?? '')) ? undefined : 'none';
   const label = texts === 0 && at === cells.findIndex(Boolean) ? (cells[at] ?? '') : '';
   return SURE_TOTAL.test(label) ? 'sure' : TOTAL.test(label) ? 'plain' : 'named';
 }
@@ -69,9 +70,8 @@ export class Totals {
   constructor(width: number, sample: SampleRow[]) {
     this.#now = { rows: 0, sums: new Float64Array(2 * width) };
     this.#hasGap = Array(width).fill(false);
-    this.#summable = [...this.#hasGap.keys()].filter(
-      (index) =>
-        sample.every(({ cells }) => !cells[index]) || sample.some(({ cells }) => AMOUNT.test(cells[index] ?? '')),
+    this.#summable = [...this.#hasGap.keys()].filter((index) =>
+      maySum(sample.flatMap(({ cells }) => cells[index] || [])),
     );
     this.#mark();
   }
@@ -89,8 +89,8 @@ export class Totals {
     if (start && (isHollow || label !== 'none')) claim.summed = this.#now.rows - start.rows;
     const isTotal = claim.summed > 0 || saysEnough(claim);
     const isOnTop = this.#now.rows === 0 && label === 'plain';
-    // An empty cell here proves nothing of the records, as this may yet be a total that does not add up.
-    if (!isTotal) this.#add(cells, false);
+    // Under a label, an empty cell proves nothing of the records, as this may yet be a total that does not add up.
+    if (!isTotal) this.#add(cells, label === 'none');
     if (isTotal) this.#mark();
     else if (isOnTop) this.#onTop = { claim, cells, mark: this.#mark() };
   }
@@ -147,4 +147,10 @@ export class Totals {
 
 function saysEnough({ label, isHollow }: Claim): boolean {
   return label === 'sure' || (label === 'plain' && isHollow);
+}
+
+/** A column that counts the rows holds no amounts, although its third value is the sum of the two before. */
+function maySum(values: string[]): boolean {
+  const counts = values.length > 2 && values.every((value, index) => Number(value) === Number(values[0]) + index);
+  return values.length === 0 || (!counts && values.some((value) => AMOUNT.test(value)));
 }
