@@ -1,6 +1,6 @@
 import { type DuckDBConnection, type DuckDBType, DuckDBTypeId as Id } from '@duckdb/node-api';
 import { parseType, type ScalarType } from '../../model/column-type.ts';
-import { abridged } from '../../model/names.ts';
+import { abridged, isNamedLikeSecret } from '../../model/names.ts';
 import type { FieldFacts } from '../../model/source.ts';
 import { identifier } from '../../model/sql.ts';
 import { isNested } from './exact-text.ts';
@@ -66,3 +66,19 @@ export async function fieldFacts(
   }
   return facts;
 }
+
+/** The paths of the text members, at any depth of a struct, that are named like a password or token. */
+export function nestedSecrets(columns: readonly DuckColumn[]): string[] {
+  const inside = (type: DuckDBType, path: string): string[] => {
+    if (type.typeId === Id.LIST || type.typeId === Id.ARRAY) return inside(type.valueType, path);
+    if (type.typeId !== Id.STRUCT) return [];
+    return type.entryTypes.flatMap((entry, index) => {
+      const name = type.entryNames[index] ?? '';
+      const isSecret = entry.typeId === Id.VARCHAR && isNamedLikeSecret(name);
+      return isSecret ? `${path}.${pathStep(name)}` : inside(entry, `${path}.${pathStep(name)}`);
+    });
+  };
+  return columns.flatMap(({ name, type }) => inside(type, pathStep(name)));
+}
+
+const pathStep = (name: string) => (/[.[\]]/.test(name) ? `"${name}"` : name);

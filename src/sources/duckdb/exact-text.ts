@@ -11,6 +11,8 @@ export const DATED = [
   ...[Id.TIMESTAMP_TZ, Id.TIMESTAMP_TZ_NS],
 ];
 
+const FROM_1677 = [Id.TIMESTAMP_NS, Id.TIMESTAMP_TZ_NS];
+
 export const isNested = ({ typeId, alias }: DuckDBType) => NESTED.includes(typeId) || alias === 'JSON';
 
 /** SQL for a value's text in the `sql` encoding, with every digit. A nested value becomes JSON. NULL stays NULL. */
@@ -24,7 +26,7 @@ export function exactText(value: string, type: DuckDBType, depth = 0): string {
   const member = (name: string, inner: string, innerType: DuckDBType) =>
     `${literal(`${JSON.stringify(name)}:`)}, ${exactJson(inner, innerType, depth + 1)}`;
 
-  if (DATED.includes(type.typeId))
+  if (DATED.includes(type.typeId) && !FROM_1677.includes(type.typeId))
     return `CASE WHEN ${value} >= '0001-01-01' THEN ${text} ELSE regexp_replace(${text}, ' \\(BC\\)(.*)', '\\1 BC') END`;
   switch (type.typeId) {
     case Id.DOUBLE:

@@ -35,6 +35,7 @@ export const KINDS: FileKind[] = [
     omitsFields: true,
     extension: /\.xml(\.gz)?$/i,
     pins: ['xpath', 'namespaces', 'encoding'],
+    load: () => import('./xml/format.ts'),
   },
   {
     name: 'JSON',
@@ -43,8 +44,8 @@ export const KINDS: FileKind[] = [
     pins: ['json_path', 'encoding'],
     load: () => import('./json/format.ts'),
   },
-  { name: 'QVD', extension: /\.qvd$/i, pins: [] },
-  { name: 'Parquet', extension: /\.parquet$/i, pins: [] },
+  { name: 'QVD', extension: /\.qvd$/i, pins: [], load: () => import('./qvd/format.ts') },
+  { name: 'Parquet', extension: /\.parquet$/i, pins: [], load: () => import('./parquet/format.ts') },
   {
     name: 'PDF',
     extension: /\.pdf$/i,

@@ -1,0 +1,52 @@
+import type { QvdField } from './header.ts';
+import { isoMoment, isoTime } from './serial-time.ts';
+import type { QvdSymbol } from './symbols.ts';
+
+const PLAIN_NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const FINE_ISO = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{4,}$/;
+const CLOCK = /^\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?$/i;
+const DAY = /^(\d{1,4})[-./](\d\d?)[-./](\d{1,4})(?![\d./-])/;
+/** Microseconds by which a serial is off once it has been written with fifteen digits, as spreadsheets do. */
+const SERIAL_NOISE = 5;
+
+/** Qlik's own reading of a long text is sometimes one step of a double off. */
+function spells(text: string, number: number): boolean {
+  return Math.abs(Number(text) - number) <= Math.abs(number) * Number.EPSILON && PLAIN_NUMBER.test(text);
+}
+
+/** A field that mixes dates with texts has no tag. Its dates are those whose text names the day that the number is. */
+function namesItsDay(text: string, iso: string | undefined): boolean {
+  const parts = DAY.exec(text)?.slice(1).map(Number).sort().join();
+  const [year = 0, ...rest] = iso?.slice(0, 10).split('-').map(Number) ?? [];
+  return [year, year % 100].some((spelled) => [spelled, ...rest].sort().join() === parts);
+}
+
+function moment(number: number, text: string | undefined): string | undefined {
+  if (text === undefined) return isoMoment(number);
+  const iso = isoMoment(number, SERIAL_NOISE);
+  // The text can hold finer digits than the double.
+  return iso && FINE_ISO.test(text) && text.startsWith(iso.slice(0, 19)) ? text : iso;
+}
+
+/**
+ * Gives each symbol of a field the text that lands for it. That is a dual's own text where it spells the very number,
+ * as `007` and `1.10` do. Otherwise it is the number in full, or the date or time that the number stands for.
+ */
+export function symbolValue({ format, tags }: QvdField): (symbol: QvdSymbol) => string {
+  const isDated = ['DATE', 'TIMESTAMP'].includes(format) || tags.includes('$date') || tags.includes('$timestamp');
+  const [isTime, isInterval] = [format === 'TIME', format === 'INTERVAL'];
+  const temporal = (number: number, text: string | undefined) => {
+    if (isInterval) return undefined;
+    if (isTime || (number < 1 && text !== undefined && CLOCK.test(text)))
+      return isoTime(number, text === undefined ? 0 : SERIAL_NOISE) ?? (isDated ? moment(number, text) : undefined);
+    const isDay = isDated || (text !== undefined && DAY.test(text) && namesItsDay(text, isoMoment(number)));
+    return isDay ? moment(number, text) : undefined;
+  };
+  return ({ number, text }) => {
+    if (number === undefined) return text ?? '';
+    if (text !== undefined && Number.isNaN(number)) return text;
+    const isSpelled = text !== undefined && spells(text, number);
+    if (isSpelled && !isDated && !isTime) return text;
+    return temporal(number, text) ?? (isSpelled ? text : Object.is(number, -0) ? '-0' : String(number));
+  };
+}

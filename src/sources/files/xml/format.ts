@@ -1,0 +1,16 @@
+import type { FileFormat } from '../format.ts';
+import { readXml } from './read-xml.ts';
+
+export const format: FileFormat = {
+  tables: async (file, { xpath = file.pins.xpath }) => [
+    {
+      pins: xpath === undefined ? {} : { xpath },
+      isReadBy: (specRef) => xpath === undefined || specRef.xpath === xpath,
+      async describe(resource) {
+        const { describeXml } = await import('./describe-xml.ts');
+        return describeXml({ ...file, pins: { ...file.pins, xpath } }, resource);
+      },
+    },
+  ],
+  read: readXml,
+};
