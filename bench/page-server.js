@@ -57,4 +57,5 @@ async function serve(folder, rows, answers) {
   process.on('disconnect', () => process.exit());
 }
 
-if (process.argv[1] === SELF) await { write, serve }[process.argv[2]](...process.argv.slice(3));
+// Not awaited, as the module with the answers imports this one.
+if (process.argv[1] === SELF) void { write, serve }[process.argv[2]](...process.argv.slice(3));

@@ -165,7 +165,7 @@ describe('a list that changes while it is read', () => {
     const shop = await moving((rows, visit) => (visit > 2 ? [...rows.slice(1), { id: 100 + visit }] : rows));
     await shop.load();
     shop.state.rows.pop();
-    const { counts, notices } = await shop.load();
+    const [{ counts, notices }] = (await shop.load()).resources;
     expect(counts.deleted).toBe(0);
     expect(notices.join()).toMatch(/delete/);
   });
