@@ -49,7 +49,8 @@ test.each([
   isDown = true;
   const refusal = await shop.refusal();
   expect(refusal).toContain('***');
-  expect(refusal + everythingWritten(shop)).not.toMatch(new RegExp(`hunter2|${basic('ann', SECRET).slice(6, 20)}`));
+  const secrets = new RegExp(`(hunter2|${basic('ann', SECRET).slice(6, 20)})`);
+  expect(secrets.exec(refusal + everythingWritten(shop))?.[0]).toBeUndefined();
 });
 
 describe('OAuth2', () => {

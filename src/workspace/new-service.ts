@@ -46,6 +46,8 @@ export function newService(
   const keyName = options.keyName ?? secrets[0]?.[0];
   const kind = options.auth ?? (login.username !== undefined ? 'basic' : secrets.length ? 'api_key' : 'none');
   const typedKey = kind === 'api_key' ? secrets.find(([name]) => name === keyName) : undefined;
+  if ((options.keyName || options.keyIn) && kind !== 'api_key')
+    throw failure('usage', '--key-name and --key-in go with --auth api_key');
   const auth = newAuth(kind, login, { ...options, keyName }, typedKey?.[1], refer);
 
   const query = new URLSearchParams(search);
@@ -71,7 +73,6 @@ function newAuth(type: AuthKind, login: Login, options: ServiceOptions, key: str
     login.username !== undefined && !['basic', 'cookie'].includes(type),
     `--auth ${type} takes no login in the URL`,
   );
-  refuse(keyIn && type !== 'api_key', '--key-in goes with --auth api_key');
   refuse(
     (tokenUrl || scope) && !type.startsWith('oauth2'),
     '--token-url and --scope go with --auth oauth2 or oauth2_refresh',

@@ -54,15 +54,18 @@ export function shownUrl(template: string): string {
 
 /** Takes secrets out of text, however a URL, a form, JSON or HTML has escaped their characters. */
 export function redactor(secrets: Iterable<string>): (text: string) => string {
+  const patterns = new Map<string, RegExp>();
+  const patternOf = (secret: string) => {
+    const pattern = patterns.get(secret) ?? new RegExp(secret.replace(/[^a-z\d]/giu, spellings), 'g');
+    patterns.set(secret, pattern);
+    return pattern;
+  };
   return (text) =>
     [...secrets]
       .filter(Boolean)
-      .flatMap((secret) => [secret, ...(secret.length < BASE64_FROM ? [] : [inBase64(secret)])])
+      .flatMap((secret) => (secret.length < BASE64_FROM ? secret : [secret, inBase64(secret)]))
       .sort((a, b) => b.length - a.length)
-      .reduce(
-        (masked, secret) => masked.replace(new RegExp(secret.replace(/[^a-z\d]/giu, spellings), 'g'), MASK),
-        text,
-      );
+      .reduce((masked, secret) => masked.replace(patternOf(secret), MASK), text);
 }
 
 function inBase64(secret: string): string {

@@ -5,31 +5,42 @@ import type { Path, YamlFile } from './yaml-file.ts';
 
 const SCHEME_WORD = /^(bearer|basic|token|api-?key) +/i;
 
-/**
- * Finds the secrets among a service's settings, and those of them that the file spells out.
- * It also gives a number that is sent as text its spelling back, as `sap-client: 010` is not client 10.
- */
+function* scalarsIn(
+  holder: object,
+  path: Path,
+): Generator<{ holder: object; key: string; value: unknown; path: Path }> {
+  for (const [key, value] of Object.entries(holder)) {
+    const here = [...path, Array.isArray(holder) ? Number(key) : key];
+    if (typeof value === 'object') yield* scalarsIn(value, here);
+    else yield { holder, key, value, path: here };
+  }
+}
+
+/** Gives each number among values that are sent as text its spelling back, as `sap-client: 010` is not client 10. */
+export function keepSpellings(file: YamlFile, start: Path, values: object = {}): void {
+  for (const { holder, key, value, path } of scalarsIn(values, start)) {
+    const typed = file.spelling(path, value);
+    if (typeof value === 'number' && typed !== String(value)) Object.assign(holder, { [key]: typed });
+  }
+}
+
+/** Finds the secrets among a service's settings, and those of them that the file spells out. */
 export function serviceValues(file: YamlFile, settings: HttpSettings): { secrets: string[]; literals: Path[] } {
   const secrets: string[] = [];
   const literals: Path[] = [];
-  const visit = (holder: object, path: Path) => {
-    for (const [key, value] of Object.entries(holder)) {
-      const here = [...path, Array.isArray(holder) ? Number(key) : key];
-      if (typeof value === 'object') {
-        visit(value, here);
-        continue;
-      }
-      const typed = file.spelling(here, '');
-      if (typeof value === 'number' && typed && typed !== String(value)) Object.assign(holder, { [key]: typed });
+  for (const section of ['spec', 'auth', 'headers', 'params'] as const) {
+    keepSpellings(file, [section], settings[section]);
+    for (const { key, value, path } of scalarsIn(settings[section] ?? {}, [section])) {
+      const isSecret = isSecretSetting(path);
       const secretsOf = (text: string) =>
-        isSecretSetting(here) ? [text.replace(SCHEME_WORD, '')] : key.endsWith('_url') ? secretsInUrl(text) : [];
-      secrets.push(...secretsOf(typeof value === 'number' ? typed : String(value)));
-      const plain = defaultsIn(typed).map(([, fallback]) => fallback);
-      const isMixed = plain.length > 0 && isSecretSetting(here);
-      if (!isMixed) plain.push(withoutReferences(typed, ''));
-      if (plain.flatMap(secretsOf).some(Boolean)) literals.push(here);
+        isSecret ? [text.replace(SCHEME_WORD, '')] : key.endsWith('_url') ? secretsInUrl(text) : [];
+      secrets.push(...secretsOf(String(value)));
+      const typed = file.spelling(path, '');
+      const defaults = defaultsIn(typed).map(([, fallback]) => fallback);
+      // The words around a reference, as in `Token token={{ … }}`, are no secret.
+      const plain = isSecret && defaults.length > 0 ? defaults : [...defaults, withoutReferences(typed, '')];
+      if (plain.flatMap(secretsOf).some(Boolean)) literals.push(path);
     }
-  };
-  for (const section of ['spec', 'auth', 'headers', 'params'] as const) visit(settings[section] ?? {}, [section]);
+  }
   return { secrets, literals };
 }

@@ -51,30 +51,21 @@ export class Channel {
     const signal = AbortSignal.any([request.signal, this.#context.signal].filter((given) => given !== undefined));
     try {
       const response = await this.#exchange({ ...request, url, headers, signal });
-      return { ...response, url: request.url, body: withoutEchoes(response.body, this.#address.secretParams) };
+      return { ...response, url: request.url, body: this.#withoutEchoes(response.body) };
     } catch (error) {
       stopIfAborted(this.#context.signal);
       if (error instanceof DasError || (error instanceof Error && 'path' in error)) throw error;
       throw unanswered(this.#context, request.url, error);
     }
   }
-}
 
-/** Servers copy the request's query into the links of their records, and with it a key that must not land. */
-function withoutEchoes(body: Buffer, secrets: [name: string, value: string][]): Buffer {
-  const spellings = secrets.flatMap(([name, value]) =>
-    [encodeURIComponent(value), String(new URLSearchParams({ '': value })).slice(1), value].map(
-      (spelling) => [`${name}=${spelling}`, `${name}=***`] as const,
-    ),
-  );
-  return spellings.reduce(
-    (bytes, [echo, masked]) =>
-      bytes.includes(echo)
-        ? Buffer.from(
-            bytes.toString('latin1').replaceAll(echo, () => masked),
-            'latin1',
-          )
-        : bytes,
-    body,
-  );
+  /** Servers copy the request's query into the links of their records, and with it a key that must not land. */
+  #withoutEchoes(body: Buffer): Buffer {
+    const names = this.#address.secretParams.flatMap(([name]) =>
+      body.includes(name) ? name.replace(/\W/g, '\\$&') : [],
+    );
+    if (names.length === 0) return body;
+    const echo = new RegExp(`(?<=(?:${names.join('|')})(?:=|%3D|\\\\u003d))[^"\\s]+`, 'gi');
+    return Buffer.from(body.toString('latin1').replace(echo, this.#context.redact), 'latin1');
+  }
 }

@@ -55,7 +55,7 @@ export async function readConfirmed<Page extends ListedPage>(
 ): Promise<{ unconfirmed?: true }> {
   const { key, isPositional, help } = listing;
   let previous = await readPass(client, listing);
-  const isOneAnswer = previous.requests === 1 || (previous.pages.size <= 1 && previous.total !== undefined);
+  const isOneAnswer = previous.requests <= 1 || (previous.pages.size <= 1 && previous.total !== undefined);
   if ((listing.isStable || isOneAnswer) && previous.rows >= (previous.total ?? 0)) return {};
 
   let before = union(previous.pages.values());

@@ -4,10 +4,13 @@ import type { HttpResponse } from './message.ts';
 /** Systems lock an account after as few as three wrong passwords. */
 const MOST_REFUSALS = 2;
 
+type Send = (credentials: Credentials) => Promise<HttpResponse>;
+
 /** Requests at the same time share one login, and one renewal. A login that was refused is not tried again. */
 export class Session {
   readonly #login: Login;
   #current: Promise<Credentials> | undefined;
+  #trial: Promise<unknown> = Promise.resolve();
   #wasAccepted = false;
   readonly #refusals: HttpResponse[] = [];
 
@@ -15,9 +18,21 @@ export class Session {
     this.#login = login;
   }
 
-  async authorized(send: (credentials: Credentials) => Promise<HttpResponse>): Promise<HttpResponse> {
-    const lastStraw = this.#refusals[MOST_REFUSALS - 1];
-    if (lastStraw && !this.#wasAccepted) return lastStraw;
+  authorized(send: Send): Promise<HttpResponse> {
+    if (this.#wasAccepted || !this.#login.sendsPassword) return this.#send(send);
+    // Until the password has been accepted, requests go one at a time.
+    const trial = this.#trial.then(async () => {
+      if (this.#wasAccepted) return undefined;
+      const response = this.#refusals[MOST_REFUSALS - 1] ?? (await this.#send(send));
+      if (response.status === 401) this.#refusals.push(response);
+      else this.#wasAccepted = true;
+      return response;
+    });
+    this.#trial = trial.catch(() => undefined);
+    return trial.then((response) => response ?? this.#send(send));
+  }
+
+  async #send(send: Send): Promise<HttpResponse> {
     let credentials = await this.#credentials();
     let response = await send(credentials);
     if (response.status === 401 && this.#login.renews) {
@@ -25,8 +40,6 @@ export class Session {
       response = await send(credentials);
     }
     this.#login.observe?.(response, credentials);
-    if (response.status < 400) this.#wasAccepted = true;
-    else if (response.status === 401 && this.#login.sendsPassword && !this.#wasAccepted) this.#refusals.push(response);
     return response;
   }
 

@@ -3,7 +3,6 @@ import type { Batch, Extraction, ReadRequest } from '../../model/source.ts';
 import { hasMoved } from '../http/confirm.ts';
 import { fieldNames } from '../http/page-keys.ts';
 import { Watermark } from '../http/watermark.ts';
-import type { JsonPage } from '../records/json-page.ts';
 import { RecordWriter } from '../records/record-writer.ts';
 import { cursorObstacle } from './cursor.ts';
 import { readLists, type Service } from './lists.ts';
@@ -23,7 +22,7 @@ export function extraction(service: Service, { contract, watermark, fates }: Rea
     const writer = new RecordWriter({ fates }, emit);
     const outcome = await readLists(service, contract, {
       watermark: from,
-      write(records, values, isFirstPass) {
+      write(records, context, isFirstPass) {
         // A later pass brings changes to some pages, and cannot vouch for the others.
         const [name] = cursor && isFirstPass ? fieldNames(records, [cursor.column]) : [];
         for (let index = 0; name !== undefined && index < records.count; index++) {
@@ -31,7 +30,7 @@ export function extraction(service: Service, { contract, watermark, fates }: Rea
           if (value) reached.see(value);
           else hasNull = true;
         }
-        return writer.writePage(records, { context: contextOf(contract, records, values) });
+        return writer.writePage(records, { context });
       },
     });
     if (hasNull)
@@ -46,9 +45,9 @@ export function extraction(service: Service, { contract, watermark, fates }: Rea
     const writer = new RecordWriter({ fates: keyFates(contract, fates), only }, emit);
     const outcome = await readLists(service, contract, {
       query: contract.endpoint?.sweep_params,
-      write(records, values) {
+      write(records, context) {
         if (only.length === 0) only.push(...fieldNames(records, contract.key));
-        return writer.writePage(records, { context: contextOf(contract, records, values) });
+        return writer.writePage(records, { context });
       },
     });
     return { ...(await writer.finish()), ...outcome };
@@ -62,13 +61,6 @@ export function extraction(service: Service, { contract, watermark, fates }: Rea
     read: ({ keysOnly }, emit) => (keysOnly ? readKeys(emit) : readRows(emit)),
     mayRetry: hasMoved,
   };
-}
-
-/** In `/orders/{id}/lines`, the lines' own `id` keeps its name, and the order's lands as `orders_id`. */
-function contextOf({ endpoint }: Contract, records: JsonPage, values: Record<string, string>): Record<string, string> {
-  const landedName = (name: string) =>
-    records.field(0, name) === undefined ? name : `${endpoint?.parent?.resource}_${name}`;
-  return Object.fromEntries(Object.entries(values).map(([name, value]) => [landedName(name), value]));
 }
 
 /** A sweep's records may lack a masked field, which in a read of rows is a sign that it was renamed. */

@@ -11,7 +11,7 @@ import { cursorControls } from './cursor.ts';
 import { type Asking, filterQuery } from './endpoint-request.ts';
 import { firstPageNumber } from './first-page.ts';
 import { isPositional, PAGING_HELP, Pager } from './pager.ts';
-import { endpointOf, parentOf } from './parent.ts';
+import { contextOf, endpointOf, parentOf } from './parent.ts';
 
 const NOT_FOUND = [404];
 
@@ -27,7 +27,7 @@ export interface Reading {
   watermark?: string;
   query?: Query;
   /** Called for one page at a time. */
-  write(records: JsonPage, values: Values, isFirstPass: boolean): Promise<void> | void;
+  write(records: JsonPage, context: Values, isFirstPass: boolean): Promise<void> | void;
 }
 
 /** Reads all of a resource: its one list, or a list for each record of its parent. */
@@ -60,7 +60,8 @@ export async function readLists(
           yield page;
         }
       },
-      write: ({ records }, isFirstPass) => (writing = writing.then(() => reading.write(records, values, isFirstPass))),
+      write: ({ records }, isFirstPass) =>
+        (writing = writing.then(() => reading.write(records, contextOf(contract, records, values), isFirstPass))),
       key: contract.key,
       isStable: pagination?.stable,
       isPositional: isPositional(pagination),

@@ -3,6 +3,7 @@ import type { Endpoint } from '../../model/endpoint.ts';
 import { foldHeader } from '../../model/fields.ts';
 import { didYouMean } from '../../model/names.ts';
 import { failure } from '../../model/problem.ts';
+import type { JsonPage } from '../records/json-page.ts';
 
 /** Without `das.endpoint`, the path is the schema's `physicalName`. */
 export function endpointOf({ endpoint, physicalName }: Contract): Endpoint {
@@ -39,6 +40,17 @@ export function parentOf(child: Contract, contracts: Contract[]) {
     return { name, field };
   });
   return { contract, fields };
+}
+
+/** In `/orders/{id}/lines`, the lines' own `id` keeps its name, and the order's lands as `orders_id`. */
+export function contextOf(
+  { endpoint }: Contract,
+  records: JsonPage,
+  values: Record<string, string>,
+): Record<string, string> {
+  const landedName = (name: string) =>
+    records.field(0, name) === undefined ? name : `${endpoint?.parent?.resource}_${name}`;
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [landedName(name), value]));
 }
 
 function hides({ columns, exclude }: Contract, field: string): boolean {
