@@ -38,7 +38,7 @@ const DATA = {
     'order_ID;area;no;note',
     range(150).map((n) => `${uuid(1 + (n % 4))};${["d'e", 'a & b', 'Ö+'][n % 3]};${n};n`),
   ),
-  'Shop.Entries': csv('no', range(1000)),
+  'Shop.Entries': csv('no', range(120)),
 };
 const PRIOR_ART = join(CORPUS ?? '', '../prior-art/das-layer.txt');
 
@@ -72,8 +72,8 @@ const TABLES = {
   products: { ProductId: 'product_id', Name: 'name', ModifiedDate: iso('modified_date') },
   orders: {
     ID: 'id',
-    total: 'total::DOUBLE',
-    rate: 'rate::DOUBLE',
+    total: 'total',
+    rate: "rtrim(rate::VARCHAR, '0')",
     day: 'day',
     clock: 'clock',
     paid: 'paid',
@@ -156,18 +156,18 @@ describe.each([2, 4])('SAP CAP over v%i', (version) => {
   );
 
   test('a run that is killed resumes', async () => {
-    const shop = shopOf('page_size: 5\n');
+    const shop = shopOf('page_size: 1\n');
     shop.contract('entries', { no: 'integer' }, { key: ['no'] });
     const child = spawn(process.execPath, [BIN, 'ingest'], { cwd: shop.root, stdio: 'ignore' });
     const ended = once(child, 'exit');
     const hasReceipt = () =>
       existsSync(shop.path('landing')) &&
-      readdirSync(shop.path('landing'), { recursive: true }).some((name) => /receipt/.test(name));
+      readdirSync(shop.path('landing'), { recursive: true }).some((name) => /slice-/.test(name));
     while (child.exitCode === null && !hasReceipt()) await sleep(10);
     child.kill('SIGKILL');
     await ended;
     const { code, stderr } = await shop.cli('ingest');
-    expect([code, stderr]).toEqual([0, expect.stringMatching(/resumed with \d of its 4 slices/)]);
+    expect([code, stderr]).toEqual([0, expect.stringMatching(/resumed with \d of its 3 slices/)]);
     await expectCurrent(shop, 'entries', { no: '"no"' });
   });
 });

@@ -42,7 +42,7 @@ function compare(left, right) {
 function predicate(filter, version) {
   if (version === 4 && parseV4Filter(filter).next !== filter.length) throw new Error(`no v4 filter: ${filter}`);
   const tokens = filter.match(TOKEN);
-  const valueOf = (token) => {
+  const constantOf = (token) => {
     if (token.endsWith("'")) return token.slice(token.indexOf("'") + 1, -1).replaceAll("''", "'");
     return /^(null|true|false|-?[\d.]+[LMdf]?)$/.test(token) ? JSON.parse(token.replace(/[LMdf]$/, '')) : token;
   };
@@ -59,7 +59,7 @@ function predicate(filter, version) {
           !test(row)
       )(single());
     if (first === '(') return [either(), tokens.shift()][0];
-    const [outcomes, value] = [TESTS[tokens.shift()], valueOf(tokens.shift())];
+    const [outcomes, value] = [TESTS[tokens.shift()], constantOf(tokens.shift())];
     return (row) => outcomes.includes(compare(row[first], value));
   };
   const either = chain('or', chain('and', single, 'every'), 'some');
