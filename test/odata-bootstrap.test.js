@@ -9,7 +9,8 @@ async function offline(metadata) {
   shop.write('saved.xml', metadata);
   const results = await shop.bootstrap({ spec: shop.path('saved.xml') });
   const schema = (name) => parse(shop.read(`contracts/shop/${name}.odcs.yaml`)).schema[0];
-  const types = (name) => schema(name).properties.map(({ physicalName, physicalType }) => `${physicalName} ${physicalType}`);
+  const types = (name) =>
+    schema(name).properties.map(({ physicalName, physicalType }) => `${physicalName} ${physicalType}`);
   return { ...shop, results, schema, types };
 }
 
@@ -30,7 +31,10 @@ test('facets decide the types, and only the key is required', async () => {
   };
   const { schema, types } = await offline(
     ordersMetadata({
-      properties: { ...Object.fromEntries(Object.entries(cases).map(([name, [type]]) => [name, type])), Photo: 'Stream' },
+      properties: {
+        ...Object.fromEntries(Object.entries(cases).map(([name, [type]]) => [name, type])),
+        Photo: 'Stream',
+      },
       extra: '<TypeDefinition Name="Money" UnderlyingType="Edm.Decimal" Precision="10" Scale="3"/>',
     }),
   );
@@ -81,7 +85,9 @@ test('a bad entity fails alone', async () => {
   const declared = Object.entries(types).map(([name, rest]) => `<EntityType Name="${name}"${rest}</EntityType>`);
   const sets = ['Missing', ...Object.keys(types)].map((name) => `<EntitySet Name="${name}" EntityType="S.${name}"/>`);
   const { results } = await offline(
-    edmx(`<Schema Namespace="S">${declared.join('')}<EntityContainer Name="C">${sets.join('')}</EntityContainer></Schema>`),
+    edmx(
+      `<Schema Namespace="S">${declared.join('')}<EntityContainer Name="C">${sets.join('')}</EntityContainer></Schema>`,
+    ),
   );
   expect(results.map(({ key, problems }) => problems[0]?.message ?? key)).toEqual([
     'Missing: $metadata does not define the entity type S.Missing',
@@ -96,8 +102,12 @@ test('a bad entity fails alone', async () => {
 describe('a saved $metadata', () => {
   const metadata = ordersMetadata({ properties: { Id: 'Int32', Größe: 'String' } });
 
-  test.each(['utf8', 'utf16le'])('may be %s with a byte-order mark', async (encoding) => {
-    const { types } = await offline(Buffer.from(`\uFEFF${metadata}`, encoding));
+  test.each([
+    ['utf8', '\uFEFF'],
+    ['utf16le', '\uFEFF<?xml version="1.0" encoding="utf-8"?>'],
+    ['latin1', '<?xml version="1.0" encoding="iso-8859-1"?>'],
+  ])('may be in %s', async (encoding, start) => {
+    const { types } = await offline(Buffer.from(start + metadata, encoding));
     expect(types('orders')).toEqual(['Id integer', 'Größe varchar']);
   });
 
@@ -106,7 +116,7 @@ describe('a saved $metadata', () => {
     ['JSON', '{"$Version":"4.0"}', /not OData \$metadata in XML: line 1/],
     ['cut off', metadata.slice(0, -30), /line \d: Unclosed root tag/],
     ['empty', '', /holds no element/],
-    ['not UTF-8', Buffer.from(metadata, 'latin1'), /not valid UTF-8/],
+    ['not UTF-8', Buffer.from(metadata, 'latin1'), /encod/],
     ['nested without end', '<a>'.repeat(1000), /nested over 200 deep/],
     ['using an entity', '<!DOCTYPE a [<!ENTITY e SYSTEM "das.yaml">]><Edmx>&e;</Edmx>', /Invalid character entity/],
   ])('is refused where it is %s', (_, text, message) => expect(offline(text)).rejects.toThrow(message));

@@ -10,7 +10,8 @@ import { odcsErrors } from './support/odcs.js';
 import { project } from './support/project.js';
 
 const document = (name) => readFileSync(`${CORPUS}/odata/${name}.xml`);
-const declared = (version, key, properties) => () => ordersMetadata({ version, key: [key], properties: { [key]: 'String', ...properties } });
+const declared = (version, key, properties) => () =>
+  ordersMetadata({ version, key: [key], properties: { [key]: 'String', ...properties } });
 
 /** Some of the foreign keys of one contract in each document that has any, as `from to`. */
 const RELATIONSHIPS = {
@@ -22,9 +23,19 @@ const RELATIONSHIPS = {
 
 /** Each page's `$metadata`, its set, some columns, and what they must hold in its first row. */
 const PAGES = {
-  'v2-northwind-customers.json': [() => document('northwind-v2'), 'Customers', 'customer_id, region, city', ['ALFKI', null, 'Berlin']],
+  'v2-northwind-customers.json': [
+    () => document('northwind-v2'),
+    'Customers',
+    'customer_id, region, city',
+    ['ALFKI', null, 'Berlin'],
+  ],
   'v2-sap-tickets.json': [
-    declared(2, 'Ticket', { TicketUUID: 'Guid', CreationDate: 'DateTime sap:display-format="Date"', CreationTime: 'Time', TicketType: 'String' }),
+    declared(2, 'Ticket', {
+      TicketUUID: 'Guid',
+      CreationDate: 'DateTime sap:display-format="Date"',
+      CreationTime: 'Time',
+      TicketType: 'String',
+    }),
     'Orders',
     'ticket, ticket_uuid::VARCHAR, creation_date::VARCHAR, creation_time::VARCHAR, ticket_type',
     ['1', '34c6020a-aaaa-1111-2222-af75a376b0f9', '2017-10-04', '14:06:40', ''],
@@ -33,7 +44,12 @@ const PAGES = {
     declared(2, 'Id', { Seats: 'Int16', nr_Employees: 'Collection(Shop.Employee)' }),
     'Orders',
     "id, seats, nr_employees->>'$[0].Location', nr_employees->>'$[0].ne_Team'",
-    ['1', 1, '{"City":{"PostalCode":"69124","CityName":"Heidelberg"},"Country":"Germany"}', '{"Id":"1","Name":"Team 1","isScrumTeam":false}'],
+    [
+      '1',
+      1,
+      '{"City":{"PostalCode":"69124","CityName":"Heidelberg"},"Country":"Germany"}',
+      '{"Id":"1","Name":"Team 1","isScrumTeam":false}',
+    ],
   ],
   'v4-trippin-people.json': [
     () => document('trippin-v4'),
@@ -41,12 +57,17 @@ const PAGES = {
     "user_name, gender, features, address_info->>'$[0].City.Name', home_address",
     ['russellwhyte', 'Male', ['Feature1', 'Feature2'], 'Boise', null],
   ],
-  'v4-trippin-nextlink.json': [() => document('trippin-v4'), 'People', 'user_name, last_name', ['keithpinckney', 'Pinckney']],
+  'v4-trippin-nextlink.json': [
+    () => document('trippin-v4'),
+    'People',
+    'user_name, last_name',
+    ['keithpinckney', 'Pinckney'],
+  ],
   'v4-business-central-customers.json': [
-    () => document('business-central'),
-    'customers',
-    'id::VARCHAR, city',
-    ['f8fbb2d5-f683-f011-a6f5-000d3a4b6d9d', 'Warszawa'],
+    declared(4, 'no', { id: 'Guid', postCode: 'String', shipToAddresses: 'Collection(Shop.Address)' }),
+    'Orders',
+    "id::VARCHAR, post_code, ship_to_addresses->>'$[0].code', ship_to_addresses LIKE '%etag%'",
+    ['f8fbb2d5-f683-f011-a6f5-000d3a4b6d9d', '00-001', '196238', false],
   ],
 };
 
@@ -60,7 +81,9 @@ describe.skipIf(!CORPUS)('public OData documents (needs DAS_CORPUS)', () => {
     const [table, expected] = RELATIONSHIPS[basename(path)] ?? [];
     if (!table) return;
     const { relationships } = parse(shop.read(`contracts/shop/${table}.odcs.yaml`)).schema[0];
-    expect(relationships.map(({ from, to }) => `${from.split('.')[1]} ${to}`)).toEqual(expect.arrayContaining(expected));
+    expect(relationships.map(({ from, to }) => `${from.split('.')[1]} ${to}`)).toEqual(
+      expect.arrayContaining(expected),
+    );
   });
 
   test.each(corpusFiles('odata-responses'))('$file promotes', async ({ path, rows }) => {
@@ -68,7 +91,9 @@ describe.skipIf(!CORPUS)('public OData documents (needs DAS_CORPUS)', () => {
     // The page is served as it was recorded, except that its links lead here, and its next page is empty.
     const { url } = await serve((request) => {
       if (request.path.endsWith('$metadata')) return reply(200, metadata());
-      return request.query.$skiptoken ? { value: [] } : reply(200, readFileSync(path, 'utf8').replace(/https?:\/\/[^/"]+/g, url));
+      return request.query.$skiptoken
+        ? { value: [] }
+        : reply(200, readFileSync(path, 'utf8').replace(/https?:\/\/[^/"]+/g, url));
     });
     const shop = project({ url, type: 'odata' });
     await shop.bootstrap({ include: [set] });

@@ -48,7 +48,8 @@ function itemChoice(schemas: Schemas, property: Property, isKey: boolean): Choic
   if (type === 'Edm.Duration') return { type: { kind: 'text' }, remark: 'An ISO 8601 duration, like P1DT2H.' };
   if (/^Edm\.Geo/.test(type)) return { type: { kind: 'json' }, remark: `${type}, as GeoJSON.` };
   const members = membersOf(schemas, type);
-  if (!members) return { type: { kind: 'text' }, remark: `${type} in the source, kept as its text.` };
+  if (!members)
+    return { type: { kind: isCollection ? 'json' : 'text' }, remark: `${type} in the source, kept as it is sent.` };
   const names = members.names.length ? `: ${abridged(members.names, 12)}` : '';
   return members.kind === 'enum'
     ? { type: { kind: 'text' }, remark: `The enum ${type}${names}` }

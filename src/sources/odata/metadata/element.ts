@@ -1,4 +1,4 @@
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import sax from 'sax';
 
 const DEEPEST = 200;
@@ -35,8 +35,14 @@ export function parseElements(bytes: Uint8Array): Element | undefined {
     const element = open.at(-1);
     if (element?.children.length === 0) element.text += text;
   };
-  parser.write(legacyHookDecode(bytes)).close();
+  parser.write(textOf(bytes)).close();
   return document.children[0];
+}
+
+/** A byte-order mark outranks the declaration, which an editor does not update. */
+function textOf(bytes: Uint8Array): string {
+  const declared = /^<\?xml[^>]+encoding=["']((?!utf)[\w-]+)/i.exec(String.fromCharCode(...bytes.subarray(0, 100)));
+  return new TextDecoder(getBOMEncoding(bytes) ?? declared?.[1] ?? 'utf-8', { fatal: true }).decode(bytes);
 }
 
 export function children(parent: Element | undefined, name: string): Element[] {
