@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { testSources } from '../src/index.ts';
 import { reply, serve } from './support/http-server.js';
 import {
   answers,
@@ -101,6 +102,26 @@ describe('with a spec', () => {
     await expectAllOrders(shop);
   });
 
+  test("another service's spec at the root of the host is passed over", async () => {
+    const { shop } = await service(
+      { '/openapi.json': openapi({ '/users': get(ORDERS) }), '/erp/orders': ROWS },
+      '/erp/orders',
+    );
+    expect(Object.keys((await bootstrapped(shop)).contracts)).toEqual(['orders']);
+  });
+
+  test('a wrong password is not tried at every usual place', async () => {
+    const { url, requests } = await serve(() => reply(401));
+    const shop = project({
+      url,
+      type: 'openapi',
+      auth: 'basic',
+      env: { SHOP__USERNAME: 'ann', SHOP__PASSWORD: 'wrong' },
+    });
+    await expect(shop.bootstrap()).rejects.toThrow('answered 401');
+    expect(requests).toHaveLength(2);
+  });
+
   test('a key that repeats is not taken', async () => {
     const { shop } = await service({
       '/openapi.json': listing(ORDERS),
@@ -126,25 +147,29 @@ describe('with a spec', () => {
       '/openapi.json': openapi(paths),
       '/orders/search': ({ body }) => ({ hits: from(JSON.parse(body).paging.offset ?? 0) }),
       ...Object.fromEntries(ROWS.map(({ id }) => [`/orders/${id}/lines`, id === 2 || id === 7 ? [{ id: 1 }] : []])),
-      '/orders/2/lines/1/taxes': [{ id: 1, rate: 0.19 }],
+      '/orders/2/lines/1/taxes': [{ id: 1, rate: 0.19, order_id: 2 }],
       '/orders/7/lines/1/taxes': [{ id: 1, rate: 0.07 }],
       '/payments': ({ query: { order } }) => (order === '3' ? [{ id: 30 }] : []),
     });
     await shop.bootstrap();
-    expect(await ingested(shop, 'order_line_taxes', "concat_ws(' ', order_id, line_id, id, rate::DOUBLE)")).toEqual([
-      ['2 1 1 0.19'],
-      ['7 1 1 0.07'],
-    ]);
+    expect(
+      await ingested(shop, 'order_line_taxes', "concat_ws(' ', parent_order_id, line_id, id, rate::DOUBLE)"),
+    ).toEqual([['2 1 1 0.19'], ['7 1 1 0.07']]);
     expect(await shop.sql("SELECT concat_ws(' ', order_id, id) FROM das_shop.payments__current")).toEqual([['3 30']]);
   });
 
   test('only lists are asked for, --list asks for none, and a refused login is tried once', async () => {
-    const spec = openapi({ '/orders': get(ORDERS), '/items': get(ORDERS), '/logout': get({}) });
+    const spec = openapi({
+      '/orders': get(ORDERS),
+      '/items': get(ORDERS),
+      '/logout': get({}),
+      '/send-reminders': get({}),
+    });
     const { shop, requests } = await service({ '/swagger.json': spec, '/orders': reply(401), '/items': reply(401) });
     await shop.bootstrap({ list: true });
-    const { contracts, notices } = await bootstrapped(shop);
+    const { contracts } = await bootstrapped(shop);
     expect(Object.keys(contracts)).toEqual(['orders', 'items']);
-    expect(notices).toEqual([expect.stringMatching(/from the spec alone, as .*\/orders answered 401/)]);
+    expect(contracts.items.notices).toEqual([expect.stringMatching(/from the spec alone, as .*\/orders answered 401/)]);
     expect(requests.map(({ path }) => path)).toEqual(['/swagger.json', '/swagger.json', '/orders']);
   });
 });
@@ -186,6 +211,12 @@ describe('with no spec', () => {
       columns: { id: 'bigint!', weight: expect.stringMatching(/^decimal/), login: 'json?' },
       exclude: ['login.password'],
     });
+  });
+
+  test('a service with nothing at its root passes `source test` by its contracts', async () => {
+    const { shop } = await service({ '/orders': ROWS });
+    shop.contract('orders', { id: 'bigint' }, { endpoint: { path: '/orders' } });
+    expect(await testSources(shop.workspace())).toEqual([{ name: 'shop', resources: 1, problems: [] }]);
   });
 
   test('--include names the paths, and an index names them too', async () => {

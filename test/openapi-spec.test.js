@@ -189,6 +189,20 @@ test('a parameter for changes is noted, and its cursor offered in a comment', as
   expect(orders.source).toContain('# - property: das.cursor\n  #   value: updated_at');
 });
 
+test.each([
+  [
+    query('modifiedAfter', { type: 'string', format: 'date' }),
+    { cursor_param: 'modifiedAfter', cursor_format: 'date' },
+  ],
+  [query('updated_at[gte]'), { cursor_param: 'updated_at[gte]', cursor_format: 'unix' }],
+  [query('since'), {}],
+  [query('state', { enum: ['open', 'closed', 'all'], default: 'open' }), { params: { state: 'all' } }],
+])('the parameter %j gives %j', async (parameter, expected) => {
+  const list = array(object({ id: integer, updated_at: { type: 'string', format: 'date-time' } }));
+  const { contracts } = await offline(openapi({ '/orders': get(list, [parameter]) }));
+  expect(contracts.orders.endpoint).toEqual({ path: '/orders', ...expected });
+});
+
 test('a POST is a resource only if it is named as a search', async () => {
   const body = object(
     { filter: object({ note: text }), paging: object({ offset: integer, limit: integer }) },

@@ -8,6 +8,7 @@ import { saveChoice } from '../workspace/source-file.ts';
 import { ContractDrafts } from './contract-drafts.ts';
 import { selectChecked, withSource } from './sources.ts';
 
+const SLOW_MS = 200;
 /** The source types that have a use for an option. */
 const TAKEN_BY = { spec: ['odata', 'openapi'], xpath: ['filesystem'] };
 
@@ -73,6 +74,7 @@ export async function bootstrap(
       saveChoice(workspace, entry.name, choice);
 
     const drafts = new ContractDrafts(workspace, entry, all, chosen);
+    let described = 0;
     const describe = async (found: Discovered): Promise<Omit<BootstrappedResource, 'name'>> => {
       const existing = drafts.existing(found);
       const kept = { outcome: 'exists', file: existing?.contract?.file, notices: [], problems: [] } satisfies Omit<
@@ -80,8 +82,10 @@ export async function bootstrap(
         'name'
       >;
       if (existing && !options.list) return kept;
-      options.onProgress?.({ type: 'describe', resource: found.name });
-      const facts = await found.describe({ brief: options.list });
+      const announce = () => options.onProgress?.({ type: 'describe', resource: found.name });
+      // After the first, only a slow one is worth a line: a catalog has hundreds.
+      const timer = described++ === 0 ? void announce() : setTimeout(announce, SLOW_MS);
+      const facts = await found.describe({ brief: options.list }).finally(() => clearTimeout(timer));
       const { fields, key, rows, bytes } = facts;
       const summary = { columns: fields.length, key, rows, bytes };
       if (options.list) return { ...kept, ...summary, outcome: existing ? 'exists' : 'listed' };

@@ -71,10 +71,14 @@ export async function resourcesOf(listings: Listing[], sampler: Sampler | undefi
       }
       waiting.delete(listing);
       await orSkipped(nameOf(listing), skip, async () => {
-        if (listing.doubt && !sampler) throw new Unusable(`${listing.doubt}; without --spec, das looks at the service`);
-        if (listing.doubt && sampler) resource.listing = await sampler.listing(resource);
-        if (resource.listing.doubt) throw new Unusable(resource.listing.doubt);
-        resources.push(resource);
+        if (!listing.doubt) return void resources.push(resource);
+        if (!sampler) throw new Unusable(`${listing.doubt}; without --spec, das looks at the service`);
+        const seen = await sampler.listing(resource);
+        if (seen.doubt) throw new Unusable(seen.doubt);
+        // The columns for its parent's keys are named again, now that its own are known.
+        resources.push(
+          resource.parent ? (adopted(seen, resources) as Resource) : Object.assign(resource, { listing: seen }),
+        );
       });
     }
   }

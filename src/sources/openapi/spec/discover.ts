@@ -14,6 +14,6 @@ export async function discover(
 ): Promise<Discovered[]> {
   if (options.spec)
     return fromSpec(new Spec(specText(await readFile(options.spec)), options.spec), undefined, context, options);
-  const found = await findSpec(client, context);
-  return found ? fromSpec(found.spec, client, context, options) : fromSample(client, context, options);
+  const spec = await findSpec(client, context);
+  return spec ? fromSpec(spec, client, context, options) : fromSample(client, context, options);
 }

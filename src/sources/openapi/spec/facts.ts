@@ -1,8 +1,9 @@
 import type { Contract } from '../../../model/contract.ts';
 import type { Endpoint } from '../../../model/endpoint.ts';
 import type { FieldFacts, ResourceFacts } from '../../../model/source.ts';
-import { nestedSecrets } from './fields.ts';
+import { endpointOf } from '../parent.ts';
 import type { Listing } from './listing.ts';
+import { nestedSecrets } from './nested-secrets.ts';
 import type { Resource } from './parents.ts';
 import type { ShapeOf } from './shape.ts';
 
@@ -35,7 +36,9 @@ export function factsOf(
     parent: parent && above && { resource: above.contract, params: parent.fields },
   };
 
-  const ownFields = listing.fields.filter(({ name }) => !fed.some(([taken]) => taken === name));
+  const ownFields = listing.fields
+    .filter(({ name }) => !fed.some(([taken]) => taken === name))
+    .map((field) => (field.name === listing.key ? alwaysSent(field) : field));
   return {
     kind: 'table',
     description: listing.operation.description,
@@ -52,8 +55,14 @@ export function factsOf(
   };
 }
 
+function alwaysSent({ properties, ...field }: FieldFacts): FieldFacts {
+  const { 'das.sparse': _, ...others } = properties ?? {};
+  return Object.keys(others).length > 0 ? { ...field, properties: others } : field;
+}
+
 /** Whether a contract asks the same operation, whatever it calls the placeholders. */
-export function readsSame({ endpoint }: Contract, { path, method = 'GET' }: Endpoint): boolean {
+export function readsSame(contract: Contract, { path, method = 'GET' }: Endpoint): boolean {
+  const endpoint = endpointOf(contract);
   const pattern = (text: string) => text.replace(/\{[^{}]*\}/g, '{}').replace(/^\/|\/?(\?.*)?$/g, '');
-  return endpoint !== undefined && (endpoint.method ?? 'GET') === method && pattern(endpoint.path) === pattern(path);
+  return (endpoint.method ?? 'GET') === method && pattern(endpoint.path) === pattern(path);
 }

@@ -1,7 +1,7 @@
 import { type ColumnType, MAX_PRECISION, type ScalarType } from '../../../model/column-type.ts';
 import { isNamedLikeSecret, snakeCase } from '../../../model/names.ts';
 import type { FieldFacts } from '../../../model/source.ts';
-import { textOf, Unusable } from './document.ts';
+import { textOf } from './document.ts';
 import type { Shape, ShapeOf } from './shape.ts';
 
 const TEXT: ScalarType = { kind: 'text' };
@@ -22,7 +22,6 @@ const MONEY_NAME =
   /(^|_)(amount|amt|price|cost|total|subtotal|balance|fee|tax|vat|revenue|salary|discount|debit|credit|net|gross|quantity|qty)(_|$)/;
 /** How Pydantic describes a Decimal, which it sends as text. */
 const DECIMAL_PATTERN = '^(?!^[-+.]*$)[+-]?0*';
-const SECRETS_DEPTH = 2;
 
 /** `canSayNull` is false for OpenAPI 2.0, where a required field may well be null. */
 export function fieldsOf(record: Shape, shapeOf: ShapeOf, canSayNull: boolean): FieldFacts[] {
@@ -68,25 +67,5 @@ function scalarOf({ kind, keywords: { format, multipleOf, pattern } }: Shape, na
       return TEXT;
     default:
       return { kind: 'json' };
-  }
-}
-
-/** The paths of text members that are named like secrets, inside a record's nested values. */
-export function nestedSecrets(record: Shape, shapeOf: ShapeOf, steps: string[] = []): string[] {
-  return [...record.members].flatMap(([name, schema]) => {
-    const shape = itemShape(schema, shapeOf);
-    if (shape.kind === 'string') return steps.length > 0 && isNamedLikeSecret(name) ? [...steps, name].join('.') : [];
-    return steps.length < SECRETS_DEPTH ? nestedSecrets(shape, shapeOf, [...steps, name]) : [];
-  });
-}
-
-function itemShape(schema: unknown, shapeOf: ShapeOf): Shape {
-  try {
-    const shape = shapeOf(schema);
-    return shape.kind === 'array' ? shapeOf(shape.element) : shape;
-  } catch (error) {
-    // A JSON column needs no schema, so a broken one inside it costs nothing.
-    if (error instanceof Unusable) return shapeOf({});
-    throw error;
   }
 }

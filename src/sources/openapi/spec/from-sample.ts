@@ -5,12 +5,12 @@ import type { HttpClient } from '../../http/client.ts';
 import { Answer } from '../answer.ts';
 import { signsOf } from '../more-pages.ts';
 import { Pager } from '../pager.ts';
-import { ask } from './ask.ts';
+import { endpointOf } from '../parent.ts';
+import { ask, Refused } from './ask.ts';
 import { isNode, Unusable } from './document.ts';
 import { factsOf, readsSame } from './facts.ts';
 import { assembled, type Surroundings } from './listing.ts';
 import type { Operation } from './operations.ts';
-
 import { probedPaging } from './probe-paging.ts';
 import { sampledListing } from './sampled-listing.ts';
 import { surroundingsOf } from './surroundings.ts';
@@ -24,7 +24,7 @@ const HELP =
 export async function fromSample(
   client: HttpClient,
   context: SourceContext,
-  { include = [] }: DiscoverOptions,
+  { include = context.settings.bootstrap?.include ?? [] }: DiscoverOptions,
 ): Promise<Discovered[]> {
   const around = surroundingsOf(undefined, context.settings);
   const home = client.url('');
@@ -39,7 +39,7 @@ export async function fromSample(
   return addresses.map((address, index) => ({
     name: names[index] ?? '',
     file: named[index],
-    isReadBy: (contract) => readsSame(contract, { path: address }),
+    isReadBy: (contract) => readsSame(contract, { path: address, method: endpointOf(contract).method }),
     describe: () => explained(() => sampled(client, address, around)),
   }));
 }
@@ -54,9 +54,18 @@ async function explained<Result>(work: () => Promise<Result>): Promise<Result> {
 }
 
 /** An API's root may be an index, which maps names to the URLs of its lists. */
-async function addressesAt(client: HttpClient, { settings }: SourceContext): Promise<string[]> {
+async function addressesAt(client: HttpClient, { settings, contracts }: SourceContext): Promise<string[]> {
   const own = /\/(\?|$)/.test(settings.endpoint) ? '/' : '';
-  const { body } = await ask(client, { path: own });
+  let body: unknown;
+  try {
+    ({ body } = await ask(client, { path: own }));
+  } catch (error) {
+    // Contracts written by hand need no list at the root.
+    const known = contracts().map((contract) => endpointOf(contract).path);
+    const isLoginRefused = error instanceof Refused && error.status === 401;
+    if (!(error instanceof Unusable) || isLoginRefused || known.length === 0) throw error;
+    return known;
+  }
   const links = isNode(body) ? Object.values(body) : [];
   const base = client.url('/').href;
   const isIndex = links.length > 0 && links.every((link) => typeof link === 'string' && link.startsWith(base));

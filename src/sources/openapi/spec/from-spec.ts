@@ -1,7 +1,6 @@
-import type { Contract } from '../../../model/contract.ts';
 import type { Discovered, DiscoverOptions, ResourceFacts, SourceContext } from '../../../model/source.ts';
 import type { HttpClient } from '../../http/client.ts';
-import { Refused } from './ask.ts';
+
 import { listingsOf, resourcesOf } from './catalog.ts';
 import { type Spec, Unusable } from './document.ts';
 import { factsOf, readsSame } from './facts.ts';
@@ -21,7 +20,7 @@ export async function fromSpec(
 ): Promise<Discovered[]> {
   const place = placement(spec, context.settings.endpoint, client !== undefined);
   const { listings, around } = await listingsOf(spec, context.settings, place, onSkipped);
-  let sampler = client && new Sampler(client, around);
+  const sampler = client && new Sampler(client, around);
 
   const resources = await resourcesOf(listings, sampler, onSkipped);
   const advice = loginAdvice(spec, resources.length ? resources.map(({ listing }) => listing) : listings, context);
@@ -32,25 +31,20 @@ export async function fromSpec(
       return (await sampler?.listing(resource)) ?? resource.listing;
     } catch (error) {
       if (!(error instanceof Unusable)) throw error;
-      const notice = `written from the spec alone, as no page of it could be checked: ${error.message}`;
-      if (!(error instanceof Refused && error.status === 401))
-        return { ...resource.listing, notices: [...resource.listing.notices, notice] };
-      // More of the same could lock the account.
-      sampler = undefined;
-      onNotice?.(`the contracts are written from the spec alone, as ${error.message}`);
-      return resource.listing;
+      const notice = `written from the spec alone, as ${error.message}`;
+      return { ...resource.listing, notices: [...resource.listing.notices, notice] };
     }
   };
 
   const names = new Map(namesOf(resources).map((name, index) => [resources[index], name]));
-  let contracts: Contract[] | undefined;
+  const contracts = resources.some(({ parent }) => parent) ? context.contracts() : [];
   const describe = async (resource: Resource, brief?: boolean): Promise<ResourceFacts> => {
     const parent = resource.parent?.resource;
     const name = names.get(parent) ?? '';
-    if (parent) contracts ??= context.contracts();
+
     const above = parent && {
       name,
-      contract: contracts?.find((contract) => readsSame(contract, parent.listing.endpoint))?.resource ?? name,
+      contract: contracts.find((contract) => readsSame(contract, parent.listing.endpoint))?.resource ?? name,
       facts: await describe(parent, brief),
     };
     return factsOf(resource, brief ? resource.listing : await checked(resource), above, around.shapeOf);

@@ -2,13 +2,13 @@ import type { Endpoint, Pagination } from '../../../model/endpoint.ts';
 import type { FieldFacts, SourceSettings } from '../../../model/source.ts';
 import { Unusable } from './document.ts';
 import { dotted, type Envelope, readEnvelope } from './envelope.ts';
-import { fieldsOf, typeOf } from './fields.ts';
-import { cursorOf, keyField } from './identity.ts';
+import { fieldsOf } from './fields.ts';
+import { cursorOf, keyField, wrappedKey } from './identity.ts';
 import type { Operation } from './operations.ts';
 import { type LooseToken, paginationOf } from './paging.ts';
 import { type Request, requestFor } from './request.ts';
-import type { ShapeOf } from './shape.ts';
-import { folded, nounsOf, singular } from './words.ts';
+import type { Shape, ShapeOf } from './shape.ts';
+import { isNamedLikeList, nounsOf } from './words.ts';
 
 /** What the whole spec adds to one operation. */
 export interface Surroundings {
@@ -43,21 +43,24 @@ export function listingOf(operation: Operation, around: Surroundings): Listing {
   const { shapeOf, canSayNull } = around;
   const noun = nounOf(operation);
   const body = shapeOf(operation.response);
-  const isPaged = () => paginationOf({ ...operation, leaves: [] }) !== undefined;
-  const wrapsList =
-    body.members.size <= 2 && [...body.members.values()].some((member) => shapeOf(member).kind === 'array');
-  const wrapsRecord = body.members.size === 1 && !wrapsList;
-  if (/\}\/?$/.test(operation.path) && body.kind !== 'array' && !wrapsList && (wrapsRecord || !isPaged()))
-    throw new Unusable('it gives one record');
+  if (givesOneRecord(operation, body, shapeOf)) throw new Unusable('it gives one record');
   // An untyped GET may do anything, such as log out. Only one that is named like a list is worth a look.
   const isUntyped = ['any', 'object'].includes(body.kind) && body.members.size === 0;
-  if (isUntyped && singular(noun) === noun) throw new Unusable('the spec does not describe its response');
+  if (isUntyped && !isNamedLikeList(operation.path)) throw new Unusable('the spec does not describe its response');
   const envelope = isUntyped
     ? { steps: [], record: body, leaves: [] }
     : readEnvelope(operation.response, shapeOf, noun);
   return assembled(operation, envelope, fieldsOf(envelope.record, shapeOf, canSayNull), around);
 }
 
+/** A path that ends in a key gives one record, whatever lists that holds, unless it is paged or has only a list. */
+function givesOneRecord(operation: Operation, { kind, members }: Shape, shapeOf: ShapeOf): boolean {
+  if (!/\}\/?$/.test(operation.path) || kind === 'array') return false;
+  if (members.size <= 2 && [...members.values()].some((member) => shapeOf(member).kind === 'array')) return false;
+  return members.size === 1 || paginationOf({ ...operation, leaves: [] }) === undefined;
+}
+
+/** A listing from what is known of an operation's records. `mayBeKey` is false for a field that was seen to repeat. */
 export function assembled(
   operation: Operation,
   envelope: Envelope,
@@ -65,55 +68,56 @@ export function assembled(
   around: Surroundings,
   mayBeKey = (_: string) => true,
 ): Listing {
-  const { parameters, hasLinkHeader } = operation;
+  const { method, path, address, parameters, hasLinkHeader } = operation;
   const noun = nounOf(operation);
   const ownKey = keyField(
     own.filter(({ name }) => mayBeKey(name)),
     noun,
-    around.itemParameter(operation.path),
+    around.itemParameter(path),
   );
   // Under a parent, the same thing may be listed twice, as a track is in a playlist.
-  const wrapped =
-    ownKey === undefined && !operation.address.includes('{') ? wrappedKey(envelope, noun, around.shapeOf) : undefined;
+  const wrapped = ownKey || address.includes('{') ? undefined : wrappedKey(envelope.record, noun, around.shapeOf);
   const [fields, key] = wrapped ? [[wrapped, ...own], wrapped.name] : [own, ownKey];
+
   const lastKey = key === undefined ? undefined : [...envelope.steps, '-1', key];
-  const notices = [];
-  let paging = paginationOf({ parameters, leaves: envelope.leaves, hasLinkHeader, lastKey });
-  if (paging?.type === 'loose') {
-    const next_path = around.tokenPath(paging.param);
-    if (next_path) paging = { ...paging, type: 'token', next_path };
-    if (next_path) notices.push(`its page token is taken to be at ${next_path}, as elsewhere in the spec`);
-  }
+  const paging = paginationOf({ parameters, leaves: envelope.leaves, hasLinkHeader, lastKey });
+  const { pagination, notice, doubt } = settled(paging, around);
   const taken = [paging?.size_param, paging && 'param' in paging ? paging.param : undefined];
   const { unfilled, headers, ...request } = requestFor(operation, taken, around.settings, around.shapeOf);
-  const cursor = key === undefined ? undefined : cursorOf(fields, parameters);
-  const isInQuery =
-    operation.method === 'POST' && parameters.some(({ name, place }) => taken.includes(name) && place === 'query');
+  // A cursor is sent where the paging is.
+  const controls = parameters.find(({ name }) => taken.includes(name))?.place ?? (method === 'POST' ? 'body' : 'query');
+  const { field: cursor, ...since } =
+    (key &&
+      cursorOf(
+        fields,
+        parameters.filter(({ place }) => place === controls),
+      )) ||
+    {};
   const endpoint: Endpoint = {
     ...request,
     response_path: envelope.steps.length ? `$.${dotted(envelope.steps)}`.replace('$.[', '$[') : undefined,
-    pagination: paging && { ...settled(paging), in: isInQuery ? 'query' : undefined },
-    cursor_param: cursor?.param,
+    pagination: pagination && { ...pagination, in: method === 'POST' && controls === 'query' ? controls : undefined },
+    ...since,
   };
-  const doubt =
-    fields.length === 0
-      ? 'the spec does not describe its records'
-      : paging?.type === 'loose'
-        ? `it is paged by ${paging.param}, and the spec does not say where the next one is found`
-        : undefined;
-  return { operation, envelope, endpoint, fields, key, cursor: cursor?.field, unfilled, headers, notices, doubt };
+  return {
+    ...{ operation, envelope, endpoint, fields, key, cursor, unfilled, headers },
+    notices: notice ? [notice] : [],
+    doubt: fields.length === 0 ? 'the spec does not describe its records' : doubt,
+  };
 }
 
-/** A loose token still has a first page, which is all that a sample needs. */
-function settled(paging: Pagination | LooseToken): Pagination {
-  return paging.type === 'loose' ? { type: 'none', size_param: paging.size_param, size: paging.size } : paging;
-}
-
-/** A list of `tracks` may hold `{ added_at, track: { id } }`. */
-function wrappedKey({ record }: Envelope, noun: string, shapeOf: ShapeOf): FieldFacts | undefined {
-  const wrapper = [...record.members.keys()].find((name) => folded(name) === folded(singular(noun)));
-  const id = wrapper && shapeOf(record.members.get(wrapper)).members.get('id');
-  if (!id) return undefined;
-  const name = `${wrapper}.id`;
-  return { name, type: typeOf(shapeOf(id), name, shapeOf), properties: { 'das.path': name } };
+function settled(
+  paging: Pagination | LooseToken | undefined,
+  around: Surroundings,
+): { pagination?: Pagination; notice?: string; doubt?: string } {
+  if (paging?.type !== 'loose') return { pagination: paging };
+  const { type, param, ...size } = paging;
+  const next_path = around.tokenPath(param);
+  if (next_path) {
+    const notice = `the page token is taken to be at ${next_path}, as the spec says of another operation`;
+    return { pagination: { type: 'token', param, next_path, ...size }, notice };
+  }
+  // There is still a first page, which is all that a sample needs.
+  const doubt = `it is paged by ${param}, and the spec does not say where the next one is found`;
+  return { pagination: { type: 'none', ...size }, doubt };
 }

@@ -16,7 +16,7 @@ const NEXT_TOKEN =
   /(next(page)?(cursor|token|marker|offset|after|key)|endcursor|continuation(token)?|cursors?(after|next))$/;
 const HAS_MORE = /^(has(more|next)(page|pages|results|items)?|more(records|results)?)$/;
 const TOTAL = /^(total(count|records|items|elements|results|entries|rows|size)?|odatacount)$/;
-const [USUAL_SIZE, LARGEST_SIZE] = [100, 1000];
+const [USUAL_SIZE, LARGEST_SIZE, LARGEST_LIST] = [100, 1000, 1_000_000];
 
 export interface PagingSigns {
   parameters: Parameter[];
@@ -90,7 +90,7 @@ export function paginationOf({
   if (token) return { type: 'loose', param: token.name, ...size };
   const { maximum, default: usual } = limit?.shape.keywords ?? {};
   const most = maximum ?? (usual === undefined ? undefined : LARGEST_SIZE);
-  return typeof most === 'number' ? { type: 'none', ...size, size: most } : undefined;
+  return typeof most === 'number' ? { type: 'none', ...size, size: Math.min(most, LARGEST_LIST) } : undefined;
 }
 
 export function countPaths(leaves: Leaf[]): Pick<Pagination, 'has_more_path' | 'total_path'> {

@@ -31,14 +31,12 @@ export function adopted(listing: Listing, others: Resource[]): Resource | string
   const wanted = query?.name ?? placeholders.at(-1) ?? '';
   const above = endpoint.path.slice(0, endpoint.path.lastIndexOf('{'));
   const noun = query ? folded(wanted).replace(KEY_WORD, '') : folded(singular(nounsOf(above).at(-1) ?? ''));
-  const isNamesake = ({ listing: other }: Resource) => folded(singular(nounOf(other.operation))) === noun;
-  const candidates = [
-    ...(query ? [] : others.filter((other) => pattern(other.listing.endpoint.path) === pattern(above))),
-    ...(depthOf(listing) === 1 && (!query || (query.place === 'query' && query.shape.kind !== 'array'))
-      ? others.filter(isNamesake)
-      : []),
-  ];
-  for (const resource of candidates) {
+  const place = pattern(above);
+  const direct = query ? undefined : others.find((other) => pattern(other.listing.endpoint.path) === place);
+  const takesOneKey = depthOf(listing) === 1 && (!query || (query.place === 'query' && query.shape.kind !== 'array'));
+  const isNamesake = ({ listing: other }: Resource) =>
+    takesOneKey && folded(singular(nounOf(other.operation))) === noun;
+  for (const resource of direct ? [direct] : others.filter(isNamesake)) {
     const field = fieldFor(wanted, noun, resource.listing);
     if (field === undefined) continue;
     // The placeholders before the last one are those of the parent itself.

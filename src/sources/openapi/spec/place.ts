@@ -8,6 +8,8 @@ const SAME_HOST = 'http://same.invalid';
 export interface Placement {
   /** A path of the spec as a path below the endpoint. Undefined where it lies outside. */
   below(path: string): string | undefined;
+  /** Whether the spec itself has paths below the endpoint. */
+  isCovered: boolean;
   notice?: string;
 }
 
@@ -34,6 +36,7 @@ export function placement(spec: Spec, endpoint: string, isOwn: boolean): Placeme
   const standsFor = server && !base && stepsOf(server.pathname).length > 0;
   return {
     below: base === undefined ? (path) => path : under(base),
+    isCovered: base !== undefined,
     notice: standsFor
       ? `the spec's paths are below ${server.pathname}, and the endpoint is taken to stand for that; if it does not, correct it in _source.yml`
       : undefined,

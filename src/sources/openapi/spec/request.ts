@@ -2,7 +2,7 @@ import type { Endpoint } from '../../../model/endpoint.ts';
 import type { SourceSettings } from '../../../model/source.ts';
 import { listOf, Unusable } from './document.ts';
 import type { Operation, Parameter } from './operations.ts';
-import type { ShapeOf } from './shape.ts';
+import type { Shape, ShapeOf } from './shape.ts';
 import { folded } from './words.ts';
 
 const CREDENTIAL = /^(x)?((access|auth|api)?token|apikey|authorization)$/;
@@ -25,8 +25,8 @@ export function requestFor(
   const sent = Object.keys({ ...settings.params, ...settings.headers }).map(folded);
   if (settings.auth?.type === 'api_key') sent.push(folded(settings.auth.name));
   const needed = parameters.filter(
-    ({ name, place, required }) =>
-      required &&
+    ({ name, place, required, shape }) =>
+      (required || (place !== 'header' && leavesSomeOut(shape))) &&
       place !== 'path' &&
       !taken.includes(name) &&
       (place === 'body' || !(sent.includes(folded(name)) || CREDENTIAL.test(folded(name)))),
@@ -52,7 +52,14 @@ export function requestFor(
 function onlyValue({ shape, place }: Parameter, shapeOf: ShapeOf): unknown {
   const choices = listOf((shape.kind === 'array' ? shapeOf(shape.element) : shape).keywords.enum);
   if (shape.kind === 'array' && choices.length > 0) return choices;
-  if (choices.length > 0) return choices.length === 1 ? choices[0] : undefined;
+  if (choices.length > 0) return choices.length === 1 ? choices[0] : choices.find(meansAll);
   if (shape.kind === 'object') return place === 'body' && shape.required.size === 0 ? {} : undefined;
   return shape.keywords.default ?? undefined;
+}
+
+const meansAll = (choice: unknown) => /^(all|any)$/i.test(String(choice));
+
+/** With `state=open` by default, a record that is closed would seem deleted. */
+function leavesSomeOut({ keywords }: Shape): boolean {
+  return listOf(keywords.enum).some(meansAll) && keywords.default !== undefined && !meansAll(keywords.default);
 }

@@ -1,8 +1,10 @@
 import { isSafeNumber } from 'lossless-json';
 import { type ColumnType, isNumeric } from '../../../model/column-type.ts';
+import { parseExact } from '../../../model/json.ts';
 import type { FieldFacts } from '../../../model/source.ts';
 import { JsonProfile } from '../../profile/json-profile.ts';
 import type { JsonPage } from '../../records/json-page.ts';
+import { type Node, nodeOf } from './document.ts';
 import { DECIMAL } from './fields.ts';
 
 const SPELLINGS: Partial<Record<ColumnType['kind'], RegExp>> = {
@@ -15,9 +17,23 @@ const SPELLINGS: Partial<Record<ColumnType['kind'], RegExp>> = {
   json: /^[[{]/,
 };
 
-/** A field's value in each record of a sample: null for a JSON null, and undefined where it is left out. */
+const MOST_RECORDS = 10_000;
+const parsed = new WeakMap<JsonPage, Node[]>();
+
+function recordsOf(page: JsonPage): Node[] {
+  const length = Math.min(page.count, MOST_RECORDS);
+  const records =
+    parsed.get(page) ?? Array.from({ length }, (_, index) => nodeOf(parseExact(page.record(index).toString())));
+  parsed.set(page, records);
+  return records;
+}
+
+/** A field's text in each record of a sample: null for a JSON null, and undefined where it is left out. */
 export function valuesOf(pages: JsonPage[], name: string): (string | null | undefined)[] {
-  return pages.flatMap((page) => Array.from({ length: page.count }, (_, index) => page.field(index, name)));
+  return pages.flatMap(recordsOf).map((record) => {
+    const value = Object.hasOwn(record, name) ? record[name] : undefined;
+    return value === null || typeof value === 'string' ? value : JSON.stringify(value);
+  });
 }
 
 /** The spec's fields, corrected where real records contradict them, and then those that the spec lacks. */

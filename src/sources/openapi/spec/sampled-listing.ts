@@ -29,10 +29,11 @@ export function sampledListing(listing: Listing, reply: Reply, around: Surroundi
 
   const declared = listing.fields.filter(({ properties }) => !properties?.['das.path']);
   const operation = { ...listing.operation, hasLinkHeader: listing.operation.hasLinkHeader || reply.hasNextLink };
+  // Pages may overlap, so only a repeat within one tells.
   const mayBeKey = (name: string) =>
-    pages.every(
-      (page) => new Set(valuesOf([page], name).filter((value) => typeof value === 'string')).size === page.count,
-    );
+    pages
+      .map((page) => valuesOf([page], name))
+      .every((values) => values.every((value) => typeof value === 'string') && new Set(values).size === values.length);
   const { fields, nestedSecrets } = sampledFields(declared, pages, noun);
   return { ...assembled(operation, { ...listing.envelope, steps, leaves }, fields, around, mayBeKey), nestedSecrets };
 }

@@ -24,6 +24,8 @@ export class Sampler {
   readonly #client: HttpClient;
   readonly #around: Surroundings;
   readonly #samples = new Map<Resource, Promise<Sample>>();
+  /** More requests with a refused login could lock the account. */
+  #refusedLogin: Refused | undefined;
 
   constructor(client: HttpClient, around: Surroundings) {
     this.#client = client;
@@ -58,9 +60,11 @@ export class Sampler {
   }
 
   async #read(declared: Listing, endpoint: Endpoint, values: Values): Promise<Sample> {
+    if (this.#refusedLogin) throw this.#refusedLogin;
     const { pagination } = endpoint;
     let isSizeRefused = false;
     const reply = await ask(this.#client, endpoint, { values }).catch((error) => {
+      if (error instanceof Refused && error.status === 401) this.#refusedLogin = error;
       // The server's largest page may be smaller than the spec lets on.
       isSizeRefused = error instanceof Refused && [400, 422].includes(error.status) && pagination?.size !== undefined;
       if (!isSizeRefused) throw error;

@@ -22,6 +22,7 @@ export type ShapeOf = (schema: unknown) => Shape;
 const ANY: Shape = { kind: 'any', nullable: true, members: new Map(), required: new Set(), keywords: {} };
 
 export function shapeReader(spec?: Spec): ShapeOf {
+  const known = new Map<unknown, Shape>();
   return (top) => {
     const open = new Set<Node>();
     let parts = 0;
@@ -47,7 +48,10 @@ export function shapeReader(spec?: Spec): ShapeOf {
       open.delete(schema);
       return schema.nullable === true || schema['x-nullable'] === true ? { ...shape, nullable: true } : shape;
     };
-    return read(top);
+    const identity = isNode(top) && Object.keys(top).length === 1 ? (top.$ref ?? top) : top;
+    const shape = known.get(identity) ?? read(top);
+    known.set(identity, shape);
+    return shape;
   };
 }
 

@@ -30,9 +30,17 @@ export function nounsOf(path: string): string[] {
   return nouns.length > 1 && LISTING_VERB.test(nouns.at(-1) ?? '') ? nouns.slice(0, -1) : nouns;
 }
 
+const ACTION =
+  /(^|_)(create|add|save|update|set|reset|delete|remove|clear|purge|import|cancel|send|run|sync|refresh|revoke|and)(_|$)/;
+
 /** Only its name tells a POST that reads from one that writes. */
 export function isSearch(path: string): boolean {
   const last = snakeCase(segmentsOf(path).at(-1) ?? '');
-  const writes = /(^|_)(create|add|save|update|set|delete|remove|import|cancel|and)(_|$)/;
-  return /^(search|query|list|find|filter)(_|$)|_(search|query)$/.test(last) && !writes.test(last);
+  return /^(search|query|list|find|filter)(_|$)|_(search|query)$/.test(last) && !ACTION.test(last);
+}
+
+export function isNamedLikeList(path: string): boolean {
+  const nouns = nounsOf(path);
+  const noun = nouns.at(-1) ?? '';
+  return (singular(noun) !== noun || isSearch(path)) && !ACTION.test(nouns.join('_'));
 }
