@@ -111,7 +111,7 @@ test('FastAPI, with a bearer token and a child resource', async () => {
   const shop = project({ url, type: 'openapi', auth: 'bearer', env: { SHOP__TOKEN: 'hunter2' } });
   const orders = await threeNights(shop, firstNight(45), publish);
   expect(
-    await shop.sql('SELECT order_id::INTEGER, id::INTEGER, sku FROM das_shop.orders_lines__current ORDER BY ALL'),
+    await shop.sql('SELECT order_id::INTEGER, id::INTEGER, sku FROM das_shop.order_lines__current ORDER BY ALL'),
   ).toEqual(orders.flatMap((row) => linesOf(row).map(({ id, sku }) => [row.id, id, sku])));
   expect(everythingWritten(shop).includes('hunter2')).toBe(false);
 });
