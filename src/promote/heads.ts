@@ -11,7 +11,7 @@ export async function stageKeyed(promotion: Promotion): Promise<void> {
   const cursor = contract.cursor ? `, ${identifier(contract.cursor.column.name)} AS "#storedCursor"` : '';
   const versions = `(SELECT ${keysAliased(contract)}, _row_hash, _load_id, _seq, _deleted${cursor} FROM ${table})`;
   const latest = `QUALIFY row_number() OVER (PARTITION BY ${keys} ORDER BY _load_id DESC, _seq DESC) = 1`;
-  if (extent === 'whole') {
+  if (extent === 'whole' || sweep.length > 0) {
     // Most keys still have the one version that the first load gave them, and need no sorting out.
     const loads = await promotion.ledger.loads();
     const [first] = loads;
@@ -22,11 +22,13 @@ export async function stageKeyed(promotion: Promotion): Promise<void> {
       `FROM "#latest" UNION ALL FROM (FROM ${versions} WHERE _load_id = ${settled}) ANTI JOIN "#latest" USING (${keys})`,
     );
     const rows = loads.reduce((sum, { counts }) => sum + counts.new + counts.restored - counts.deleted, 0);
-    await stage(promotion, { hash: '_row_hash', from: '"#heads" WHERE NOT _deleted', rows });
+    await stage(
+      promotion,
+      extent === 'whole' ? { hash: '_row_hash', from: '"#heads" WHERE NOT _deleted', rows } : undefined,
+    );
   } else {
     await stage(promotion);
-    const touched = sweep.length > 0 ? '' : `SEMI JOIN "#incoming" USING (${keys})`;
-    await keep(warehouse, '#latest', `FROM ${versions} ${touched} ${latest}`);
+    await keep(warehouse, '#latest', `FROM ${versions} SEMI JOIN "#incoming" USING (${keys}) ${latest}`);
     await defineHeads(warehouse, 'FROM "#latest"');
   }
   if (
@@ -56,15 +58,15 @@ function markConflicts({ warehouse, contract, projection, inputs }: Promotion): 
       SELECT "#seq" FROM "#incoming" SEMI JOIN "#repeated" USING (${keys}) WHERE "#good" QUALIFY ${unordered})`);
 }
 
-/** Stages the load beside `#latest`, which holds how often each row is in `__current`. */
+/** Stages the load beside `#copies`, which holds how often each row is in `__current`. */
 export async function stageKeyless(promotion: Promotion): Promise<void> {
   const { warehouse, table, extent } = promotion;
   const rows = await keep(
     warehouse,
-    '#latest',
+    '#copies',
     `
     SELECT _row_hash AS "#hash", sum(CASE WHEN _deleted THEN -1 ELSE 1 END)::BIGINT AS live
     FROM ${table} WHERE ${extent !== 'more'} GROUP BY ALL HAVING live > 0`,
   );
-  await stage(promotion, { hash: '"#hash"', from: '"#latest"', rows });
+  await stage(promotion, { hash: '"#hash"', from: '"#copies"', rows });
 }

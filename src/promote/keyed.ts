@@ -1,17 +1,7 @@
+import { findAbsences } from './absences.ts';
 import { anyOf } from './expression.ts';
 import type { Projection } from './projection.ts';
-import {
-  type Changes,
-  countWhere,
-  inputIs,
-  keep,
-  keyColumns,
-  keyHash,
-  keyIsUnreadable,
-  keysAliased,
-  type Promotion,
-  tally,
-} from './promotion.ts';
+import { type Changes, countWhere, inputIs, keep, keyColumns, type Promotion, tally } from './promotion.ts';
 
 /** Decides which staged rows become versions, and which keys are gone. */
 export async function compareKeyed(
@@ -96,33 +86,4 @@ async function findVersions(promotion: Promotion): Promise<Changes['counts']> {
     '"#appends"',
   );
   return { ...counts, unchanged: good - counts.new - counts.changed - counts.duplicate };
-}
-
-async function findAbsences(promotion: Promotion, sweep: Projection | undefined): Promise<Changes> {
-  const { warehouse, contract, ledger } = promotion;
-  const keys = keyColumns(contract);
-  const present = `(SELECT ${keys} FROM "#incoming" WHERE NOT "#filtered")`;
-  // An old file's unreadable key held back the deletes of its own load, and must not hold back all later ones.
-  const listed = sweep ? '"#sweep"' : `(FROM "#incoming" WHERE NOT "#filtered" AND ${inputIs(promotion, 'fresh')})`;
-  const live = '(FROM "#heads" WHERE NOT _deleted)';
-  if (sweep) await keep(warehouse, '#sweep', `SELECT ${keysAliased(contract)} FROM (${sweep.sql})`);
-  const found = await tally(warehouse, {
-    live: `(SELECT count(*) FROM ${live})`,
-    unreadable: `(SELECT count(*) FROM ${listed} WHERE ${keyIsUnreadable(contract)})`,
-    missedKeys: sweep
-      ? `(SELECT count(*) FROM (FROM "#sweep" ANTI JOIN ${live} USING (${keys}) ANTI JOIN ${present} USING (${keys}) OFFSET 0)
-          WHERE NOT ${keyIsUnreadable(contract)} AND ${keyHash(contract)} NOT IN (
-            SELECT key_hash FROM ${ledger.rejects} WHERE ${ledger.owned} AND resolved_by IS NULL AND key_hash IS NOT NULL))`
-      : '0',
-  });
-  // The row with the unreadable key could be any of those that seem to be gone.
-  if (found.unreadable > 0)
-    return { counts: {}, live: found.live, missedKeys: found.missedKeys, deletesSuspended: true };
-  const deleted = await keep(
-    warehouse,
-    '#gone',
-    `
-    SELECT _load_id, _seq FROM ${live} ANTI JOIN ${present} USING (${keys}) ${sweep ? `ANTI JOIN "#sweep" USING (${keys})` : ''}`,
-  );
-  return { counts: { deleted }, live: found.live, missedKeys: found.missedKeys };
 }

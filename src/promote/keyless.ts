@@ -10,7 +10,7 @@ export async function compareKeyless(promotion: Promotion, tracksDeletes: boolea
     '#surplus',
     `
     SELECT "#hash", sum(copies)::BIGINT AS surplus
-    FROM (SELECT "#hash", 1 AS copies FROM "#incoming" WHERE "#good" UNION ALL SELECT "#hash", -live FROM "#latest")
+    FROM (SELECT "#hash", 1 AS copies FROM "#incoming" WHERE "#good" UNION ALL SELECT "#hash", -live FROM "#copies")
     GROUP BY ALL HAVING surplus <> 0`,
   );
   await keep(
@@ -25,7 +25,7 @@ export async function compareKeyless(promotion: Promotion, tracksDeletes: boolea
     warehouse,
     {
       good: `(SELECT count(*) FROM "#incoming" WHERE "#good" AND ${fresh})`,
-      live: '(SELECT coalesce(sum(live), 0) FROM "#latest")',
+      live: '(SELECT coalesce(sum(live), 0) FROM "#copies")',
       new: countWhere(fresh),
       restored: countWhere(`NOT ${fresh}`),
     },

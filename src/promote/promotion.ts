@@ -80,7 +80,18 @@ export async function tally<Name extends string>(
 
 export const countWhere = (condition: string) => `count(*) FILTER (${condition})`;
 
-const WORK_TABLES = ['#incoming', '#latest', '#repeated', '#steps', '#appends', '#gone', '#sweep', '#surplus'] as const;
+const WORK_TABLES = [
+  '#incoming',
+  '#latest',
+  '#copies',
+  '#doubtful',
+  '#repeated',
+  '#steps',
+  '#appends',
+  '#gone',
+  '#sweep',
+  '#surplus',
+] as const;
 
 export function keep(warehouse: Warehouse, name: (typeof WORK_TABLES)[number], query: string): Promise<number> {
   return warehouse.run(`CREATE OR REPLACE TEMP TABLE "${name}" AS ${query}`);
