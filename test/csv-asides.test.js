@@ -85,6 +85,7 @@ test.each([
   'name@example.com,x\nbob@example.com,y\n',
   'A-100,Bolt\nA-101,Nut\nA-102,Washer\n',
   'Ann\nBob\nCyd\n',
+  'Bolt M8,Red\nNut,Blue\nWasher,Green\n',
 ])('%j has no header, and loses no row', async (content) => {
   expect(await refusal(content)).toMatchObject({ place: 't.csv:1', help: expect.stringContaining('header_row: 0') });
   const rows = table(content);
@@ -95,6 +96,7 @@ test.each([
 test.each([
   'Name,City\nBob,Oslo\nCyd,Bern\n',
   'hero,home\nBob,Oslo\nCyd,Bern\n',
+  `Hero,Home\n${'Bob Stone,Oslo\nCyd Lee,Bern\n'.repeat(5)}`,
   'HERO,HOME\nBob,Oslo\nCyd,Bern\n',
   'Hero,Born\nBob,1990-01-31\nCyd,1991-02-01\n',
   'Vorname,Wohnort\nBob,Oslo\nCyd,Bern\n',

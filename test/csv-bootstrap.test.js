@@ -275,7 +275,7 @@ test.each([
   ['./in (old)/**/*.csv', ['a', 'c (2)', 'sub/d']],
 ])('the endpoint %s stands for %j', async (url, names) => {
   const shop = project({ url });
-  for (const file of ['a.csv', 'b.txt', 'c (2).csv', 'sub/d.csv']) shop.write(`in (old)/${file}`, 'id\n1\n');
+  for (const file of ['a.csv', 'b.txt', 'c (2).csv', 'sub/d.csv']) shop.write(`in (old)/${file}`, 'id,qty\n1,5\n');
   expect((await shop.bootstrap()).map(({ name }) => name)).toEqual(names);
   expect((await shop.land()).resources.map(({ counts }) => counts.landed)).toEqual(names.map(() => 1));
 });

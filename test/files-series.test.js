@@ -1,5 +1,6 @@
 import { renameSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
+import ExcelJS from 'exceljs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { nameSeries } from '../src/sources/files/series/series-name.ts';
@@ -132,13 +133,10 @@ test.each([
 
 test('an empty file under a glob is named, blocks no other, and replaces no delivery', async () => {
   const { shop, rows } = await series({ 'x_1.csv': 'id\n1\n', 'x_2.csv': 'id\n2\n', 'x_3.csv': '' });
-  shop.write('data/x_2.csv', '');
+  shop.write('data/x_2.csv', '\uFEFF\r\n');
   shop.write('data/x_4.csv', 'id\n4\n');
   const { exitCode, resources } = await shop.ingest();
-  expect([exitCode, resources[0].notices]).toEqual([
-    0,
-    [2, 3].map((n) => `x_${n}.csv is empty (0 bytes), and is passed over`),
-  ]);
+  expect([exitCode, resources[0].notices]).toEqual([0, [2, 3].map((n) => `x_${n}.csv is empty, and is passed over`)]);
   expect((await rows('id')).flat()).toEqual(['1', '2', '4']);
 });
 
@@ -193,4 +191,65 @@ test.each([
   const shop = shopWith({ 'a.csv': 'id\n1\n' });
   shop.contract('a', { id: 'bigint' }, { spec_ref });
   expect(await shop.land()).toMatchObject({ exitCode: 3, problems: [{ message: expect.stringContaining(message) }] });
+});
+
+test('JSON files that differ in optional fields and in types are one series, and keep their secrets out', async () => {
+  const { shop, file, types, rows } = await series({
+    'log_1.json': '[{"id":900000000000000001,"size":1,"at":null,"user":{"name":"a"},"day":"31/01/2026"}]',
+    'log_2.json': '[{"id":900000000000000002,"size":1.5,"at":3,"user":{"password":"p"},"day":"01/31/2026","ok":true}]',
+    'log_3.json': '[]',
+  });
+  expect(types).toEqual({
+    id: 'bigint',
+    size: 'decimal(38,4)',
+    at: 'bigint',
+    user: 'json',
+    day: 'varchar',
+    ok: 'boolean',
+  });
+  expect(shop.read(file)).toContain('user.password');
+  expect(await rows('id')).toEqual([['900000000000000001'], ['900000000000000002']]);
+});
+
+async function workbook(sheets) {
+  const book = new ExcelJS.Workbook();
+  for (const [name, rows] of Object.entries(sheets)) book.addWorksheet(name).addRows(rows);
+  return Buffer.from(await book.xlsx.writeBuffer());
+}
+
+test('workbooks whose only sheet is named after its month are one series', async () => {
+  const { files, rows } = await series({
+    'prices_2026-01.xlsx': await workbook({
+      Jan: [
+        ['sku', 'rate'],
+        ['A', 1],
+        ['B', 2],
+      ],
+    }),
+    'prices_2026-02.xlsx': await workbook({
+      Feb: [
+        ['sku', 'rate'],
+        ['A', 1.125],
+        ['B', 2],
+      ],
+    }),
+  });
+  expect([files, await rows('rate::DOUBLE')]).toEqual(['snapshots', [[1.125], [2]]]);
+});
+
+test('each sheet of a series of workbooks is a resource, also where one month has another', async () => {
+  const shop = shopWith({
+    'q_1.xlsx': await workbook({ Sales: [['id'], [1]] }),
+    'q_2.xlsx': await workbook({ Costs: [['id'], [7]], Sales: [['id'], [2]] }),
+    'q.csv': 'id\n1\n',
+    'q.json': '[{"id":1}]',
+    'about.txt': 'what these files are\nand who sends them\n',
+  });
+  const names = ['q_csv', 'q_json', 'q_Sales', 'q_2_Costs'];
+  expect((await shop.bootstrap()).map(({ name, outcome }) => [name, outcome])).toEqual(
+    names.map((name) => [name, 'written']),
+  );
+  expect((await shop.bootstrap()).map(({ outcome }) => outcome)).toEqual(names.map(() => 'exists'));
+  await shop.ingest();
+  expect(await shop.sql('SELECT id FROM das_shop.q_sales__current ORDER BY id')).toEqual([['1'], ['2']]);
 });

@@ -9,6 +9,8 @@ import { describeSeries, type Member } from './series/describe-series.ts';
 import { byName, byShape, type Group, groupBy } from './series/group-tables.ts';
 import { nameSeries } from './series/series-name.ts';
 
+const PROSE = 'it has no columns; a contract or an endpoint that names it reads it';
+
 type Resource = Discovered & { file: string };
 
 /** One resource for each table, or for each series of them, such as a file a month. */
@@ -52,23 +54,29 @@ export async function discoverFiles(context: SourceContext, folder: Folder, opti
       const spellings = [resourceOf([table]), { name: familyName }];
       return (!included || spellings.some(included)) && !(excluded && spellings.some(excluded));
     };
-    const read = family.filter(({ readers, file }) => readers.length > 0 && (file.size > 0 || family.length === 1));
-    resources.push(...groupBy(read, ({ readers }) => [readers[0]?.id]).map((group) => resourceOf(group)));
+    const read = family.filter(({ readers, isEmpty }) => readers.length > 0 && (!isEmpty || family.length === 1));
     const unread = family.filter(({ readers }) => readers.length === 0);
     const chosen = unread.filter(isChosen);
-    const { groups, unreadable } = chosen.length > 1 ? await byShape(chosen) : { groups: [], unreadable: chosen };
-    const isPassedOver = ({ file }: ListedTable) => file.size === 0 && groups.some((group) => group.length > 1);
-    for (const { file } of unreadable.filter(isPassedOver)) options.onSkipped?.(file.name, 'it is empty (0 bytes)');
-    const single = [
-      ...unreadable.filter((table) => !isPassedOver(table)),
-      ...unread.filter((table) => !isChosen(table)),
-    ];
+    const { groups, loners } = chosen.length > 1 ? await byShape(chosen) : { groups: [], loners: chosen };
     resources.push(
-      ...groups.map((group) => resourceOf(group, unreadable)),
-      ...single.map((table) => resourceOf([table])),
+      ...groupBy(read, ({ readers }) => [readers[0]?.id]).map((group) => resourceOf(group)),
+      ...groups.map((group) => resourceOf(group, loners)),
+      ...unread.filter((table) => !isChosen(table)).map((table) => resourceOf([table])),
     );
+    for (const table of loners) {
+      if (table.isEmpty && groups.length > 0) options.onSkipped?.(table.file.name, 'it is empty');
+      else if (!folder.isExplicit && (await isProse(table))) options.onSkipped?.(table.file.name, PROSE);
+      else resources.push(resourceOf([table]));
+    }
   }
   return toldApart(resources.sort((a, b) => naturalOrder(a.file, b.file)));
+}
+
+/** Exports are named `.txt`, but so are people's notes. */
+async function isProse({ file, describe }: ListedTable): Promise<boolean> {
+  if (!/\.txt$/i.test(file.name)) return false;
+  const facts = await describe().catch(() => undefined);
+  return facts?.fields.length === 1;
 }
 
 /** `stock.csv` and `stock.xlsx` become `stock_csv` and `stock_xlsx`. */

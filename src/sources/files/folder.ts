@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { gunzipSync } from 'node:zlib';
 import picomatch from 'picomatch';
 import { naturalOrder } from '../../model/names.ts';
 import { DasError, failure, messageOf, stopIfAborted, systemCode } from '../../model/problem.ts';
@@ -37,6 +38,8 @@ export interface Folder {
   files(): string[];
   /** The others that lie there. */
   strangers(): string[];
+  /** The endpoint names the files or their extension. */
+  isExplicit: boolean;
 }
 
 /** An endpoint is a folder, a file or a glob. */
@@ -45,10 +48,11 @@ export function locateFolder(root: string, endpoint: string): Folder {
   const found = statSync(path, { throwIfNoEntry: false });
   const hasExtension = /\.[a-z]\w{1,7}$/i.test(endpoint);
   const isData = (name: string) => kindOf(name) !== undefined && !READ_ME.test(basename(name));
-  const folderOf = (at: string, list: () => string[], takesAll = false): Folder => ({
+  const folderOf = (at: string, list: () => string[], isExplicit = false): Folder => ({
     path: at,
-    files: () => list().filter((name) => takesAll || isData(name)),
-    strangers: () => list().filter((name) => !takesAll && !isData(name)),
+    isExplicit,
+    files: () => list().filter((name) => isExplicit || isData(name)),
+    strangers: () => list().filter((name) => !isExplicit && !isData(name)),
   });
   if (!found && isGlob(endpoint)) {
     const { base, glob } = splitGlob(endpoint.replaceAll(sep, '/'));
@@ -92,6 +96,19 @@ export function findFiles(folder: string, pattern: string): string[] {
 export function signature(path: string): { size: number; stamp: string } {
   const { size, mtimeNs, ctimeNs } = statSync(path, { bigint: true });
   return { size: Number(size), stamp: `${size} ${mtimeNs} ${ctimeNs}` };
+}
+
+/** What an export of no rows leaves: no byte, a byte-order mark, a line end, or those gzipped. */
+export function holdsNothing(path: string, size: number): boolean {
+  if (size > 200) return false;
+  try {
+    const bytes = readFileSync(path);
+    const text = (/\.gz$/i.test(path) && size > 0 ? gunzipSync(bytes) : bytes).toString('latin1');
+    return /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(\0?[\r\n]\0?)*$/.test(text);
+  } catch {
+    // Reading it properly tells what is wrong.
+    return false;
+  }
 }
 
 const scratch = Buffer.allocUnsafeSlow(256 * 1024);

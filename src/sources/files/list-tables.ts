@@ -4,17 +4,20 @@ import type { Contract } from '../../model/contract.ts';
 import { isFailure } from '../../model/problem.ts';
 import type { DiscoverOptions, ResourceFacts, SourceContext } from '../../model/source.ts';
 import type { SpecRef } from '../../model/spec-ref.ts';
-import { type Folder, guarded, signature } from './folder.ts';
+import { type Folder, guarded, holdsNothing, signature } from './folder.ts';
 import type { DataFile, FileTable } from './format.ts';
-import { formatOf, withoutExtension } from './formats.ts';
+import { formatOf, kindOf, withoutExtension } from './formats.ts';
 import { locate } from './locate.ts';
 import { pinsFor } from './pins.ts';
+import { familyOf } from './series/series-name.ts';
 
 /** What one contract would read of one file. A file that cannot be opened has one, whose `describe` says why. */
 export interface ListedTable {
   file: DataFile;
-  /** Given where the file has others. */
+  /** Given where it, or a file of its family, has several. */
   name?: string;
+  /** It holds nothing at all, not even a header. */
+  isEmpty: boolean;
   readers: Contract[];
   describe(): Promise<ResourceFacts>;
 }
@@ -25,11 +28,14 @@ export async function listTables(context: SourceContext, folder: Folder, options
     .contracts()
     .map((contract) => ({ contract, names: new Set(locate(folder, contract).names) }));
   const listed: ListedTable[] = [];
+  const withSeveral = new Set<string>();
   for (const name of folder.files()) {
     const path = join(folder.path, name);
     const file = { path, name, size: signature(path).size, pins: pinsFor(name, settings), signal };
     const ofFile = contracts.filter(({ names }) => names.has(name)).map(({ contract }) => contract);
+    const isEmpty = holdsNothing(path, file.size);
     const tables = await tablesOf(file, options);
+    if (tables.length > 1) withSeveral.add(familyOf(name) + kindOf(name)?.name);
     for (const table of tables) {
       const own = tables.length > 1 ? table.name : undefined;
       const hasPins = (specRef: SpecRef) =>
@@ -41,10 +47,12 @@ export async function listTables(context: SourceContext, folder: Folder, options
         return { bytes: file.size, ...found, specRef: { path: name, ...table.pins, ...found.specRef } };
       };
       const readers = ofFile.filter(({ specRef }) => isReadBy(specRef));
-      listed.push({ file, name: own, readers, describe: () => (facts ??= guarded(describe)) });
+      listed.push({ file, name: table.name, isEmpty, readers, describe: () => (facts ??= guarded(describe)) });
     }
   }
-  return listed;
+  return listed.map((table) =>
+    withSeveral.has(familyOf(table.file.name) + kindOf(table.file.name)?.name) ? table : { ...table, name: undefined },
+  );
 }
 
 export function tableName(stem: string, own: string | undefined): string {

@@ -4,7 +4,7 @@ import type { Slice } from '../../model/load.ts';
 import { failure } from '../../model/problem.ts';
 import type { Extraction, Fates, ReadRequest, SourceContext } from '../../model/source.ts';
 import type { SpecRef } from '../../model/spec-ref.ts';
-import { digestFile, type Folder, guarded, requireFolder, signature } from './folder.ts';
+import { digestFile, type Folder, guarded, holdsNothing, requireFolder, signature } from './folder.ts';
 import type { FileReading } from './format.ts';
 import { formatOf } from './formats.ts';
 import { locate } from './locate.ts';
@@ -31,7 +31,7 @@ export async function planFiles(
   const slices: Slice[] = [];
   for (const [name, { size }] of signatures) {
     // An export with no rows, or one that has only begun. It is no delivery, so it replaces none.
-    if (covers && size === 0) notices.push(`${name} is empty (0 bytes), and is passed over`);
+    if (covers && holdsNothing(join(folder.path, name), size)) notices.push(`${name} is empty, and is passed over`);
     else slices.push({ name, digest: await digestFile(join(folder.path, name), signal) });
   }
 

@@ -7,6 +7,8 @@ const HEADING_WORDS = [
   'person user owner manager contact role team department unit currency language country region city town address',
   'street site location store branch email mail phone url date day month year time first last from to source target',
   'field column color colour size brand model tag term word question answer',
+  'author book movie film artist album song genre subject topic message task project action level priority option',
+  'setting variable parameter attribute property file path link plant material partner school capital',
   'nummer bezeichnung kunde artikel land ort stadt nom pays ville libellé nombre país ciudad nome naam namn navn',
 ].flatMap((words) => words.split(' '));
 const HEADING = new RegExp(`(^|_)(${HEADING_WORDS.join('|')})s?(_|\\d|$)|(name|nummer|code)$`);
@@ -24,13 +26,22 @@ function spelling(cell: string): string {
   return `${capitals}${/\p{Ll}/u.test(cell) ? 'a' : ''}${/\d/.test(cell) ? '9' : ''}`;
 }
 
+/** Whether one column is enough to show that its first cell is not one of its values. */
+function standsOut({ cell, below }: { cell: string; below: string[] }): boolean {
+  const differsIn = (trait: (text: string) => unknown) => below.every((other) => trait(other) !== trait(cell));
+  if (differsIn((text) => /^\W{0,2}\d|@/.test(text))) return true;
+  const isCategory = new Set(below).size * 4 <= below.length && !below.includes(cell);
+  return below.length >= 10 && (isCategory || differsIn(spelling) || differsIn((text) => text.includes(' ')));
+}
+
 /** Whether nothing sets a first row of text apart from the rows below it, so that it may well be one of them. */
 export function readsLikeItsRows({ header, body }: Table): boolean {
   const others = body.filter(({ cells }) => cells.join() !== header.cells.join());
   const columns = header.cells
     .map((cell, index) => ({ cell, below: others.flatMap(({ cells }) => cells[index] || []) }))
     .filter(({ cell, below }) => cell && below.length > 0);
-  if (!columns.every(({ cell, below }) => below.some((other) => spelling(other) === spelling(cell)))) return false;
+  const unlike = columns.filter(({ cell, below }) => !below.some((other) => spelling(other) === spelling(cell)));
+  if (unlike.length * 2 > columns.length || columns.some(standsOut)) return false;
   if (columns.some(({ cell }) => spelling(cell) === '@')) return true;
   if (columns.some(({ cell }) => HEADING.test(snakeCase(cell)))) return false;
   // Headings are often in small letters throughout, and data seldom is.

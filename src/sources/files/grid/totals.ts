@@ -11,7 +11,9 @@ export type Label = 'sure' | 'plain' | 'named' | 'none';
 
 /** False for nearly every record, at little cost. */
 export function mayBeAside(cells: GridRow['cells'], anchors: number[]): boolean {
-  for (const index of anchors) if (!isFilled(cells[index])) return true;
+  for (const index of anchors) {
+    if (!isFilled(cells[index]) || (index >= LABEL_CELLS && TOTAL_WORD.test(cells[index] ?? ''))) return true;
+  }
   for (let index = 0; index < LABEL_CELLS; index++) if (TOTAL_WORD.test(cells[index] ?? '')) return true;
   return false;
 }

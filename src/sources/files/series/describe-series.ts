@@ -1,12 +1,10 @@
-import { isDeepStrictEqual } from 'node:util';
 import { foldHeader } from '../../../model/fields.ts';
 import type { Encoding } from '../../../model/load.ts';
 import { counted, uniqueNames } from '../../../model/names.ts';
-import type { FieldFacts, ResourceFacts } from '../../../model/source.ts';
+import type { ResourceFacts } from '../../../model/source.ts';
 import type { SpecRef } from '../../../model/spec-ref.ts';
-import { RowsProfile } from '../../profile/rows-profile.ts';
 import type { DataFile } from '../format.ts';
-import { commonType } from './common-type.ts';
+import { FieldMerger } from './merge-fields.ts';
 import { Overlap } from './overlap.ts';
 import { readValues } from './read-values.ts';
 import type { SeriesName } from './series-name.ts';
@@ -23,36 +21,23 @@ export async function describeSeries(members: [Member, ...Member[]], series: Ser
   // A file with no rows says nothing of types or key.
   const [lead = members[0], ...rest] = members.filter(({ facts }) => facts.rows !== 0);
   const telling = [lead, ...rest];
-  const versions = fieldVersions(telling);
-  const names = versions.map(([{ name }]) => name);
+  const merger = new FieldMerger(telling.map(({ facts }) => facts.fields));
+  const { names } = merger;
   const keyOf = ({ facts }: Member) => facts.key.map(foldHeader).join();
   const key = telling.every((member) => keyOf(member) === keyOf(lead)) ? lead.facts.key : [];
-
-  const agreed = versions.map(agreement);
-  const profile = agreed.includes(undefined) ? new RowsProfile(series.stem, names) : undefined;
   const overlap = new Overlap(
     names.length,
     key.map((field) => names.indexOf(field)),
   );
   let encoding: Encoding | undefined;
-  for (const { file, facts } of telling) {
+  for (const [index, { file, facts }] of telling.entries()) {
     encoding = await readValues(file, facts.specRef, names, (cells) => {
       overlap.observe(cells);
-      profile?.observe(cells);
+      merger.observe(cells, index);
     });
     overlap.endFile();
   }
-  const profiled = encoding === 'text' ? profile?.propose(true).fields : undefined;
-  const fields = versions.map((all, index): FieldFacts => {
-    const field = agreed[index] ?? reconciled(all, profiled?.[index]);
-    const isSparse = all.length < telling.length;
-    const required = (!isSparse && all.every((version) => version.required)) || undefined;
-    return {
-      ...field,
-      required,
-      properties: isSparse ? { ...field.properties, 'das.sparse': true } : field.properties,
-    };
-  });
+  const fields = merger.merge(encoding);
 
   const { files, reason, isKeyedByFile } = relation(overlap, series, key);
   const [fileField = ''] = uniqueNames(['source_file'], '', uniqueNames(names, ''));
@@ -65,6 +50,7 @@ export async function describeSeries(members: [Member, ...Member[]], series: Ser
     properties: { ...lead.facts.properties, 'das.files': files },
     fields: isKeyedByFile ? [...fields, { name: fileField, type: { kind: 'text' } }] : fields,
     key: isKeyedByFile ? [fileField, ...key] : key,
+    nestedSecrets: [...new Set(members.flatMap(({ facts }) => facts.nestedSecrets ?? []))],
     rows: total('rows'),
     bytes: total('bytes'),
     notices: [
@@ -92,42 +78,7 @@ function relation(overlap: Overlap, { order }: SeriesName, key: string[]) {
   return { files: 'parts', reason, isKeyedByFile: true };
 }
 
-type Versions = [FieldFacts, ...FieldFacts[]];
-
-/** Each field, as each file that has it describes it. */
-function fieldVersions(members: Member[]): Versions[] {
-  const versions: Versions[] = [];
-  for (const { facts } of members) {
-    const free = new Set(versions);
-    for (const field of facts.fields) {
-      const among = (fold: (name: string) => string) => [...free].find(([{ name }]) => fold(name) === fold(field.name));
-      const known = among(String) ?? among(foldHeader);
-      if (known) free.delete(known) && known.push(field);
-      else versions.push([field]);
-    }
-  }
-  return versions;
-}
-
-function agreement([first, ...rest]: Versions): FieldFacts | undefined {
-  const isSame = ({ type, properties }: FieldFacts) =>
-    isDeepStrictEqual([type, properties], [first.type, first.properties]);
-  return rest.every(isSame) ? first : undefined;
-}
-
-/** `profiled` is what the text of all files together proposes, where their values are text. */
-function reconciled(versions: Versions, profiled: FieldFacts | undefined): FieldFacts {
-  const [first] = versions;
-  const type = commonType(versions.map((version) => version.type));
-  const properties = Object.assign({}, ...versions.map((version) => version.properties));
-  if (profiled && profiled.type.kind !== 'text') return profiled;
-  if (type && (!profiled || versions.every((version) => !version.properties)))
-    return { ...first, type, properties: Object.keys(properties).length ? properties : undefined };
-  const remark = profiled?.remark ?? 'Kept as text, because its values are not of one type or spelling in all files.';
-  return { name: first.name, type: { kind: 'text' }, remark };
-}
-
-/** A sheet that is named after its month is left unnamed. A row that one file must keep is left out of none. */
+/** A sheet that is named after its month is left unnamed. Where the files disagree on totals, a person must decide. */
 function commonPins(members: Member[]): SpecRef {
   const all = members.map(({ facts }) => facts.specRef ?? {});
   const { sheet, ...pins }: SpecRef = Object.assign({}, ...all);

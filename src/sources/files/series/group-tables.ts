@@ -29,23 +29,25 @@ export function byName(tables: ListedTable[]): Group[] {
   });
 }
 
-/** Reads each table to learn its shape. Those that cannot be read have none. */
-export async function byShape(tables: ListedTable[]): Promise<{ groups: Group[]; unreadable: ListedTable[] }> {
+/** Reads each table to learn its shape. The `loners` have none, as they are empty or cannot be read. */
+export async function byShape(tables: ListedTable[]): Promise<{ groups: Group[]; loners: ListedTable[] }> {
   const shapes: { facts: ResourceFacts; group: Group }[] = [];
-  const unreadable: ListedTable[] = [];
+  const loners: ListedTable[] = [];
   for (const table of tables) {
     try {
       const facts = await table.describe();
       const mayOmit = kindOf(table.file.name)?.omitsFields ?? false;
       const known = shapes.find((shape) => isSameShape(shape.facts, facts, mayOmit));
-      if (known) known.group.push(table);
+      // An empty list of records has no shape of its own.
+      if (facts.fields.length === 0) loners.push({ ...table, isEmpty: true });
+      else if (known) known.group.push(table);
       else shapes.push({ facts, group: [table] });
     } catch (error) {
       if (isFailure(error, 'interrupted')) throw error;
-      unreadable.push(table);
+      loners.push(table);
     }
   }
-  return { groups: shapes.map(({ group }) => group), unreadable };
+  return { groups: shapes.map(({ group }) => group), loners };
 }
 
 function isSameShape(left: ResourceFacts, right: ResourceFacts, mayOmit: boolean): boolean {
