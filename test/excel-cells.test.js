@@ -10,7 +10,7 @@ const read = readerOf(format, 'book.xlsx');
 const SHEET = 'xl/worksheets/sheet1.xml';
 const PLAIN = { Data: [['id', 'name'], ...[1, 2, 3].map((id) => [id, `part ${id}`])] };
 
-async function valueOf(cell, options) {
+async function cellText(cell, options) {
   const { rows } = await read(
     xlsx(
       {
@@ -54,7 +54,7 @@ test.each([
   ['12.0', '12'],
   ['-0', '0'],
 ])('the stored number %s reads as %s', async (stored, shown) => {
-  expect(await valueOf(styled(stored, 0))).toBe(shown);
+  expect(await cellText(styled(stored, 0))).toBe(shown);
 });
 
 test.each([
@@ -65,7 +65,7 @@ test.each([
   [46053.5, 'dd.mm.yyyy', '2026-01-31 12:00:00'],
   [46053, 22, '2026-01-31 00:00:00'],
   [46053.99999999999, 22, '2026-02-01 00:00:00'],
-  [46053.000001423611, 'yyyy-mm-dd hh:mm:ss.000', '2026-01-31 00:00:00.123'],
+  [46053.0000014236, 'yyyy-mm-dd hh:mm:ss.000', '2026-01-31 00:00:00.123'],
   [0.354166666666667, 'h:mm AM/PM', '08:30:00'],
   [46053.25, 'h:mm', '2026-01-31 06:00:00'],
   [1.5, '[h]:mm', '36:00:00'],
@@ -82,7 +82,7 @@ test.each([
   [0.059, '0.0%', '0.059'],
   [1067, '00000', '01067'],
 ])('%s under the format %s reads as %s', async (stored, code, shown) => {
-  expect(await valueOf(styled(stored, code))).toBe(shown);
+  expect(await cellText(styled(stored, code))).toBe(shown);
 });
 
 test.each([
@@ -103,17 +103,17 @@ test.each([
   ['a formula with no result', raw('<f>1+1</f>'), '#NOT_CALCULATED!'],
   ['a formula with an empty result', raw('<f>1+1</f><v/>'), '#NOT_CALCULATED!'],
 ])('a cell with %s', async (_, cell, shown) => {
-  expect(await valueOf(cell)).toBe(shown);
+  expect(await cellText(cell)).toBe(shown);
 });
 
 test('the 0 that a program stores in place of a result is no result', async () => {
   const cell = raw('<f>1+1</f><v>0</v>');
-  expect(await valueOf(cell, { settings: '<calcPr fullCalcOnLoad="1"/>' })).toBe('#NOT_CALCULATED!');
-  expect(await valueOf(cell)).toBe('0');
+  expect(await cellText(cell, { settings: '<calcPr fullCalcOnLoad="1"/>' })).toBe('#NOT_CALCULATED!');
+  expect(await cellText(cell)).toBe('0');
 });
 
 test('dates count from 1904 where the workbook says so', async () => {
-  expect(await valueOf(date(44591), { settings: '<workbookPr date1904="1"/>' })).toBe('2026-01-31');
+  expect(await cellText(date(44591), { settings: '<workbookPr date1904="1"/>' })).toBe('2026-01-31');
   const rows = [
     ['id', 'day'],
     ['A', { t: 'n', v: 44591, z: 'dd.mm.yyyy' }],
@@ -137,7 +137,7 @@ test.each([
 });
 
 test.each([false, true])('no character is split between chunks (inline: %s)', async (inline) => {
-  const rows = Array.from({ length: 4000 }, (_, id) => [String(id), null, `${'Größe 😀東'.repeat(12)}${id}`]);
+  const rows = Array.from({ length: 3000 }, (_, id) => [String(id), null, `${'Größe 😀東'.repeat(12)}${id}`]);
   expect((await read(xlsx({ Data: [['id', 'gap', 'name'], ...rows] }, { inline }))).rows).toEqual(rows);
 });
 

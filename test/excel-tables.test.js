@@ -44,6 +44,8 @@ describe('the table is found', () => {
         merges: ['A1:A2', 'B1:B2', 'C1:D1'],
       },
     ],
+    ['with spacers between its columns', ORDERS.map((row) => row.flatMap((cell) => [cell, null, null]))],
+    ['under loose notes', [['Lots', 'of', null, 'notes'], ['on', 'top'], ...ORDERS]],
     ['beside a remark', [HEADER, [...ROWS[0], null, 'ask Ann'], ROWS[1], ROWS[2]]],
   ])('%s', async (_, sheet) => {
     expect(await read(xlsx({ Data: sheet }))).toMatchObject({ fields: HEADER, rows: LANDED });
@@ -64,12 +66,12 @@ test('a merged value fills the rows that it spans, and only its first column', a
     ['region', 'city', 'sales'],
     ['North', 'Oslo', 1],
     ['hidden', 'Bergen', 2],
-    ['Abroad', null, 3],
+    ['Abroad', null, 7],
   ];
   expect((await read(xlsx({ Data: { rows, merges: ['A2:A3', 'A4:B4'] } }))).rows).toEqual([
     ['North', 'Oslo', '1'],
     ['North', 'Bergen', '2'],
-    ['Abroad', null, '3'],
+    ['Abroad', null, '7'],
   ]);
 });
 
@@ -86,7 +88,7 @@ test('a name that repeats takes that of its group', async () => {
 
 test('a row that has slipped sideways does not land as a record', async () => {
   const { rows } = await read(xlsx({ Data: [...ORDERS, [null, 4, 'Hooli', 5, date(46056)]] }));
-  expect(rows.at(-1)).toMatch(/a value to the right/);
+  expect(rows.at(-1)).toMatch(/E5 is under no heading/);
 });
 
 test.each([

@@ -172,7 +172,11 @@ describe('is refused', () => {
     ],
     ['text across a rule', pdf([[orders([long], { ruled: true })]]), /cannot be read for sure/],
     ['a value under no heading', pdf([[orders([]), text(520, 113, '77')]]), /under no heading/],
-    ['a line that may be a row or a part of one', pdf([[orders([['North']], { padding: 0 })]]), /a row of its own/],
+    [
+      'a line that may be a row or a part of one',
+      pdf([[table([['Name', 'Qty'], ['Acme', '1'], ['North'], ['Hooli', '2']], { edges, padding: 0 })]]),
+      /a row of its own/,
+    ],
     [
       'a page whose columns have moved',
       pdf([[table(ORDERS, { edges })], [table(ROWS, { edges: edges.map((x) => x + 50), hasHeader: false })]]),

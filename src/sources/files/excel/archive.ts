@@ -56,13 +56,15 @@ export async function openArchive(file: DataFile): Promise<Archive> {
   async function* unpack(entry: yauzl.Entry): AsyncGenerator<Buffer> {
     try {
       if (!entry.canDecodeFileData()) throw new Error('it is zipped with a password, or by an unknown method');
-      if (entry.uncompressedSize === 0) return;
+      // After one reading has failed, another may still begin, and yauzl would close the file a second time.
+      if (entry.uncompressedSize === 0 || !zip.isOpen) return;
       const { fileDataStart: start } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
       const packed = createReadStream(file.path, { start, end: start + entry.compressedSize - 1 });
       const inflate = () => pipeline(packed, createInflateRaw({ chunkSize: CHUNK_BYTES }), () => undefined);
       let [size, checksum] = [0, 0];
       for await (const chunk of entry.compressionMethod === 0 ? packed : inflate()) {
         stopIfAborted(file.signal);
+        if (!zip.isOpen) return;
         if ((size += chunk.length) > entry.uncompressedSize) throw new Error('a part is larger than it declares');
         checksum = crc32(chunk, checksum);
         yield chunk;

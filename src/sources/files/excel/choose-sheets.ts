@@ -24,9 +24,10 @@ export function sheetsNamed(wanted: SpecRef['sheet'], sheets: Sheet[]): Sheet[] 
   const named =
     sheets.find(({ name }) => name === wanted) ?? sheets.find(({ name }) => folded(name) === folded(wanted));
   if (named || !PATTERN.test(wanted)) return named ? [named] : [];
-  // A glob's `*` passes over a name that starts with a dot.
-  const matches = matcher(`_${folded(wanted)}`);
-  return visible.filter(({ name }) => matches(`_${folded(name)}`));
+  // A glob's `*` stops at a slash, and passes over a name that starts with a dot.
+  const asFileName = (name: string) => `_${folded(name).replaceAll('/', '_')}`;
+  const matches = matcher(asFileName(wanted));
+  return visible.filter(({ name }) => matches(asFileName(name)));
 }
 
 export async function chooseSheets({ name: place, pins: { sheet: wanted } }: DataFile, sheets: Sheet[]) {

@@ -3,6 +3,7 @@ import type { ResourceFacts } from '../../../model/source.ts';
 import type { DataFile } from '../format.ts';
 import { describeGrid } from '../grid/describe-grid.ts';
 import { isFilled } from '../grid/grid.ts';
+import { isFalseDay } from './serial-date.ts';
 import { sheetGrid } from './sheet-grid.ts';
 import { isError, type Sheet, type SheetRow } from './workbook.ts';
 
@@ -19,6 +20,8 @@ export async function describeSheet(file: DataFile, sheet: Sheet, resource: stri
         row.cells[index] = undefined;
       } else if (row.natives[index]) column.natives++;
       else if (isFilled(cell) && column.texts++ === 0) column.firstText = grid.address(row.line, index);
+      // No date column could hold it.
+      if (cell && isFalseDay(cell)) row.natives[index] = false;
     });
     if (row.hasError && !row.cells.some(isFilled)) row.fault = 'it holds only errors';
   };

@@ -10,6 +10,10 @@ const FALSE_DAYS = new Map([
   [60, '1900-02-29'],
 ]);
 
+export function isFalseDay(text: string): boolean {
+  return text.startsWith('1900-') && [...FALSE_DAYS.values()].includes(text.slice(0, 10));
+}
+
 const TWO_DIGITS = Array.from({ length: 100 }, (_, number) => String(number).padStart(2, '0'));
 const dayTexts = new Map<number, string>();
 

@@ -2,36 +2,37 @@ import type { Column } from '../../../model/contract.ts';
 import { abridged } from '../../../model/names.ts';
 import type { DataFile } from '../format.ts';
 import { skippedNotices } from '../grid/asides.ts';
-import { type Grid, isFilled } from '../grid/grid.ts';
+import type { Grid } from '../grid/grid.ts';
 import { columnLetters } from './area.ts';
-import { evidentHeaderRow, findLayout, firstRows } from './layout.ts';
+import { evidentHeaderRow } from './header-row.ts';
+import { findLayout, firstRows } from './layout.ts';
 import { TableEnd } from './table-end.ts';
-import { cut, rangeOf, visibleRows } from './visible-rows.ts';
-import type { Sheet, SheetRow } from './workbook.ts';
+import { rangeOf, visibleRows } from './visible-rows.ts';
+import { filledColumns, type Sheet, type SheetRow } from './workbook.ts';
 
 export interface SheetGrid extends Grid<SheetRow> {
   /** As `C7`. */
-  address(line: number, column: number): string;
+  address(line: number, field: number): string;
   /** What the last reading has come to. */
   state: { progress: number; notes: number[]; notices(): string[] };
 }
 
 /** The table of a sheet. Without a contract's `columns`, the cells' types may settle where its header is. */
-export async function sheetGrid(file: DataFile, sheet: Sheet, columns?: readonly Column[]): Promise<SheetGrid> {
+export async function sheetGrid(file: DataFile, sheet: Sheet, columns: readonly Column[] = []): Promise<SheetGrid> {
   const place = (line?: number) => `${file.name}[${sheet.name}]${line ? `:${line}` : ''}`;
   const range = rangeOf(file.pins.range, file.name);
   // The sheet is searched in the background, while its shared strings are read.
   const [merges] = await Promise.all([sheet.merges(), firstRows(visibleRows(sheet, [], range))]);
   const sample = await firstRows(visibleRows(sheet, merges, range), file.pins.header_row);
-  const header_row = file.pins.header_row ?? (columns ? undefined : evidentHeaderRow(sample));
+  const header_row = file.pins.header_row ?? (columns.length ? undefined : evidentHeaderRow(sample));
   const terms = { place, pins: { ...file.pins, header_row }, columns };
   const layout = findLayout(
     sample.filter(({ line }) => line >= (header_row ?? 0)),
     merges.map((area) => ({ ...area, left: area.left - range.left, right: area.right - range.left })),
     terms,
   );
-  const { table, left, width } = layout;
-  const address = (line: number, column: number) => columnLetters(range.left + left + column) + line;
+  const { table } = layout;
+  const address = (line: number, field: number) => columnLetters(range.left + (layout.columns[field] ?? 0)) + line;
 
   const beside = new Set<number>();
   let beyond: number | undefined;
@@ -47,15 +48,18 @@ export async function sheetGrid(file: DataFile, sheet: Sheet, columns?: readonly
     ],
   };
 
-  /** A value that touches the table may belong to a row that has slipped, so that one is kept for the walk to refuse. */
-  const dropMargins = (row: SheetRow) => {
-    const { cells } = row;
-    if (left === 0 && cells.length <= width) return;
-    const touches = isFilled(cells[left + width]);
-    const hasMargin = cells.some((cell, column) => (column < left || column > left + width) && isFilled(cell));
-    if (isFilled(cells[left - 1])) row.fault = "the row has a value to the left of the header's fields";
-    else if (hasMargin && !touches) beside.add(row.line);
-    cut(row, left, left + width);
+  const { [0]: left = 0, length: width } = layout.columns;
+  const right = layout.columns.at(-1) ?? 0;
+  const keepFields = (row: SheetRow) => {
+    if (right === width - 1 && row.cells.length <= width) return;
+    for (const column of filledColumns(row).filter((filled) => !layout.columns.includes(filled))) {
+      // A value that touches the table may belong to a row that has slipped.
+      if (column < left - 1 || column > right + 1) beside.add(row.line);
+      else
+        row.fault ??= `${columnLetters(range.left + column)}${row.line} is under no heading; \`range\` can leave its column out`;
+    }
+    row.cells = layout.columns.map((column) => row.cells[column]);
+    row.natives = layout.columns.map((column) => row.natives[column] ?? false);
   };
 
   async function* rows() {
@@ -66,7 +70,7 @@ export async function sheetGrid(file: DataFile, sheet: Sheet, columns?: readonly
     };
     for await (const batch of visibleRows(sheet, merges, range, watchers)) {
       const body = batch.filter(({ line }) => line > table.header.line);
-      body.forEach(dropMargins);
+      body.forEach(keepFields);
       yield end.pass(body);
     }
     const { records, notes } = end.finish();

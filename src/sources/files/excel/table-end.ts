@@ -24,7 +24,7 @@ export class TableEnd {
 
   /** Holds back the rows that are notes unless a record follows them. */
   pass(rows: SheetRow[]): SheetRow[] {
-    const { typed, width, table } = this.#layout;
+    const { typed, columns, table } = this.#layout;
     if (typed.length === 0) return rows;
     const passed: SheetRow[] = [];
     for (const row of rows) {
@@ -32,13 +32,13 @@ export class TableEnd {
         if (this.#names) throw this.#anotherTable(this.#names);
       } else {
         const filled = row.cells.filter(isFilled).length;
-        if (filled === 0) continue;
+        if (filled === 0 && !row.fault) continue;
         const isRepeat = table.header.cells.every((name, column) => name === (row.cells[column]?.trim() ?? ''));
         const isAfterGap = row.line > this.#lastRecord + 1 && this.#lastRecord > table.header.line;
         const namesTyped = typed.some((column) => /^\P{N}{3,}$/u.test(row.cells[column] ?? ''));
         const isNames = isAfterGap && filled > 1 && namesTyped && !isRepeat && !this.#grid.pins.range;
         this.#names = isNames && !row.cells.some((cell) => /\d/.test(cell ?? '')) ? row : undefined;
-        if (filled * 2 <= width && this.#held.length < MAX_NOTES) {
+        if (filled * 2 <= columns.length && this.#held.length < MAX_NOTES) {
           this.#held.push(row);
           continue;
         }

@@ -13,7 +13,7 @@ export function rangeOf(text: string | undefined, place: string): Area {
 }
 
 /** Keeps the columns from `left` to `right`, which then count from 0. */
-export function cut(row: SheetRow, left: number, right: number): void {
+function cut(row: SheetRow, left: number, right: number): void {
   if (left === 0 && row.cells.length <= right + 1) return;
   row.cells = row.cells.slice(left, right + 1);
   row.natives = row.natives.slice(left, right + 1);

@@ -1,3 +1,4 @@
+import { isFilled } from '../grid/grid.ts';
 import type { Area } from './area.ts';
 
 /** A row that holds something. Its arrays are indexed by column, from A as 0, and have holes for empty cells. */
@@ -35,4 +36,12 @@ export function putNative(row: SheetRow, column: number, text: string): void {
 
 export function isError({ cells, natives }: Pick<SheetRow, 'cells' | 'natives'>, column: number): boolean {
   return natives[column] === true && cells[column]?.startsWith('#') === true;
+}
+
+export function filledColumns({ cells }: SheetRow): number[] {
+  return cells.flatMap((cell, column) => (isFilled(cell) ? column : []));
+}
+
+export function isTyped(column: number, rows: SheetRow[]): boolean {
+  return rows.filter(({ natives }) => natives[column]).length * 2 > rows.length;
 }

@@ -1,5 +1,5 @@
 import { isData, isValue } from './lines.ts';
-import { type Line, overlaps, type Phrase } from './page.ts';
+import { type Line, overlaps } from './page.ts';
 
 /** Lines that stand together on a page. A block that goes on from an earlier one may have no header. */
 export interface Block {
@@ -48,21 +48,16 @@ function breaks(run: Line[], line: Line): boolean {
 }
 
 /** Whether a line has words where rows have numbers and dates. */
-export function namesValues({ phrases }: Line, rows: Line[]): boolean {
-  return phrases.some((phrase) => {
-    const below = rows.flatMap((row) => row.phrases.filter((other) => isUnder(other, phrase, row, phrases)));
-    return (
-      /\p{L}|^\d{4}/u.test(phrase.text) &&
-      !/^n\/?a$/i.test(phrase.text) &&
-      below.filter(isValue).length * 2 > below.length
-    );
+function namesValues({ phrases }: Line, rows: Line[]): boolean {
+  const cells = rows.flatMap((row) => row.phrases);
+  return phrases.some((heading, index) => {
+    const under = cells.filter((cell) => overlaps(cell, heading));
+    // A heading on the left of its cell need not overlap numbers on the right.
+    const gap = { left: heading.right, right: phrases[index + 1]?.left ?? Number.POSITIVE_INFINITY };
+    const below = under.length ? under : cells.filter((cell) => overlaps(cell, gap));
+    const isName = /\p{L}|^\d{4}/u.test(heading.text) && !/^n\/?a$/i.test(heading.text);
+    return isName && below.filter(isValue).length * 2 > below.length;
   });
-}
-
-/** A heading on the left of its cell need not overlap numbers on the right. */
-function isUnder(cell: Phrase, heading: Phrase, row: Line, headings: Phrase[]): boolean {
-  const isFull = row.phrases.length === headings.length;
-  return isFull ? row.phrases.indexOf(cell) === headings.indexOf(heading) : overlaps(cell, heading);
 }
 
 function divide(run: Line[]): Pick<Block, 'header' | 'body'> {

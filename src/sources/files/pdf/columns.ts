@@ -11,7 +11,7 @@ export type Doubt = (line: Line, cause: string) => never;
 /** A table's columns: those that its rules draw, or else those that blank strips part from top to bottom. */
 export function columnsOf(header: Line[], body: Line[], doubt: (...doubted: Parameters<Doubt>) => void): Column[] {
   const ruled = betweenWalls(header, body);
-  const spans = ruled ?? withHeadings(strips(body.filter((line) => line.phrases.length > 1 && !isTotal(line))), header);
+  const spans = ruled ?? betweenBlanks(header, body);
   const names = spans.map((): string[] => []);
   const groups = spans.map((): string[] => []);
   for (const line of header) {
@@ -84,8 +84,10 @@ function strips(lines: Line[]): Span[] {
   return spans;
 }
 
-/** A heading over no value is an empty column, unless it alone stands beside values that have no heading. */
-function withHeadings(filled: Span[], header: Line[]): Span[] {
+/** A heading over no value is an empty column, unless it stands beside values that have no heading. */
+function betweenBlanks(header: Line[], body: Line[]): Span[] {
+  const rows = body.filter((line) => line.phrases.length > 1 && !isTotal(line));
+  const filled = strips(rows);
   const headings = header.flatMap(({ phrases }) => phrases);
   const isGroupName = (phrase: Phrase) =>
     headings.every((other) => other === phrase || other.y > phrase.y) && header.length > 1;
@@ -99,7 +101,10 @@ function withHeadings(filled: Span[], header: Line[]): Span[] {
   for (const span of filled.filter((candidate) => !headings.some((heading) => overlaps(heading, candidate)))) {
     const index = spans.indexOf(span);
     const [heading, rival] = [spans[index - 1], spans[index + 1]].filter((other) => other && bare.includes(other));
-    if (!heading || rival) continue;
+    // Only numbers stand on the right of their cell, beyond a heading on its left.
+    const cells = rows.flatMap(({ phrases }) => phrases.filter((phrase) => overlaps(phrase, span)));
+    const areNumbers = cells.every((cell) => isValue(cell) && span.right - cell.right < cell.size);
+    if (!heading || (rival && !areNumbers)) continue;
     [span.left, span.right] = [Math.min(span.left, heading.left), Math.max(span.right, heading.right)];
     spans.splice(spans.indexOf(heading), 1);
   }
