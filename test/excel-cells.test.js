@@ -214,12 +214,16 @@ describe('a file that cannot be read is refused', () => {
     ['HTML', () => Buffer.from('<html><table>'), /HTML or XML.*save it as \.xlsx/],
     ['empty', () => Buffer.alloc(0), /the file is empty/],
     ['another zip', () => zip({ 'content.xml': '<a/>' }), /no \.xlsx workbook/],
-    ['a sheet that ends early', () => edited(PLAIN, SHEET, (xml) => xml.split('<row r="4"')[0]), /cut short/],
+    [
+      'a sheet that ends early',
+      () => edited(PLAIN, SHEET, (xml) => xml.split('<row r="4"')[0]),
+      /ends before its elements are closed/,
+    ],
     ['a missing string', () => edited(PLAIN, 'xl/sharedStrings.xml', () => '<sst/>'), /text of column A is missing/],
     ['rows out of order', () => edited(PLAIN, SHEET, (xml) => xml.replace('r="4"', 'r="2"')), /out of order/],
     ['a part that expands without end', () => declaring(2 ** 31), /more than 200 times its size/],
     ['a part that hides its size', () => declaring(10), /larger than it declares/],
-    ['deep nesting', () => edited(PLAIN, SHEET, (xml) => xml.replace('<v>', '<a>'.repeat(1e5))), /nested more than/],
+    ['deep nesting', () => edited(PLAIN, SHEET, (xml) => xml.replace('<v>', '<a>'.repeat(1e5))), /nested deeper/],
     ['an endless cell', () => xlsx({ Data: [['a'], ['x'.repeat(1_100_000)]] }), /more than 1,000,000 characters/],
     [
       'too many shared strings',

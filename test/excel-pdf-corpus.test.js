@@ -52,7 +52,7 @@ for (const { file, path, sheets } of corpusFiles('excel')) {
     expect(report.resources.map(({ counts }) => counts.new).sort()).toEqual(counts.map(({ rows }) => rows).sort());
     const [table, values] = FIRST_ROWS[name] ?? [];
     if (!table) return;
-    const [first] = await shop.sql(`SELECT COLUMNS(*)::VARCHAR FROM das_shop.${table}__current ORDER BY _seq`);
+    const [first] = await shop.sql(`SELECT COLUMNS(*)::VARCHAR FROM das_shop.${table}__current ORDER BY _seq::BIGINT`);
     expect(first.slice(0, values.length)).toEqual(values);
   });
 }

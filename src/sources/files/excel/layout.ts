@@ -27,14 +27,15 @@ export async function firstRows(batches: AsyncIterable<SheetRow[]>, fromLine = 0
   return sample.slice(0, SAMPLE_ROWS);
 }
 
-/** `merges` count their columns as the sample does. */
-export function findLayout(sample: SheetRow[], merges: Area[], terms: Terms): Layout {
-  nameByGroup(sample, merges);
+/** `merges` count their columns as the rows do. */
+export function findLayout(first: SheetRow[], merges: Area[], terms: Terms): Layout {
+  nameByGroup(first, merges);
+  const sample = first.filter(({ line }) => line >= (terms.pins.header_row ?? 0));
   // Margins, spacers and the covered parts of merged cells are no columns; but with no header, a place is a name.
   const usedBy = (rows: SheetRow[]) => {
     const used = [...new Set(rows.flatMap(filledColumns))].sort((a, b) => a - b);
-    const [first = 0, last = -1] = [used[0], used.at(-1)];
-    return terms.pins.header_row === 0 ? Array.from({ length: last - first + 1 }, (_, index) => first + index) : used;
+    const [left = 0, right = -1] = [used[0], used.at(-1)];
+    return terms.pins.header_row === 0 ? Array.from({ length: right - left + 1 }, (_, index) => left + index) : used;
   };
   const tableIn = (columns: number[]) => {
     const rows = sample.map(({ line, cells }) => sampleRow({ line, cells: columns.map((column) => cells[column]) }));

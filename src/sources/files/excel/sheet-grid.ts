@@ -10,6 +10,9 @@ import { TableEnd } from './table-end.ts';
 import { rangeOf, visibleRows } from './visible-rows.ts';
 import { filledColumns, type Sheet, type SheetRow } from './workbook.ts';
 
+/** The names of groups of columns may stand this far above the header. */
+const GROUP_ROWS = 3;
+
 export interface SheetGrid extends Grid<SheetRow> {
   /** As `C7`. */
   address(line: number, field: number): string;
@@ -23,11 +26,11 @@ export async function sheetGrid(file: DataFile, sheet: Sheet, columns: readonly 
   const range = rangeOf(file.pins.range, file.name);
   // The sheet is searched in the background, while its shared strings are read.
   const [merges] = await Promise.all([sheet.merges(), firstRows(visibleRows(sheet, [], range))]);
-  const sample = await firstRows(visibleRows(sheet, merges, range), file.pins.header_row);
+  const sample = await firstRows(visibleRows(sheet, merges, range), (file.pins.header_row ?? 0) - GROUP_ROWS);
   const header_row = file.pins.header_row ?? (columns.length ? undefined : evidentHeaderRow(sample));
   const terms = { place, pins: { ...file.pins, header_row }, columns };
   const layout = findLayout(
-    sample.filter(({ line }) => line >= (header_row ?? 0)),
+    sample,
     merges.map((area) => ({ ...area, left: area.left - range.left, right: area.right - range.left })),
     terms,
   );
@@ -48,8 +51,7 @@ export async function sheetGrid(file: DataFile, sheet: Sheet, columns: readonly 
     ],
   };
 
-  const { [0]: left = 0, length: width } = layout.columns;
-  const right = layout.columns.at(-1) ?? 0;
+  const [left = 0, right = 0, width] = [layout.columns[0], layout.columns.at(-1), layout.columns.length];
   const keepFields = (row: SheetRow) => {
     if (right === width - 1 && row.cells.length <= width) return;
     for (const column of filledColumns(row).filter((filled) => !layout.columns.includes(filled))) {
