@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import mysql from 'mysql2/promise';
 import { freePort, HOST, installed, startServer } from './server.js';
@@ -23,7 +24,7 @@ const NOT_DURABLE = ['--innodb-flush-log-at-trx-commit=0', '--innodb-doublewrite
  * Starts a throwaway `mariadb` or `mysql` server, whose `root` needs no password. `files` go into its folder, which
  * `options` is given to make the server's further arguments.
  */
-export async function startMysql(flavour, { files = {}, options = () => [] } = {}) {
+export async function startMysql(flavour, { files = {}, options = () => [], env } = {}) {
   const folder = mkdtempSync(join(tmpdir(), `das-${flavour}-`));
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
   const command = ([program, ...own]) => [
@@ -35,7 +36,9 @@ export async function startMysql(flavour, { files = {}, options = () => [] } = {
   const port = await freePort();
   const socket = join(folder, 'socket');
   const listen = [`--port=${port}`, `--bind-address=${HOST}`, `--socket=${socket}`, '--max-allowed-packet=256M'];
-  const server = await startServer(...command([...serve, ...listen, ...options(folder)]), port);
+  const server = await startServer(...command([...serve, ...listen, ...options(folder)]), port, { env: { ...process.env, ...env } });
+  // The port opens first.
+  while (!existsSync(socket)) await sleep(20);
 
   /** A session of its own, which the caller ends. Numbers and dates come as the server's text. */
   const connect = (database) =>
@@ -65,6 +68,13 @@ export async function startMysql(flavour, { files = {}, options = () => [] } = {
     query,
     url: (database) => `${flavour}://root@${HOST}:${port}/${database}`,
     createDatabase: (name) => query(undefined, `CREATE DATABASE \`${name}\` CHARACTER SET utf8mb4`),
+    /** Ends the sessions that reached a database over TCP, as only das does, and gives their number. */
+    async killReaders(database) {
+      const others = `SELECT id FROM information_schema.processlist WHERE db = '${database}' AND host <> 'localhost'`;
+      const sessions = await query(undefined, others);
+      for (const { id } of sessions) await query(undefined, `KILL ${id}`);
+      return sessions.length;
+    },
     async stop() {
       await server.stop();
       rmSync(folder, { recursive: true, force: true });

@@ -30,7 +30,9 @@ function stampSort(value: string): string {
   const day = `substr(${value}, 1, 10)`;
   const zone = `CASE WHEN ${value} GLOB '*Z' OR ${value} GLOB '*+00:00' THEN 'utc' WHEN ${value} ${glob('*[+-]##:##')} THEN 'offset' ELSE 'local' END`;
   const isFine = `rtrim(substr(${value}, 27, length(${value}) - CASE ${zone} WHEN 'local' THEN 26 ELSE iif(${value} GLOB '*Z', 27, 32) END), '0') <> ''`;
-  return `CASE WHEN date(${day}, '+0 days') IS NOT ${day} OR ${day} < '0001' OR julianday(${value}) IS NULL THEN 'text'
+  // Rounded to a millisecond, the last moment of 9999 is out of SQLite's range.
+  const isMoment = `(julianday('2000' || substr(${value}, 5)) NOTNULL)`;
+  return `CASE WHEN date(${day}, '+0 days') IS NOT ${day} OR ${day} < '0001' OR NOT ${isMoment} THEN 'text'
     WHEN length(${value}) = 10 THEN 'date'
     WHEN ${value} ${glob('??????????[ T][0-2]#:##*')} AND ${value} ${glob('*[0-9Z]')} AND substr(${value}, 12, 2) < '24'
       THEN ${zone} || iif(${value} ${glob('*.#######*')} AND ${isFine}, ',fine', '')

@@ -1,0 +1,4 @@
+import { MARIADB } from '../extremes/mysql.js';
+import { startFamily } from '../mysql-family.js';
+
+export default { name: 'MariaDB', extremes: MARIADB, start: () => startFamily('mariadb') };
