@@ -34,7 +34,7 @@ export interface TargetContext {
 }
 
 export interface TargetAdapter {
-  /** Fails as busy while another process holds the database. */
+  /** Fails as busy while another process holds the database. In this process, it gives one more connection. */
   open(context: TargetContext): Promise<Warehouse>;
   /** Runs a user's query, which can neither write nor reach outside the database. */
   query(context: TargetContext, sql: string): Promise<QueryResult>;

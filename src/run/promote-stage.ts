@@ -1,12 +1,12 @@
+import { availableParallelism } from 'node:os';
 import { Journal } from '../landing/journal.ts';
 import type { Contract } from '../model/contract.ts';
 import { sumCounts } from '../model/load.ts';
 import { counted, schemaName } from '../model/names.ts';
-import { stopIfAborted } from '../model/problem.ts';
-import type { Warehouse } from '../model/warehouse.ts';
 import { prepareLedger } from '../promote/ledger.ts';
 import { promoteResource } from '../promote/promote-resource.ts';
 import type { Run } from './run.ts';
+import { sideBySide, type Task } from './side-by-side.ts';
 import { memoryBudget, withWarehouse } from './warehouse.ts';
 
 interface Pass {
@@ -17,36 +17,41 @@ interface Pass {
 
 /** Gives the contracts that are behind: their cursor missed keys, or went on from a load that has since failed. */
 export async function promoteStage(run: Run, contracts: Contract[], pass: Pass = {}): Promise<Contract[]> {
-  const { zone, options } = run;
-  const behind: Contract[] = [];
-  await withWarehouse(run, zone.database, contracts, async (warehouse) => {
+  const { workspace, zone, options } = run;
+  const behind = new Set<Contract>();
+  // A rehearsal makes the ledger anew each time, and in a rebuild one contract may take another's table.
+  const isSerial = options.dryRun || pass.rebuild;
+  const lanes = isSerial ? 1 : Math.min(workspace.limits.workers, availableParallelism(), contracts.length);
+  await withWarehouse(run, zone.database, contracts, async (warehouse, openAgain) => {
     if (!options.dryRun) await prepareLedger(warehouse);
-    for (const contract of contracts) {
-      if (await promoteOne(run, warehouse, contract, pass)) behind.push(contract);
-      if (options.signal?.aborted) break;
-    }
+    const waiting = new Set(contracts);
+    const promote = async (task: Task) => {
+      waiting.delete(task.contract);
+      if (!options.signal?.aborted && (await promoteOne(run, task, pass))) behind.add(task.contract);
+    };
+    if (lanes > 1) await sideBySide(run, contracts, [warehouse, ...(await openAgain(lanes - 1))], promote);
+    for (const contract of waiting) await promote({ warehouse, contract, budget: memoryBudget(contract) });
   });
-  return behind;
+  return contracts.filter((contract) => behind.has(contract));
 }
 
 async function promoteOne(
   { workspace, zone, reporter, options }: Run,
-  warehouse: Warehouse,
-  contract: Contract,
+  { warehouse, contract, budget, journal }: Task,
   { rebuild = false, readsAgain = false }: Pass,
 ): Promise<boolean> {
   let behind = false;
   await reporter.attempt(contract.id, async (report) => {
-    stopIfAborted(options.signal);
     const schema = schemaName(workspace.prefix, contract.source);
-    const promote = async () =>
-      promoteResource(
-        { warehouse, contract, schema, history: await Journal.open(zone.store, contract) },
-        { ...options, rebuild },
-      );
+    const promote = async () => {
+      // Work that ran out of memory starts again from what is stored.
+      const history = journal ?? (await Journal.open(zone.store, contract));
+      journal = undefined;
+      return promoteResource({ warehouse, contract, schema, history }, { ...options, rebuild });
+    };
     const rehearse = () => warehouse.transaction(() => prepareLedger(warehouse).then(promote), 'discard');
     const { replayed, loads, notices, problem, stranded, openRejects } = await warehouse.withinBudget(
-      memoryBudget(contract),
+      budget,
       options.dryRun ? rehearse : promote,
     );
 

@@ -17,21 +17,25 @@ export async function withWarehouse(
   { workspace, reporter, options }: Run,
   database: string,
   contracts: Contract[],
-  work: (warehouse: Warehouse) => Promise<void>,
+  work: (warehouse: Warehouse, openAgain: (count: number) => Promise<Warehouse[]>) => Promise<void>,
 ): Promise<void> {
   if (contracts.length === 0 || options.signal?.aborted) return;
-  let warehouse: Warehouse | undefined;
+  const opened: Warehouse[] = [];
   try {
     const target = await targetAdapter(workspace.destination);
     const context = { database, memory: workspace.limits.warehouseBytes, signal: options.signal };
-    warehouse = await whenFree(() => target.open(context), options);
-    await work(warehouse);
+    const warehouse = await whenFree(() => target.open(context), options);
+    opened.push(warehouse);
+    await work(warehouse, async (count) => {
+      while (opened.length <= count) opened.push(await target.open(context));
+      return opened.slice(1);
+    });
   } catch (error) {
     reporter.caught(
       contracts.map(({ id }) => id),
       error,
     );
   } finally {
-    await warehouse?.close();
+    for (const warehouse of opened) await warehouse.close();
   }
 }

@@ -10,6 +10,9 @@ const TABLES = `
   WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
   ORDER BY 3 DESC, 1, 2`;
 
+/** OFFSET makes it a lookup. A join would scan all types, and an ERP has two for each of its tables. */
+const TYPE = 'LATERAL (SELECT * FROM pg_type WHERE oid = step.type OFFSET 0) t';
+
 /** Follows domains and arrays down to the base type, for the columns in `a`. */
 const columnsOf = (attributes: string) => `
   WITH RECURSIVE a AS (${attributes}), step AS (
@@ -17,7 +20,7 @@ const columnsOf = (attributes: string) => `
     UNION ALL
     SELECT attnum, CASE t.typtype WHEN 'd' THEN t.typbasetype ELSE t.typelem END, greatest(modifier, t.typtypmod),
       required OR (t.typnotnull AND dimensions = 0), dimensions + (t.typtype <> 'd')::int, depth + 1
-    FROM step JOIN pg_type t ON t.oid = step.type
+    FROM step, ${TYPE}
     WHERE t.typtype = 'd' OR t.typoutput = 'array_out'::regproc
   )
   SELECT DISTINCT ON (a.attnum) a.attname AS name, step.modifier, step.required,
@@ -27,7 +30,7 @@ const columnsOf = (attributes: string) => `
     EXISTS (SELECT FROM pg_index WHERE indrelid = a.attrelid AND indkey[0] = a.attnum AND indisvalid AND indpred IS NULL
       AND pg_index_column_has_property(indexrelid, 1, 'orderable') IS NOT FALSE) AS indexed,
     ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder) AS labels
-  FROM step JOIN pg_type t ON t.oid = step.type JOIN a ON a.attnum = step.attnum
+  FROM step JOIN a ON a.attnum = step.attnum, ${TYPE}
   ORDER BY a.attnum, step.depth DESC`;
 
 const TABLE_COLUMNS = columnsOf(`
