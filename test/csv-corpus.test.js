@@ -11,9 +11,9 @@ const RAGGED = 'csv/bank-preamble-ragged.csv';
 
 if (!CORPUS) test.skip('CSV files from the field: DAS_CORPUS is not set', () => undefined);
 
-for (const { file, path, rows = 16, columns = 5, encoding } of corpusFiles('csv').filter(({ file }) =>
-  /sv$/.test(file),
-)) {
+for (const { file, path, rows = 16, columns = 5, encoding } of ['csv', 'qvd']
+  .flatMap(corpusFiles)
+  .filter(({ file }) => /sv$/.test(file))) {
   test(`${file} bootstraps and ingests`, async () => {
     const shop = project();
     shop.write(`data/t${basename(file).slice(-4)}`, readFileSync(path));

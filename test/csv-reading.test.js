@@ -31,6 +31,7 @@ describe.each([
       tabs: PLAIN.replaceAll(',', '\t'),
       pipes: PLAIN.replaceAll(',', '|'),
       'a sep= line': `sep=^\n${PLAIN.replaceAll(',', '^')}`,
+      'single quotes': PLAIN.replace(/[^,\n]+/g, "'$&'"),
       'quotes after spaces': PLAIN.replace(/[^,\n]+/g, ' "$&"'),
       'trailing separators': PLAIN.replaceAll('\n', ',\n'),
       'trailing separators on rows alone': PLAIN.replace(/\d\n/g, (end) => `${end[0]},\n`),
@@ -185,6 +186,7 @@ test.each([
   ['a sorted file', 'Ann,5\nname,n\nzoe,7\n', { columns: ['name', 'n'] }, 't.csv:1', /above the header on line 2/],
   ['a sorted column', 'Ann\nname\nzoe\n', { columns: ['name'] }, 't.csv:1', /above the header/],
   ['a code page', Buffer.from(PLAIN, 'latin1'), {}, 't.csv:2', /not valid UTF-8.*encoding: windows-1252/],
+  ['UTF-8 under a code page', 'a,b\n1,Zoë', { encoding: 'windows-1252' }, 't.csv', /would be garbled/],
   ['UTF-16 with no mark', utf16.subarray(2), {}, 't.csv', /encoding: utf-16le/],
   ['half a UTF-16 character', utf16.subarray(0, -1), {}, 't.csv', /not valid utf-16le/],
 ])('%s is refused with its cause', async (_, content, options, place, cause) => {
@@ -209,6 +211,17 @@ test('ragged rows and stray quotes name the setting that reads them', async () =
   expect((await read('a,b\n1,2,3\n4,5,6\n'))[1]).toBe('2: the row has 3 fields, and the header has 2');
   expect((await read('a\tb\n"x" y\t1\nz\t2\n'))[1]).toMatch(/^2: text follows a closing quote.*quote: ''/);
   expect((await read('a\tb\n"x" y\t1\n', { quote: '' }))[1]).toEqual(['"x" y', '1']);
+});
+
+test('quotes behind a backslash name the setting that reads them', async () => {
+  const content = String.raw`a,b
+1,"say \"hi\", twice"
+2,"C:\\temp\\"
+3,"x\y ""z"""
+`;
+  expect((await read(content))[1]).toMatch(/^2: .*escape: backslash/);
+  const values = (await read(content, { escape: 'backslash' })).map(([, value]) => value);
+  expect(values).toEqual(['b', 'say "hi", twice', 'C:\\temp\\', 'x\\y "z"']);
 });
 
 test.each([-5, 40, 20_000])('a totals row is found %i bytes past a chunk boundary', async (past) => {

@@ -9,6 +9,7 @@ export interface FileDialect {
 
 export interface SpecRef extends FileDialect {
   path?: string;
+  escape?: 'backslash';
   short_rows?: 'pad' | 'refuse';
   units_row?: 'skip' | 'keep';
   totals_row?: 'skip' | 'keep';

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/style/noNonNullAssertion: the hot loops index typed arrays, and a sentinel bounds them
 import { counted } from '../../model/names.ts';
 import type { Batch } from '../../model/source.ts';
-import { CR, type Dialect, isBlank, LF, SPACE, type SplitRecord, TAB } from './split-record.ts';
+import { BACKSLASH, CR, type Dialect, isBlank, LF, SPACE, type SplitRecord, TAB } from './split-record.ts';
 
 export interface FieldPlan {
   name: string;
@@ -28,7 +28,7 @@ export interface Layout extends Dialect {
 
 /** A batch ends with the first line that passes this size. */
 const BATCH_BYTES = 512 * 1024;
-const [QUOTE, BACKSLASH] = [34, 92];
+const QUOTE = 34;
 const NULL_WORD = Buffer.from('null').readUInt32LE();
 const ESCAPES = Array.from({ length: 128 }, (_, byte) =>
   Buffer.from(JSON.stringify(String.fromCharCode(byte)).slice(1, -1)),
@@ -138,7 +138,7 @@ export class LineWriter {
    * or unusual, which is left for `writeRecord`. `input[end]` must be a line feed, as a sentinel.
    */
   writeOrdinary(input: Buffer, start: number, end: number): number {
-    const { delimiter, quote, fields, padding, origin, header, isUnusual } = this.#layout;
+    const { delimiter, quote, hasEscapes, fields, padding, origin, header, isUnusual } = this.#layout;
     const tail = this.#tail;
     const out = this.#out;
     const view = new DataView(out.buffer, out.byteOffset);
@@ -180,6 +180,8 @@ export class LineWriter {
           } else if (byte === quote) {
             byte = input[from++]!;
             if (byte !== quote) break;
+          } else if (byte === BACKSLASH && hasEscapes) {
+            return recordStart;
           } else if (isFile && (byte === LF || (byte === CR && input[from] !== LF))) {
             lines++;
           }

@@ -1,11 +1,14 @@
-export const [TAB, LF, CR, SPACE] = [9, 10, 13, 32];
+export const [TAB, LF, CR, SPACE, BACKSLASH] = [9, 10, 13, 32, 92];
 
 const NO_QUOTING = " (if the file quotes nothing, set `quote: ''` in das.spec_ref)";
+const BACKSLASHES = ' (if a backslash stands before each quote in a value, set `escape: backslash` in das.spec_ref)';
 
 /** Bytes. `quote` is -1 where nothing is quoted. */
 export interface Dialect {
   delimiter: number;
   quote: number;
+  /** Inside quotes, a backslash takes the meaning from a quote or another backslash. */
+  hasEscapes?: boolean;
 }
 
 export interface SplitRecord {
@@ -24,7 +27,7 @@ export interface SplitRecord {
  * When `final`, the bytes must end with a line break.
  */
 export function splitRecord(bytes: Buffer, start: number, dialect: Dialect, final: boolean): SplitRecord | undefined {
-  const { delimiter, quote } = dialect;
+  const { delimiter, quote, hasEscapes } = dialect;
   const lineEnd = nextBreak(bytes, start);
   const line = bytes.toString('utf8', start, lineEnd);
   // Where the first line is ASCII, its bytes and characters line up, and cutting text is cheaper than decoding again.
@@ -38,10 +41,12 @@ export function splitRecord(bytes: Buffer, start: number, dialect: Dialect, fina
     const isQuoted = bytes[opening] === quote;
     const from = isQuoted ? opening + 1 : at;
     let to = from;
-    let hasDoubled = false;
+    let hasPairs = false;
     if (isQuoted) {
       for (; to < bytes.length && (bytes[to] !== quote || bytes[to + 1] === quote); to++) {
-        if (bytes[to] === quote) [to, hasDoubled] = [to + 1, true];
+        if (bytes[to] !== quote && !(hasEscapes && bytes[to] === BACKSLASH)) continue;
+        hasPairs = true;
+        to++;
       }
       at = pastSpaces(bytes, to + 1, delimiter);
       if (at >= bytes.length && !final) return undefined;
@@ -55,13 +60,14 @@ export function splitRecord(bytes: Buffer, start: number, dialect: Dialect, fina
     }
     const text = to <= asciiEnd ? line.slice(from - start, to - start) : bytes.toString('utf8', from, to);
     if (isQuoted && to > lineEnd) lines += countLineBreaks(text);
-    fields.push(hasDoubled ? undoubled(text, quote) : text || (isQuoted ? '' : null));
+    fields.push(hasPairs ? unescaped(text, dialect) : text || (isQuoted ? '' : null));
     if (bytes[at] !== delimiter) break;
   }
   if (fault) at = lineEnd;
   if (at >= bytes.length || (bytes[at] === CR && at + 1 === bytes.length && !final)) return undefined;
   const end = at + (bytes[at] === CR && bytes[at + 1] === LF ? 2 : 1);
-  return fault ? { fields: [line], end, lines: 1, fault: fault + NO_QUOTING } : { fields, end, lines };
+  const hint = fault && !hasEscapes && line.includes('\\"') ? BACKSLASHES : NO_QUOTING;
+  return fault ? { fields: [line], end, lines: 1, fault: fault + hint } : { fields, end, lines };
 }
 
 function nextBreak(bytes: Buffer, from: number): number {
@@ -76,8 +82,10 @@ function pastSpaces(bytes: Buffer, from: number, delimiter: number): number {
   return at;
 }
 
-function undoubled(text: string, quote: number): string {
+function unescaped(text: string, { quote, hasEscapes }: Dialect): string {
   const mark = String.fromCharCode(quote);
+  if (hasEscapes)
+    return text.replace(/\\.|(["'])\1/gs, (pair) => (pair[1] === mark || pair[1] === '\\' ? pair[1] : pair));
   return text.split(mark + mark).join(mark);
 }
 

@@ -18,7 +18,7 @@ const GRID_PINS = ['header_row', 'units_row', 'totals_row', 'subtotals', 'footno
 export const CSV: FileKind = {
   name: 'CSV',
   extension: /\.(csv|tsv|txt)(\.gz)?$/i,
-  pins: [...GRID_PINS, 'delimiter', 'quote', 'encoding', 'short_rows'],
+  pins: [...GRID_PINS, 'delimiter', 'quote', 'escape', 'encoding', 'short_rows'],
   load: () => import('./csv/format.ts'),
 };
 

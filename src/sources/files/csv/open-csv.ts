@@ -15,6 +15,7 @@ const SAMPLE_BYTES = 1024 * 1024;
 const FEW_ROWS = 10;
 /** On a tie the comma loses, as it is the likeliest to be part of a value. */
 const DELIMITERS = ['\t', ';', '|', ','];
+const SINGLE_QUOTED = /^'[^'\r\n]*'[,;\t|]'[^'\r\n]*'[,;\t|\r\n]/;
 
 interface CsvRow extends SampleRow {
   start: number;
@@ -27,10 +28,16 @@ export async function openCsv(file: DataFile & { columns?: readonly Column[] }, 
   const { name, pins, columns = [] } = file;
   const place = (line?: number) => (line ? `${name}:${line}` : name);
   const { sample, final } = await readSample(chunks, name);
-  const [sepLine, declared] = /^"?sep=(.)"?[,;\t]*(?:\r\n?|\n)/i.exec(sample.toString('latin1', 0, 200)) ?? [];
+  const start = sample.toString('latin1', 0, 400);
+  const [sepLine, declared] = /^"?sep=(.)"?[,;\t]*(?:\r\n?|\n)/i.exec(start) ?? [];
   const delimiter = pins.delimiter ?? declared;
-  const quote = (pins.quote ?? '"').codePointAt(0) ?? -1;
-  const all = (delimiter ? [delimiter] : DELIMITERS).map((mark) => ({ delimiter: mark.charCodeAt(0), quote }));
+  const quote = (pins.quote ?? (SINGLE_QUOTED.test(start) ? "'" : '"')).codePointAt(0) ?? -1;
+  const hasEscapes = pins.escape === 'backslash';
+  const all = (delimiter ? [delimiter] : DELIMITERS).map((mark) => ({
+    delimiter: mark.charCodeAt(0),
+    quote,
+    hasEscapes,
+  }));
   const rowsOf = (dialect: Dialect, most: number) =>
     sampleRows(sample, final, dialect, pins.header_row || (declared ? 2 : 1), most);
   // Most files start with a header that names every column, and then no other delimiter needs weighing.

@@ -51,11 +51,9 @@ export async function* textChunks(file: DataFile, onProgress?: (share: number) =
 /** A code page takes any bytes, so its decoder would turn UTF-8's ü into Ã¼ with no complaint. */
 function refuseUtf8(chunk: Buffer, name: string, encoding: string): void {
   // The chunk's ends may cut a character.
-  const whole = chunk.subarray(
-    chunk.findIndex((byte) => byte < 0x80 || byte >= 0xc0),
-    chunk.findLastIndex((byte) => byte < 0x80) + 1 || undefined,
-  );
-  if (isAscii(whole) || !isUtf8(whole)) return;
+  const start = chunk.findIndex((byte) => byte < 0x80 || byte >= 0xc0);
+  const forms = [chunk.subarray(start), chunk.subarray(start, chunk.findLastIndex((byte) => byte < 0x80) + 1)];
+  if (!forms.some((bytes) => !isAscii(bytes) && isUtf8(bytes))) return;
   throw failure('unreadable', `the text is UTF-8, and would be garbled if read as ${encoding}`, {
     place: name,
     help: `set \`encoding: ${encoding}\` only in the das.spec_ref of the contracts that need it, or save this file with a byte-order mark`,
