@@ -12,7 +12,7 @@ const NO_SEEKING = { refuses: ['$filter'], pageSize: 3 };
 function onSecondPage(shop, change) {
   let pages = 0;
   shop.service.before = ({ path, query }) => {
-    if (path.endsWith('Orders') && !query.$select && ++pages === 2) return change();
+    if (path.endsWith('Orders') && !query.$select && query.$top !== '3' && ++pages === 2) return change();
   };
 }
 
@@ -29,6 +29,7 @@ describe('every row lands once', () => {
     ['silent truncation and no $count', { pageSize: 3, links: 'none', refuses: ['$count'] }],
     ['silent truncation, with $skip alone', { pageSize: 3, links: 'none', refuses: ['$count', '$orderby', '$select'] }],
     ['a count that is capped', { count: (rows) => Math.min(rows, 8) }],
+    ['a count at /$count alone', { pageSize: 3, links: 'none', refuses: ['$count'], countsApart: true }],
     ['$top refused', { pageSize: 3, refuses: ['$top'] }],
     ['$filter ignored', { pageSize: 3, ignores: ['$filter'] }],
     ['every option ignored', { ignores: ['$filter', '$orderby', '$top', '$skip', '$count', '$select'] }],
@@ -71,6 +72,13 @@ describe('every row lands once', () => {
     expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { landed: 11, new: 11 } });
   });
 
+  test('where paging by key repeats more rows than it misses', async () => {
+    const shop = await shopOf();
+    const value = [1, 2, 3, 6].map((Id) => ({ Id }));
+    shop.service.before = ({ query }) => (query.$filter === 'Id gt 4' ? { value } : undefined);
+    expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { landed: 11, new: 11 } });
+  });
+
   test('past an empty page that has a next link', async () => {
     const shop = await shopOf({ refuses: ['$filter'] });
     shop.service.before = ({ url, path, query }) =>
@@ -91,8 +99,9 @@ describe('a row that leaves page 1 during the read', () => {
     shop.service.rows[3].Note = 'changed';
     // The insert keeps every count as it was.
     onSecondPage(shop, () => void (shop.service.rows = [...shop.service.rows.slice(1), { Id: 12, Note: 'new' }]));
-    expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { new: 1, changed: 1, deleted: 0 } });
-    expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { deleted: 1 } });
+    expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { new: 1, changed: 1 } });
+    await shop.ingest();
+    expect(await shop.sql('SELECT id FROM das_shop.orders WHERE _deleted')).toEqual([[1]]);
     expect(await shop.current()).toEqual(idsOf(shop.service.rows));
   });
 
@@ -118,6 +127,7 @@ describe('exit 5, with nothing promoted or deleted', () => {
   });
   test.each([
     ['fewer rows than $count', { count: (rows) => rows + 2 }, /13 records, but its pages give only 11/],
+    ['fewer rows than /$count', { count: (rows) => rows + 2, ignores: ['$count'], countsApart: true }, /13 records/],
     ['truncation with no way on', { pageSize: 3, links: 'none', ignores: ['$filter', '$skip'] }, /give only 3/],
     ['a repeated next link', later(({ url }) => ({ value: [], '@odata.nextLink': url })), /a second time/],
     ['a login page', later(() => reply(200, '<html>Sign in</html>')), /HTML/],

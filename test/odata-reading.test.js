@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { reply } from './support/http-server.js';
 import { odataShop } from './support/odata-service.js';
+import { project } from './support/project.js';
 
 const GUID = 'f8fbb2d5-f683-f011-a6f5-000d3a4b6d9d';
 const text = (columns) => columns.map((column) => `${column}::VARCHAR`).join();
@@ -103,6 +105,54 @@ describe('a bootstrapped contract loads, unedited', () => {
   });
 });
 
+test('Graph is asked for every field by name, less those that it refuses', async () => {
+  const shop = await odataShop({
+    namespace: 'microsoft.graph',
+    properties: { Id: 'String', aboutMe: 'String', department: 'String', mail: 'String' },
+    rows: [{ Id: 'a', department: 'Sales', mail: null }],
+    refuses: [/aboutMe/],
+    before: ({ path, query }) => (path.endsWith('Orders') && !query.$select ? { value: [{ Id: 'a' }] } : undefined),
+  });
+  const { resources } = await shop.ingest();
+  expect(resources[0].notices).toContainEqual(expect.stringMatching(/will not list these fields.*: aboutMe$/));
+  expect(await shop.current('id, department')).toEqual([['a', 'Sales']]);
+});
+
+test("Business Central's company can end the endpoint, or start the entity set", async () => {
+  const { url, requests } = await odataShop({ properties: { Id: 'Int32' }, rows: [{ Id: 1 }], bootstrap: false });
+  for (const [endpoint, entity_set] of [
+    ["/Company('A B')", 'Orders'],
+    ['', "Company('A B')/orders"],
+  ]) {
+    const shop = project({ url: `${url}/svc${endpoint}`, type: 'odata' });
+    shop.contract('orders', { id: 'integer' }, { spec_ref: { entity_set } });
+    requests.length = 0;
+    expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { new: 1 } });
+    expect([...new Set(requests.map(({ path }) => path))]).toEqual(['/svc/$metadata', "/svc/Company('A%20B')/Orders"]);
+  }
+});
+
+test("Business One's session may expire between pages of 20, and no secret is kept or shown", async () => {
+  const rows = Array.from({ length: 50 }, (_, index) => ({ Id: index }));
+  const env = { SHOP__USERNAME: 'manager', SHOP__PASSWORD: 'p@ss:/#$%word', SHOP__COMPANY_DB: 'SBODEMO' };
+  let [logins, session] = [0];
+  const before = ({ path, query, headers, body }) => {
+    if (path.endsWith('/Login') && JSON.parse(body).Password === env.SHOP__PASSWORD) {
+      session = `B1SESSION=secret-session-${++logins}`;
+      return reply(200, {}, { 'set-cookie': session });
+    }
+    if (query.$skiptoken === '20' && logins === 2) session = undefined;
+    return session && headers.cookie === session ? undefined : reply(401, `no session ${headers.cookie}`);
+  };
+  const options = { version: 3, pageSize: 20, refuses: ['$filter'], source: { auth: 'cookie', env } };
+  const shop = await odataShop({ properties: { Id: 'Int32' }, rows, before, ...options });
+  const report = await shop.ingest();
+  expect([report.exitCode, report.counts.new, logins]).toEqual([0, 50, 3]);
+  expect(shop.requests.find(({ query }) => query.$skiptoken).headers.prefer).toBe('odata.maxpagesize=1000');
+  const written = [JSON.stringify(report), landed(shop), shop.read('contracts/shop/orders.odcs.yaml')];
+  expect(written.join()).not.toMatch(/secret-session|p@ss/);
+});
+
 describe('a cursor', () => {
   const stamped = (type, stamps, options) =>
     odataShop({
@@ -161,6 +211,13 @@ describe('a cursor', () => {
     const shop = await stamped('DateTimeOffset', DAYS, { properties });
     await shop.ingest();
     expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { landed: 1 } });
+  });
+
+  test('will not start at das.initial where that loses the rows with no stamp', async () => {
+    const contract = { cursor: 'changed', initial: '2024-01-15' };
+    const shop = await stamped('DateTimeOffset', [...DAYS, null], { contract, refuses: [/null/] });
+    const help = expect.stringContaining('das.filter: Changed ge 2024-01-15T00:00:00Z');
+    expect(await shop.ingest()).toMatchObject({ exitCode: 5, problems: [{ help }] });
   });
 
   test('starts at das.initial, and sweeps no keys under das.deletes: ignore', async () => {

@@ -129,7 +129,9 @@ function answer(service, { path, query: asked }) {
   let rows = query.$filter ? service.rows.filter(predicate(query.$filter, Math.floor(version))) : [...service.rows];
   for (const [name, direction] of (query.$orderby?.split(',') ?? []).map((term) => term.split(' ')).reverse())
     rows.sort((a, b) => (compare(a[name], b[name]) || (b[name] === null) - (a[name] === null)) * (direction ? -1 : 1));
-  const total = query.$count || query.$inlinecount ? (service.count?.(rows.length) ?? rows.length) : undefined;
+  const count = service.count?.(rows.length) ?? rows.length;
+  if (path.endsWith('/$count')) return service.countsApart ? reply(200, String(count)) : reply(404);
+  const total = query.$count || query.$inlinecount ? count : undefined;
   const [skip, top] = [Number(query.$skip ?? 0), Number(query.$top ?? Infinity)];
   rows = rows.slice(skip, skip + top);
   const token = query.$skiptoken;

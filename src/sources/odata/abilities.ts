@@ -6,6 +6,9 @@ import type { PagingKey } from './paging-key.ts';
 export interface Abilities {
   /** The options that it takes, of those that every read would like. */
   granted: Pick<QueryOptions, 'top' | 'count' | 'select' | 'orderBy'>;
+  /** It gives a total in the page, or at the set's `/$count`. */
+  counts?: 'inline' | 'apart';
+  total?: number;
   /** It sorts as it is told. */
   sorts: boolean;
   /** It can go on after a given key. */
@@ -17,9 +20,11 @@ export interface Abilities {
 /** Asks for a few keys, in a few ways. A refused `filter` is an error. */
 export async function probe(feed: Feed, key: PagingKey, filter: string[]): Promise<Abilities> {
   const { granted, head } = await negotiate(feed, key, filter);
-  const unable = { granted, head, sorts: false, seeks: false };
-  const { records, next, total = Infinity } = head;
-  const isWhole = !next && records.count >= total;
+  const { records, next } = head;
+  const total = head.total ?? (await feed.count(filter));
+  const counts = head.total === undefined ? (total === undefined ? undefined : 'apart') : 'inline';
+  const unable: Abilities = { granted, head, counts, total, sorts: false, seeks: false };
+  const isWhole = !next && records.count >= (total ?? Infinity);
   if (isWhole || records.count < 2 || !granted.orderBy) return unable;
 
   const one = { ...granted, top: granted.top && 1, count: false };
@@ -29,9 +34,8 @@ export async function probe(feed: Feed, key: PagingKey, filter: string[]): Promi
   // A null key sorts first or last, and no comparison finds it.
   if (after === undefined || key.after(last.records, 0) === undefined) return { ...unable, sorts: true };
   const second = await feed.attempt({ ...one, filter: [...filter, after] });
-  const seeks =
-    Boolean(second?.records.count) && key.identity(second?.records ?? records, 0) === key.identity(records, 1);
-  return { granted, head, sorts: true, seeks };
+  const seeks = second !== undefined && key.identity(second.records, 0) === key.identity(records, 1);
+  return { ...unable, sorts: true, seeks };
 }
 
 export function descending({ names }: PagingKey): string[] {

@@ -1,55 +1,53 @@
 import type { Cursor } from '../../model/contract.ts';
 import { failure } from '../../model/problem.ts';
 import { lowerBound, Watermark, WESTMOST_MS } from '../http/watermark.ts';
+import type { Feed } from './feed.ts';
 import { linkedPages } from './linked-pages.ts';
 import { literal } from './literal.ts';
 import type { Property } from './metadata/property.ts';
-import type { Version } from './metadata/schemas.ts';
 import type { Page } from './page.ts';
-import { narrowed, type Scan } from './scan.ts';
+import { countOf, narrowed, type Scan } from './scan.ts';
 
 const CURSOR_TYPE = /^Edm\.(Date(Time(Offset)?)?|S?Byte|Int\d+|Decimal|Double|Single)$/;
 
 /** A contract's cursor, as conditions in `$filter`. */
 export class CursorFilter {
+  readonly #feed: Feed;
   readonly #cursor: Cursor;
   readonly #property: Property;
-  readonly #version: Version;
 
-  constructor(cursor: Cursor, property: Property, version: Version) {
+  constructor(feed: Feed, cursor: Cursor, property: Property) {
+    this.#feed = feed;
     this.#cursor = cursor;
     this.#property = property;
-    this.#version = version;
     if (property.isCollection || !CURSOR_TYPE.test(property.type)) throw this.#misfit();
   }
 
-  /** The rows from `das.initial` on, and those with no stamp, unless the service cannot look for those. */
-  async initial(accepts: (condition: string) => Promise<boolean>): Promise<string[]> {
-    const { initial } = this.#cursor;
-    if (initial === undefined) return [];
-    const since = this.#comparison('ge', initial);
-    return [(await accepts(this.#orNull(since))) ? this.#orNull(since) : since];
+  /** The condition for `das.initial`, if that is set. */
+  async initial(scan: Scan): Promise<string | undefined> {
+    const { initial, column } = this.#cursor;
+    if (initial === undefined) return undefined;
+    const condition = await this.#since(scan, initial);
+    if (condition) return condition;
+    throw failure(
+      'sourceFailed',
+      `the service cannot be asked for the rows from das.initial on with those whose ${this.#property.name} is null`,
+      {
+        place: column.place,
+        help: `take das.initial out; to leave those rows out too, set das.filter: ${this.#comparison('ge', initial)}`,
+      },
+    );
   }
 
   /** The rows that may have changed since the watermark. Undefined if the service cannot be asked for all of them. */
-  async changes(scan: Scan, watermark: string): Promise<string | undefined> {
-    const { feed, filter, abilities } = scan;
-    const ask = (condition: string) => feed.attempt({ ...abilities.granted, filter: [...filter, condition] });
-    const bound = lowerBound(this.#cursor, watermark);
-    const since = this.#comparison('ge', bound);
-    if (await ask(this.#orNull(since))) return this.#orNull(since);
-    // Some cannot compare with null. Their counts can still show that every row has a stamp.
-    const [later, earlier] = [(await ask(since))?.total, (await ask(this.#comparison('lt', bound)))?.total];
-    return later !== undefined && earlier !== undefined && later + earlier >= (abilities.head.total ?? Infinity)
-      ? since
-      : undefined;
+  changes(scan: Scan, watermark: string): Promise<string | undefined> {
+    return this.#since(scan, lowerBound(this.#cursor, watermark));
   }
 
   /** It is taken before any row is read, so a row that changes during the read has a later stamp, and comes again. */
   async watermark(scan: Scan, from: string | undefined): Promise<string | undefined> {
-    const { feed, abilities } = scan;
     const { name, type } = this.#property;
-    const began = feed.client.serverTime(Date.now());
+    const began = this.#feed.client.serverTime(Date.now());
     const watermark = new Watermark(from, () => began);
     const see = ({ records }: Page) => {
       for (let index = 0; index < records.count; index++) watermark.see(records.field(index, name) ?? '');
@@ -57,24 +55,27 @@ export class CursorFilter {
     const latest = new Date(began - (type === 'Edm.DateTimeOffset' ? 0 : WESTMOST_MS)).toISOString();
     const isReal = type.startsWith('Edm.Date') ? this.#comparison('le', `${latest.slice(0, 19)}Z`) : `${name} ne null`;
     const stamps = narrowed(scan, [name]);
-    const top = { select: stamps.select, filter: [...scan.filter, isReal], orderBy: [`${name} desc`], top: 1 };
-    const page = abilities.sorts ? await feed.attempt(top) : undefined;
+    const highest = { select: stamps.select, filter: [...scan.filter, isReal], orderBy: [`${name} desc`], top: 1 };
+    const page = scan.abilities.sorts ? await this.#feed.attempt(highest) : undefined;
     if (page) see(page);
     else for await (const each of linkedPages(stamps)) see(each);
     return watermark.value;
   }
 
-  #orNull(condition: string): string {
-    return `${condition} or ${this.#property.name} eq null`;
+  async #since(scan: Scan, bound: string): Promise<string | undefined> {
+    const { filter, abilities } = scan;
+    const since = this.#comparison('ge', bound);
+    const orNull = `${since} or ${this.#property.name} eq null`;
+    if (await this.#feed.attempt({ ...abilities.granted, count: false, filter: [...filter, orNull] })) return orNull;
+    // Some cannot compare with null. Their counts can still show that every row has a stamp.
+    const count = async (...more: string[]) => (await countOf({ ...scan, filter: [...filter, ...more] })) ?? NaN;
+    return (await count(since)) + (await count(this.#comparison('lt', bound))) === (await count()) ? since : undefined;
   }
 
   #comparison(operator: string, text: string): string {
     // SAP refuses a time of day for what it holds as a date.
-    const value = literal(
-      this.#property,
-      this.#cursor.column.type.kind === 'date' ? text.slice(0, 10) : text,
-      this.#version,
-    );
+    const isDate = this.#cursor.column.type.kind === 'date';
+    const value = literal(this.#property, isDate ? text.slice(0, 10) : text, this.#feed.version);
     if (value === undefined) throw this.#misfit();
     return `${this.#property.name} ${operator} ${value}`;
   }

@@ -9,7 +9,6 @@ import type { Property } from './metadata/property.ts';
 import { referencesOf } from './metadata/references.ts';
 import type { Schemas } from './metadata/schemas.ts';
 import { wordingOf } from './metadata/wording.ts';
-import { vendorOf } from './vendors.ts';
 
 const SPARSE = { 'das.sparse': true };
 
@@ -40,11 +39,11 @@ function fieldOf(schemas: Schemas, property: Property, isKey: boolean): FieldFac
 }
 
 /** Only the key is required: SAP sends null for an initial date that it declares `Nullable="false"`, and others do too. */
-function ownField(schemas: Schemas, property: Property, { key, type }: Entity): FieldFacts {
+function ownField(schemas: Schemas, property: Property, { key }: Entity): FieldFacts {
   const isKey = key.includes(property);
   const field = fieldOf(schemas, property, isKey);
-  const mayBeUnsent = vendorOf(type).sendsSomeFields || property.facets.visible === 'false';
-  return !isKey && mayBeUnsent ? { ...field, properties: { ...field.properties, ...SPARSE } } : field;
+  const isUnsent = !isKey && property.facets.visible === 'false';
+  return isUnsent ? { ...field, properties: { ...field.properties, ...SPARSE } } : field;
 }
 
 /** A set holds entities of derived types too. Where two of those type one name differently, text holds both. */

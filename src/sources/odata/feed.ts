@@ -1,8 +1,8 @@
 import type { HttpClient } from '../http/client.ts';
 import { type HttpRequest, type HttpResponse, isSuccess } from '../http/message.ts';
-import type { Query } from '../http/query.ts';
+import { type Query, withQuery } from '../http/query.ts';
 import type { Version } from './metadata/schemas.ts';
-import { type Page, pageOf } from './page.ts';
+import { countIn, type Page, pageOf } from './page.ts';
 
 /** How services say that they do not take a query option. SAP Gateway says it with 500. */
 const REFUSALS = [400, 405, 414, 422, 500, 501];
@@ -23,6 +23,8 @@ export interface FeedSettings {
   version: Version;
   pageSize: number;
   params?: Query;
+  /** A count of this many says only that there are no fewer. */
+  countsUpTo?: number;
 }
 
 /** The requests for one entity set, in its version's spelling. */
@@ -30,14 +32,16 @@ export class Feed {
   readonly client: HttpClient;
   readonly version: Version;
   readonly pageSize: number;
-  readonly url: URL;
+  readonly #url: URL;
+  readonly #countsUpTo: number;
   readonly #headers: Record<string, string>;
 
-  constructor(client: HttpClient, { path, version, pageSize, params }: FeedSettings) {
+  constructor(client: HttpClient, { path, version, pageSize, params, countsUpTo = Infinity }: FeedSettings) {
     this.client = client;
     this.version = version;
     this.pageSize = pageSize;
-    this.url = client.url(path, params);
+    this.#url = client.url(path, params);
+    this.#countsUpTo = countsUpTo;
     this.#headers = {
       // Without it, a service that is written in JavaScript rounds its own long numbers.
       accept: version === 4 ? 'application/json;IEEE754Compatible=true' : 'application/json',
@@ -57,7 +61,7 @@ export class Feed {
       $skip: skip,
       ...(count && (this.version === 4 ? { $count: true } : { $inlinecount: 'allpages' })),
     };
-    return this.follow(this.client.url(this.url.href, query));
+    return this.follow(withQuery(this.#url, query));
   }
 
   /** For a later page, where there is another way to go on if the service refuses it. */
@@ -70,7 +74,8 @@ export class Feed {
   }
 
   page(response: HttpResponse): Page {
-    return pageOf(this.client, response);
+    const page = pageOf(this.client, response);
+    return { ...page, total: this.#believed(page.total) };
   }
 
   async fetch(request: HttpRequest): Promise<Page> {
@@ -78,8 +83,21 @@ export class Feed {
   }
 
   /** The first page, or undefined if the service refuses the options. */
-  async attempt(options: QueryOptions): Promise<Page | undefined> {
-    const response = await this.client.request({ ...this.request(options), tolerate: REFUSALS });
+  async attempt(options: QueryOptions, refusals = REFUSALS): Promise<Page | undefined> {
+    const response = await this.client.request({ ...this.request(options), tolerate: refusals });
     return isSuccess(response) ? this.page(response) : undefined;
+  }
+
+  /** By the set's `/$count`, which some offer in place of a count in the page. */
+  async count(filter: string[]): Promise<number | undefined> {
+    const { url, headers } = this.request({ filter });
+    url.pathname += '/$count';
+    const tolerate = [...REFUSALS, 403, 404, 406, 415];
+    const response = await this.client.request({ url, headers: { ...headers, accept: 'text/plain' }, tolerate });
+    return this.#believed(isSuccess(response) ? countIn(response.body.toString().trim()) : undefined);
+  }
+
+  #believed(count: number | undefined): number | undefined {
+    return count === this.#countsUpTo ? undefined : count;
   }
 }

@@ -1,7 +1,7 @@
 import { isSuccess } from '../http/message.ts';
 import { pages } from '../http/pages.ts';
 import type { Page } from './page.ts';
-import { optionsOf, type Scan } from './scan.ts';
+import { countApart, optionsOf, type Scan } from './scan.ts';
 
 /**
  * The service's own pages. Where they end too soon, it goes on by `$skip`. In the end it gives false if any
@@ -12,7 +12,7 @@ export async function* linkedPages(scan: Scan): AsyncGenerator<Page, boolean> {
   const options = optionsOf(scan);
   const firstOf = ({ records }: Page) => (key.names.length ? key.identity(records, 0) : String(records.record(0)));
   let opening: string | undefined;
-  let total: number | undefined;
+  let total = await countApart(scan);
   let rows = 0;
   let isByKey = true;
 
@@ -30,7 +30,7 @@ export async function* linkedPages(scan: Scan): AsyncGenerator<Page, boolean> {
     if (rows === 0 || rows >= (total ?? Infinity)) return { page };
     return { page, next: feed.hopeful({ ...options, count: false, skip: rows }) };
   });
-  for await (const page of walk) if (page) yield page;
+  for await (const page of walk) if (page) yield { ...page, total };
   return isByKey;
 }
 

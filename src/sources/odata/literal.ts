@@ -19,7 +19,7 @@ export function literal({ type }: Pick<Property, 'type'>, text: string, version:
   const tagged = (tag: string, value?: string) => value && (version === 4 ? value : tag + quoted(value));
   switch (type) {
     case 'Edm.String':
-      return quoted(text);
+      return /\p{Surrogate}/u.test(text) ? undefined : quoted(text);
     case 'Edm.Boolean':
       return fitting(/^(true|false)$/);
     case 'Edm.Guid':

@@ -31,6 +31,10 @@ export function pageOf(client: HttpClient, response: HttpResponse): Page {
     url,
     records,
     next: link === undefined ? undefined : client.link(String(link), url),
-    total: /^\d+$/.test(count) ? Number(count) : undefined,
+    total: countIn(count),
   };
+}
+
+export function countIn(text: string): number | undefined {
+  return /^\d+$/.test(text) ? Number(text) : undefined;
 }

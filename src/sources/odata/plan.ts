@@ -1,5 +1,5 @@
 import type { Slice } from '../../model/load.ts';
-import type { Extraction, ReadRequest } from '../../model/source.ts';
+import type { Batch, Extraction, ReadRequest } from '../../model/source.ts';
 import { hasMoved } from '../http/confirm.ts';
 import { RecordWriter } from '../records/record-writer.ts';
 import { controlOptions } from './control-information.ts';
@@ -20,64 +20,51 @@ interface Bounds {
 /** Paging by key fell short. The slice is read again, by the service's own pages. */
 class KeysFailed extends Error {}
 
-export async function plan(
-  { scan: whole, binding, cursor, declared }: Survey,
-  request: ReadRequest,
-): Promise<Extraction> {
+export async function plan(survey: Survey, request: ReadRequest): Promise<Extraction> {
+  const { whole, changed, binding, cursor, declared, notices } = survey;
   const { contract, fates, unfinished } = request;
-  const changes = request.watermark === undefined ? undefined : await cursor?.changes(whole, request.watermark);
-  const from = changes === undefined ? undefined : request.watermark;
-  const wanted = changes === undefined ? whole : { ...whole, filter: [...whole.filter, changes] };
-  const sweeps = changes !== undefined && contract.deletes === 'track';
+  const sweeps = changed !== undefined && contract.deletes === 'track';
   const keyFields = sweeps ? contract.key.map((column) => binding.require(column).name) : [];
-
-  const cut = async (): Promise<Slice[]> => {
-    const watermark = await cursor?.watermark(wanted, request.watermark);
-    // Bounds are stored, and must not show a key that does not land as it is.
-    const isOpen = fates(declared, false).every(
-      (fate, index) => fate === 'keep' || !whole.key.names.includes(declared[index] ?? ''),
-    );
-    const rangesOf = (scan: Scan) => (isOpen ? keyRanges(scan, whole.abilities.head.total) : [[]]);
-    // Keys come first, or each row that is inserted during the read would pass for one that the cursor missed.
-    return [
-      ...(sweeps ? slicesOf('keys', await rangesOf(whole), watermark) : []),
-      ...slicesOf('rows', await rangesOf(wanted), watermark),
-    ];
-  };
   const canResume = whole.abilities.seeks && unfinished?.some(({ keysOnly }) => keysOnly) === sweeps;
-  const slices = (canResume && unfinished) || (await cut());
-
   const byLinks = new Set<string>();
+
+  const read = async ({ name, keysOnly, bounds }: Slice, emit: (batch: Batch) => Promise<void>) => {
+    const { range, watermark } = bounds as Bounds;
+    const base = keysOnly ? narrowed(whole, keyFields) : (changed ?? whole);
+    const scan = { ...base, filter: [...base.filter, ...range] };
+    const options = controlOptions(contract, fates, scan.feed.version);
+    const writer = new RecordWriter({ ...options, declared, only: keysOnly ? keyFields : undefined }, emit);
+    const write = async (page: Page) => writer.writePage(await withNestedPages(scan.feed, page));
+    const byKey = scan.abilities.seeks && !byLinks.has(name);
+    if (byKey && !(await readByKey(scan, write))) {
+      byLinks.add(name);
+      throw new KeysFailed();
+    }
+    const verdict = byKey ? {} : await readByLinks(scan, contract.key, write);
+    const from = changed && request.watermark;
+    return { ...(await writer.finish()), ...verdict, cursor: cursor && !keysOnly ? { from, watermark } : undefined };
+  };
+
   return {
-    scope: changes === undefined ? 'complete' : 'changes',
-    slices,
-    notices:
-      request.watermark !== from
-        ? ['the service cannot be asked for the changed rows alone, so every row was read']
-        : [],
+    scope: changed ? 'changes' : 'complete',
+    slices: (canResume && unfinished) || (await freshSlices(survey, request, sweeps)),
+    notices,
+    read,
     mayRetry: (error) => error instanceof KeysFailed || hasMoved(error),
-    async read({ name, keysOnly, bounds }, emit) {
-      const { range, watermark } = bounds as Bounds;
-      const base = keysOnly ? narrowed(whole, keyFields) : wanted;
-      const scan = { ...base, filter: [...base.filter, ...range] };
-      const options = controlOptions(contract, fates, scan.feed.version);
-      const writer = new RecordWriter({ ...options, declared, only: keysOnly ? keyFields : undefined }, emit);
-      const write = async (page: Page) => writer.writePage(await withNestedPages(scan.feed, page));
-      const byKey = scan.abilities.seeks && !byLinks.has(name);
-      if (byKey && !(await readByKey(scan, write))) {
-        byLinks.add(name);
-        throw new KeysFailed();
-      }
-      const verdict = byKey ? {} : await readByLinks(scan, contract.key, write);
-      return { ...(await writer.finish()), ...verdict, cursor: cursor && !keysOnly ? { from, watermark } : undefined };
-    },
   };
 }
 
-function slicesOf(kind: 'keys' | 'rows', ranges: string[][], watermark: string | undefined): Slice[] {
-  return ranges.map((range, index) => ({
-    name: ranges.length > 1 ? `${kind}-${index + 1}` : kind,
-    ...(kind === 'keys' && { keysOnly: true }),
-    bounds: { range, watermark } satisfies Bounds,
-  }));
+async function freshSlices({ whole, changed, cursor, declared }: Survey, request: ReadRequest, sweeps: boolean) {
+  const watermark = await cursor?.watermark(changed ?? whole, request.watermark);
+  const fated = request.fates(declared, false);
+  // Bounds are stored, and must not show a key that is masked or excluded.
+  const mayCut = whole.key.names.every((name) => fated[declared.indexOf(name)] === 'keep');
+  const slicesOf = async (kind: 'keys' | 'rows', scan: Scan): Promise<Slice[]> =>
+    (mayCut ? await keyRanges(scan) : [[]]).map((range, index, { length }) => ({
+      name: length > 1 ? `${kind}-${index + 1}` : kind,
+      ...(kind === 'keys' && { keysOnly: true }),
+      bounds: { range, watermark } satisfies Bounds,
+    }));
+  // Keys come first, or each row that is inserted during the read would pass for one that the cursor missed.
+  return [...(sweeps ? await slicesOf('keys', whole) : []), ...(await slicesOf('rows', changed ?? whole))];
 }

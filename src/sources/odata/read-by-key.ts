@@ -1,7 +1,7 @@
 import { isSuccess } from '../http/message.ts';
 import { pages } from '../http/pages.ts';
 import type { Page } from './page.ts';
-import { narrowed, optionsOf, type Scan } from './scan.ts';
+import { countApart, countOf, optionsOf, type Scan } from './scan.ts';
 
 /**
  * Asks for each page by the last key of the one before, so that no change to other rows can hide one. The service's
@@ -10,7 +10,7 @@ import { narrowed, optionsOf, type Scan } from './scan.ts';
 export async function readByKey(scan: Scan, write: (page: Page) => Promise<void>): Promise<boolean> {
   const { feed, key, filter, abilities } = scan;
   const options = { ...optionsOf(scan), top: abilities.granted.top && feed.pageSize };
-  let total: number | undefined;
+  let total = await countApart(scan);
   let rows = 0;
   let position: string | undefined;
   let isStuck = false;
@@ -20,7 +20,7 @@ export async function readByKey(scan: Scan, write: (page: Page) => Promise<void>
     if (isStuck) return { page: undefined };
     const page = feed.page(response);
     const { records, next } = page;
-    total ??= rows === 0 ? page.total : undefined;
+    if (rows === 0) total ??= page.total;
     rows += records.count;
     if (records.count === 0) return { page, next: next && feed.follow(next) };
     // A count can be capped, and a page cut short, so only the two together show the end.
@@ -33,8 +33,8 @@ export async function readByKey(scan: Scan, write: (page: Page) => Promise<void>
   });
   for await (const page of walk) if (page) await write(page);
   if (isStuck) return false;
-  if (total === undefined || rows >= total) return true;
-  // Rows that were deleted meanwhile are rightly missing.
-  const recount = await feed.attempt({ ...optionsOf(narrowed(scan)), top: abilities.granted.top });
-  return rows >= (recount?.total ?? total);
+  if (total === undefined || rows === total) return true;
+  // Only rows that came or went meanwhile excuse a difference. Too many can be repeats that stand in for missing ones.
+  const now = (await countOf(scan)) ?? total;
+  return Math.min(total, now) <= rows && rows <= Math.max(total, now);
 }

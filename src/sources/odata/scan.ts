@@ -22,3 +22,14 @@ export function narrowed(scan: Scan, fields: string[] = []): Scan {
   const { select } = scan.abilities.granted;
   return { ...scan, select: select && [...new Set([...select, ...fields])], expand: undefined };
 }
+
+/** How many entities the service says that the scan has now. */
+export async function countOf({ feed, filter, abilities }: Scan): Promise<number | undefined> {
+  if (abilities.counts === 'apart') return feed.count(filter);
+  return abilities.counts && (await feed.attempt({ ...abilities.granted, filter }))?.total;
+}
+
+/** The count, where the scan's first page will not bring it. */
+export async function countApart(scan: Scan): Promise<number | undefined> {
+  return scan.abilities.counts === 'apart' ? countOf(scan) : undefined;
+}

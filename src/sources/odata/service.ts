@@ -31,7 +31,7 @@ export class Service {
   }
 
   /** Whether `_source.yml` gives this query parameter. */
-  sets(parameter: string): boolean {
+  hasParameter(parameter: string): boolean {
     return parameter in (this.settings.params ?? {}) || new URL(this.settings.endpoint).searchParams.has(parameter);
   }
 
@@ -46,6 +46,8 @@ export class Service {
 
   async #fetchMetadata(): Promise<Metadata> {
     const url = this.client.url(this.settings.spec?.metadata_url ?? '$metadata');
+    // Business Central's addresses often end in a company, and its $metadata is above that.
+    url.pathname = url.pathname.replace(/\/compan(y|ies)\([^/]*\)(?=\/\$metadata$)/i, '');
     const { body } = await this.client.request({ url, headers: { accept: 'application/xml' } });
     return metadataOf(body, this.#context.redact(url.href));
   }

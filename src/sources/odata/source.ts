@@ -6,6 +6,7 @@ import { describeSet } from './describe.ts';
 import { children, nameOf } from './metadata/element.ts';
 import { findSet } from './metadata/entity-set.ts';
 import { plan } from './plan.ts';
+import { countOf } from './scan.ts';
 import { type Metadata, Service, savedMetadata } from './service.ts';
 import { survey } from './survey.ts';
 import { vendorOf } from './vendors.ts';
@@ -46,8 +47,11 @@ function open(context: SourceContext): Source {
     reach: () => service.metadata(),
     discover: async (options = {}) =>
       discovered(await (options.spec ? savedMetadata(options.spec) : service.metadata()), options),
-    estimate: async ({ contract }) => ({ rows: (await survey(service, contract)).scan.abilities.head.total }),
-    plan: async (request) => plan(await survey(service, request.contract), request),
+    async estimate(request) {
+      const { whole, changed } = await survey(service, request);
+      return { rows: changed ? await countOf(changed) : whole.abilities.total };
+    },
+    plan: async (request) => plan(await survey(service, request), request),
     notices: async () => service.notices,
     close: () => service.close(),
   };

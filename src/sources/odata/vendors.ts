@@ -1,3 +1,4 @@
+import type { Entity } from './metadata/entity-set.ts';
 import type { Definition } from './metadata/schemas.ts';
 
 /** Where a product's services differ from what their `$metadata` says. */
@@ -6,6 +7,8 @@ export interface Vendor {
   notice?: string;
   /** For every read, unless `_source.yml` sets them. */
   params?: Record<string, string>;
+  /** It counts no further. */
+  countsUpTo?: number;
   /** An `Edm.DateTimeOffset` is the company's own date or time, sent with `Z` or with no offset at all. */
   stampsAreLocal?: boolean;
   /** A property that is marked `sap:display-format="Date"` may still have a time. */
@@ -28,19 +31,18 @@ const BY_NAMESPACE: [RegExp, Vendor][] = [
     /^(Microsoft\.)?NAV\./,
     {
       notice:
-        'Business Central wants a company: set params: { company: <its id or name> } in _source.yml. It gives document lines only through their document: use expand in das.spec_ref',
+        'Business Central wants a company: unless the endpoint ends in one, set params: { company: <its id> } in _source.yml. It gives document lines only through their document: use expand in das.spec_ref',
     },
   ],
-  [
-    /^microsoft\.graph\./,
-    {
-      sendsSomeFields: true,
-      notice:
-        'Microsoft Graph sends only some fields unless it is asked, and the other columns stay NULL: keep the columns that you want, and set das.land: contract',
-    },
-  ],
+  [/^Microsoft\.Dynamics\.CRM\./, { countsUpTo: 5000 }],
+  [/^microsoft\.graph\./, { sendsSomeFields: true }],
 ];
 
 export function vendorOf({ fullName }: Definition): Vendor {
   return BY_NAMESPACE.find(([namespace]) => namespace.test(fullName))?.[1] ?? {};
+}
+
+/** Whether each field must be asked for by name. That would leave out the fields of derived types, which come unasked. */
+export function hidesFields({ type, derived }: Entity): boolean {
+  return vendorOf(type).sendsSomeFields === true && derived.length === 0;
 }
