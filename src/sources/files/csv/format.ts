@@ -34,7 +34,7 @@ export const format: FileFormat = {
         origin: 'file',
         header: fields.length > 1 && headerBytes.length > 0 ? withoutLineEnd(headerBytes) : undefined,
         context: file.contextOf(),
-        isUnusual: (input, start, line) => asides.leavesOut(line) || isSuspect(input, start),
+        isUnusual: (input, start, line) => asides.leavesOut(line) || (!asides.isAudited && isSuspect(input, start)),
       };
       const leavesOut: Transcoding['leavesOut'] = (cells, line) =>
         asides.needsAudit({ cells, line }) ? asides.audit().then(() => asides.leavesOut(line)) : asides.leavesOut(line);

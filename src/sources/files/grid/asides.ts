@@ -44,10 +44,10 @@ export class Asides {
   readonly anchors: number[];
   /** From this line on, nothing is data. */
   footerLine = Number.POSITIVE_INFINITY;
+  isAudited = false;
   readonly #grid: Grid;
   readonly #table: Table;
   readonly #width: number;
-  #isAudited = false;
   #lines = new Set<number>();
 
   constructor(grid: Grid, table: Table, width: number) {
@@ -62,7 +62,7 @@ export class Asides {
 
   /** If so, `audit` must be awaited before `leavesOut` is asked about the row. */
   needsAudit({ cells }: GridRow): boolean {
-    return !this.#isAudited && this.#width > 1 && mayBeAside(cells, this.anchors) && this.#isSuspect(trimmed(cells));
+    return !this.isAudited && this.#width > 1 && mayBeAside(cells, this.anchors) && this.#isSuspect(trimmed(cells));
   }
 
   leavesOut(line: number): boolean {
@@ -70,7 +70,7 @@ export class Asides {
   }
 
   async audit(): Promise<void> {
-    this.#isAudited = true;
+    this.isAudited = true;
     const totals = new Totals(this.#width, this.#table.body);
     let notes: number[] = [];
     let lastLine = 0;

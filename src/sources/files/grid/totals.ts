@@ -79,16 +79,17 @@ export class Totals {
   }
 
   observe(cells: string[], line: number, label: Label | undefined): void {
-    if (label) this.#weigh(cells, line, label);
+    const isHollow =
+      label !== undefined && this.#now.rows > 0 && this.#hasGap.some((hasGap, index) => !hasGap && !cells[index]);
+    if (label && (isHollow || label !== 'none')) this.#weigh(cells, { line, label, isHollow, summed: 0 });
     else this.#add(cells);
   }
 
-  #weigh(cells: string[], line: number, label: Label): void {
-    const isHollow = this.#now.rows > 0 && this.#hasGap.some((hasGap, index) => !hasGap && !cells[index]);
-    const claim = { line, label, isHollow, summed: 0 };
+  #weigh(cells: string[], claim: Claim): void {
+    const { label } = claim;
     this.claims.push(claim);
     const start = this.#marks.findLast((mark) => this.#addsUp(claim, cells, mark));
-    if (start && (isHollow || label !== 'none')) claim.summed = this.#now.rows - start.rows;
+    if (start) claim.summed = this.#now.rows - start.rows;
     const isTotal = claim.summed > 0 || saysEnough(claim);
     const isOnTop = this.#now.rows === 0 && label === 'plain';
     // Under a label, an empty cell proves nothing of the records, as this may yet be a total that does not add up.
@@ -103,7 +104,7 @@ export class Totals {
     if (top && this.#now.rows > 2 && this.#addsUp({ ...top.claim, label: 'named' }, top.cells, top.mark))
       top.claim.summed = this.#now.rows - 1;
     const lines = (['sure', 'plain', 'named', 'none'] as const).flatMap((label) => {
-      const claims = this.claims.filter((claim) => claim.label === label && (claim.isHollow || label !== 'none'));
+      const claims = this.claims.filter((claim) => claim.label === label);
       const sums = claims.filter(({ summed }) => summed > 0);
       const isHabit =
         sums.length * 2 >= claims.length &&
