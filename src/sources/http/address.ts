@@ -71,6 +71,17 @@ export class Address {
   isHome(url: URL): boolean {
     return url.origin === this.base.origin;
   }
+
+  /** The next step when a request to another origin has failed. */
+  strayHelp(url: URL): string | undefined {
+    if (this.isHome(url)) return undefined;
+    const isUpgrade =
+      url.hostname === this.base.hostname && url.protocol === 'https:' && this.base.protocol === 'http:';
+    const fix = isUpgrade
+      ? `start the endpoint with ${url.origin}`
+      : `add rewrite: { "${url.origin}": "${this.base.origin}" }`;
+    return `another origin than the endpoint's gets no login; if it is the same service, ${fix} in _source.yml`;
+  }
 }
 
 function webUrl(text: string, base?: URL): URL | undefined {

@@ -1,4 +1,4 @@
-import { type DasError, failure } from '../../model/problem.ts';
+import { failure } from '../../model/problem.ts';
 import type { SourceContext } from '../../model/source.ts';
 import { cookieLogin } from './cookie-login.ts';
 import type { HttpRequest, HttpResponse } from './message.ts';
@@ -31,24 +31,26 @@ export interface Desk {
   notify(notice: string): void;
 }
 
+/** `das source add` leaves these empty in `.env`. A password or a client's secret may really be empty. */
+const NEEDED = ['username', 'token', 'key', 'token_url', 'client_id', 'refresh_token', 'UserName', 'CompanyDB'];
+
 export function loginFor(desk: Desk): Login {
   const { auth = {} } = desk.context.settings;
-  const fixed = (field: string, value: string, credentials: () => Credentials): Login => ({
-    async obtain() {
-      if (value === '') throw emptySetting(desk.context, field);
-      return credentials();
-    },
-  });
+  const fields = Object.entries(auth.type === 'cookie' ? auth.body : auth);
+  const empty = fields.flatMap(([field, value]) => (value === '' && NEEDED.includes(field) ? field : []));
+  const fixed = (credentials: Credentials): Login => ({ obtain: async () => credentials });
+  if (empty.length > 0) {
+    const message = `${empty.join(' and ')} under auth ${empty.length > 1 ? 'are' : 'is'} empty`;
+    const help = "set the source's variables in .env or in the environment";
+    return { obtain: () => Promise.reject(failure('missingVariable', message, { help })) };
+  }
   switch (auth.type) {
     case 'basic':
-      return {
-        ...fixed('username', auth.username, () => ({ headers: basicHeader(desk, auth.username, auth.password) })),
-        sendsPassword: true,
-      };
+      return { ...fixed({ headers: basicHeader(desk, auth.username, auth.password) }), sendsPassword: true };
     case 'bearer':
-      return fixed('token', auth.token, () => ({ headers: { authorization: `Bearer ${auth.token}` } }));
+      return fixed({ headers: { authorization: `Bearer ${auth.token}` } });
     case 'api_key':
-      return fixed('key', auth.key, () =>
+      return fixed(
         auth.in === 'query'
           ? { params: { [auth.name]: auth.key } }
           : { headers: { [auth.name.toLowerCase()]: auth.key } },
@@ -59,12 +61,6 @@ export function loginFor(desk: Desk): Login {
     case 'cookie':
       return cookieLogin(desk, auth);
     default:
-      return { obtain: async () => ({}) };
+      return fixed({});
   }
-}
-
-function emptySetting({ name }: SourceContext, field: string): DasError {
-  return failure('missingVariable', `${name}: ${field} under auth is empty`, {
-    help: 'set its variable in .env or in the environment',
-  });
 }

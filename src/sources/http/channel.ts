@@ -29,7 +29,7 @@ export class Channel {
   }
 
   async send(request: HttpRequest): Promise<HttpResponse> {
-    if (!this.#address.isHome(request.url)) return this.#send(request);
+    if (!this.#address.isHome(request.url)) return this.#send(request, undefined, this.#address.strayHelp(request.url));
     const response = await this.#session.authorized((credentials) => this.#send(request, credentials));
     const offset = Date.parse(header(response, 'date') ?? '') - Date.now();
     if (offset < this.clockOffset) this.clockOffset = offset;
@@ -41,7 +41,7 @@ export class Channel {
     await this.#transport.close();
   }
 
-  async #send(request: HttpRequest, credentials?: Credentials): Promise<HttpResponse> {
+  async #send(request: HttpRequest, credentials?: Credentials, help?: string): Promise<HttpResponse> {
     const { params, headers: custom } = this.#address.isHome(request.url) ? this.#address : { params: {}, headers: {} };
     const lacking = Object.entries(params).filter(([name]) => !request.url.searchParams.has(name));
     const url = withQuery(request.url, { ...Object.fromEntries(lacking), ...credentials?.params });
@@ -55,7 +55,7 @@ export class Channel {
     } catch (error) {
       stopIfAborted(this.#context.signal);
       if (error instanceof DasError || (error instanceof Error && 'path' in error)) throw error;
-      throw unanswered(this.#context, request.url, error);
+      throw unanswered(this.#context, request.url, error, help);
     }
   }
 

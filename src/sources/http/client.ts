@@ -61,8 +61,8 @@ export class HttpClient {
 
   /** The error that `request` throws for a status that is not tolerated. */
   refusal(response: HttpResponse, help?: string): DasError {
-    const stray = `another origin gets no login; if it is the same service, add rewrite: { "${response.url.origin}": "${this.#address.base.origin}" } to _source.yml`;
-    return refused(this.#context, response, help ?? (this.#address.isHome(response.url) ? undefined : stray));
+    const lacksLogin = [401, 403].includes(response.status);
+    return refused(this.#context, response, help ?? (lacksLogin ? this.#address.strayHelp(response.url) : undefined));
   }
 
   async request(first: HttpRequest): Promise<HttpResponse> {

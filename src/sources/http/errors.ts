@@ -13,8 +13,8 @@ const HELP_BY_CODE: [RegExp, string][] = [
   [/ALTNAME/, 'use the host name that the certificate gives'],
   [/SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/, "set ca_file in _source.yml to the PEM file of the server's authority"],
   [/INVALID_ARG/, 'check headers and auth in _source.yml: a header cannot hold a line break'],
-  [/^/, 'check the endpoint in _source.yml, the network and HTTPS_PROXY, then run the same command again'],
 ];
+const CHECK_ADDRESS = 'check the address in _source.yml, the network and HTTPS_PROXY, then run the same command again';
 const HELP_BY_STATUS: Record<number, string> = {
   401: 'check auth in _source.yml, and its values in .env',
   403: 'check that this login may read it',
@@ -32,8 +32,8 @@ export function httpFailure({ redact }: SourceContext, url: URL, what: string, h
   });
 }
 
-export function unanswered(context: SourceContext, url: URL, error: unknown): DasError {
-  const [, help] = HELP_BY_CODE.find(([code]) => code.test(systemCode(error) ?? '')) ?? [];
+export function unanswered(context: SourceContext, url: URL, error: unknown, otherwise = CHECK_ADDRESS): DasError {
+  const [, help = otherwise] = HELP_BY_CODE.find(([code]) => code.test(systemCode(error) ?? '')) ?? [];
   return httpFailure(context, url, `failed: ${messageOf(error).trim()}`, help);
 }
 

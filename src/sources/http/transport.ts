@@ -1,10 +1,7 @@
-import { readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { rootCertificates } from 'node:tls';
 import { promisify } from 'node:util';
 import { brotliDecompress, unzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
-import { failure, messageOf, systemCode } from '../../model/problem.ts';
+import { systemCode } from '../../model/problem.ts';
 import type { SourceContext } from '../../model/source.ts';
 import { type HttpRequest, type HttpResponse, header } from './message.ts';
 
@@ -35,7 +32,7 @@ export class Transport {
     const { timeout = DEFAULT_TIMEOUT, max_response_mb: megabytes = DEFAULT_MAX_MB } = this.#context.settings;
     const limit = Math.floor(megabytes * 2 ** 20);
     const tooLarge = () => coded(TOO_LARGE, `the answer is larger than ${megabytes} MB`);
-    this.#dispatcher ??= connect(this.#context);
+    this.#dispatcher ??= import('./dispatcher.ts').then(({ dispatcherFor }) => dispatcherFor(this.#context));
     const dispatcher = await this.#dispatcher;
     signal?.throwIfAborted();
     const cut = new AbortController();
@@ -80,38 +77,4 @@ export class Transport {
       () => undefined,
     );
   }
-}
-
-async function connect(context: SourceContext): Promise<Dispatcher> {
-  const { EnvHttpProxyAgent } = await import('undici');
-  const variable = (name: string) => context.environment?.[name.toLowerCase()] || context.environment?.[name] || '';
-  const proxy = (name: string) => variable(name).replace(/^(?!\w+:\/\/)(?=.)/, 'http://');
-  const tls = { ca: authorities(context) };
-  try {
-    return new EnvHttpProxyAgent({
-      httpProxy: proxy('HTTP_PROXY'),
-      httpsProxy: proxy('HTTPS_PROXY'),
-      noProxy: variable('NO_PROXY'),
-      // Proxies seldom allow a tunnel to any port but 443.
-      proxyTunnel: false,
-      connect: tls,
-      proxyTls: tls,
-      headersTimeout: 0,
-      bodyTimeout: 0,
-    });
-  } catch (error) {
-    throw failure('badSetting', `HTTPS_PROXY or HTTP_PROXY cannot be used: ${context.redact(messageOf(error))}`, {
-      help: 'write it like http://proxy:8080, with any special character of a password percent-encoded',
-    });
-  }
-}
-
-/** A private authority adds to the public ones, as the token server is often a public one. */
-function authorities({ name, root, settings: { ca_file: file } }: SourceContext): string[] | undefined {
-  if (file === undefined) return undefined;
-  const pem = readFileSync(resolve(root, file), 'utf8');
-  if (pem.includes('-----BEGIN CERTIFICATE-----')) return [...rootCertificates, pem];
-  throw failure('badSetting', `${name}: ca_file ${file} holds no certificate in PEM form`, {
-    help: 'export it as Base-64, or convert it with `openssl x509 -inform der`',
-  });
 }

@@ -14,7 +14,6 @@ export const PAGING_HELP =
 /** What some servers answer to a page past the last. */
 const PAST_THE_END = [400, 404, 416, 422];
 const MOST_EMPTY_PAGES = 1000;
-const NO_SIGNS: Signs = { isLast: false };
 
 export function isPositional(pagination: Pagination | undefined): boolean {
   return pagination?.type === 'offset' || pagination?.type === 'page';
@@ -70,7 +69,7 @@ export class Pager {
         PAGING_HELP,
       );
 
-    const signs = stable ? NO_SIGNS : signsOf(answer);
+    const signs: Signs = stable ? { nextUrl: answer.nextLink, isLast: false } : signsOf(answer);
     const total = asCount(answer.at(total_path)) ?? signs.total;
     // A full first page that equals the total may just have counted itself.
     const isTotalMet = this.#rows === total || this.#pages === signs.pageCount || signs.isLast;
