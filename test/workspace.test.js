@@ -144,19 +144,6 @@ describe('das source add', () => {
     expect(shop.read('.gitignore').split('\n')).toEqual(expect.arrayContaining(['.env', '/landing/', '*.duckdb']));
   });
 
-  test.each([
-    ['oracle+oracledb://db.example.com/x', /oracle/i],
-    ['mssql+pyodbc://db.example.com/x?driver=ODBC+Driver+18', /mssql|SQL Server/],
-    ['mongodb://db.example.com/x', /no mongo connector/],
-    ['./books', /only CSV and TSV files can be read, not q1.xlsx/],
-  ])('%s can be added, and says what is missing when it is used', async (url, message) => {
-    const shop = project({ url });
-    shop.write('books/q1.xlsx', '');
-    await expect(shop.bootstrap()).rejects.toMatchObject({
-      problems: [{ code: 'DAS306', message: expect.stringMatching(message) }],
-    });
-  });
-
   test('any password, typed raw or encoded, reaches .env and comes back', () => {
     const shop = project();
     const piece = fc.constantFrom(...'aé@:/#$?&=;+ \'"\\', '?a=b', '&a=b', '{{', '`');

@@ -35,6 +35,8 @@ export function extraction(service: Service, { contract, watermark, fates }: Rea
     });
     if (hasNull)
       notices.push(`the next read is complete, as no parameter can ask for records with no ${cursor?.column.name}`);
+    if (outcome.unconfirmed)
+      notices.push('the pages kept changing, or gave a key twice, so a record may have been missed');
     // What an unconfirmed read missed would stay behind a watermark for good.
     const next = hasNull ? undefined : outcome.unconfirmed ? from : reached.value;
     return { ...(await writer.finish()), ...outcome, cursor: cursor && { from, watermark: next } };
