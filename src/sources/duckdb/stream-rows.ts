@@ -1,8 +1,8 @@
-import { type DuckDBConnection, type DuckDBDataChunk, DuckDBTypeId as Id } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBDataChunk } from '@duckdb/node-api';
 import type { Batch, FieldFate } from '../../model/source.ts';
 import { literal } from '../../model/sql.ts';
 import type { DuckColumn } from './columns.ts';
-import { DATED, exactText, INTEGERS } from './exact-text.ts';
+import { exactText } from './exact-text.ts';
 import { stringRuns } from './string-runs.ts';
 
 export interface RowQuery {
@@ -19,8 +19,6 @@ export interface RowQuery {
 }
 
 const BATCH_BYTES = 1024 * 1024;
-/** Their text has nothing that JSON escapes. */
-const PLAIN = [...INTEGERS, ...DATED, Id.BOOLEAN, Id.DECIMAL, Id.FLOAT, Id.DOUBLE, Id.TIME, Id.UUID];
 const START = '{"_data":{';
 
 /** Lands a query's rows in the `sql` encoding. DuckDB writes the lines; only masked values pass through JavaScript. */
@@ -34,14 +32,10 @@ export async function streamRows(
     const mask = fates[index];
     return typeof mask === 'function' ? { ...column, mask } : [];
   });
-  const members = kept.map(({ name, sql, type }, index) => {
-    const text = exactText(sql, type);
-    const quoted = PLAIN.includes(type.typeId) ? `'"' || ${text} || '"'` : `to_json(${text})::VARCHAR`;
-    return `${literal(`${index ? ',' : ''}${JSON.stringify(name)}:`)}, coalesce(${quoted}, 'null')`;
-  });
-  const end = `}${context ? `,"_context":${JSON.stringify(context)}` : ''},"_pos":`;
+  const members = kept.map(({ name, sql, type }) => `${literal(name)}, ${exactText(sql, type)}`);
+  const end = `${context ? `,"_context":${JSON.stringify(context)}` : ''},"_pos":`;
   const selected = [
-    `concat(${[literal(START), ...members, literal(end)].join(', ')}, row_number() OVER (), '}' || chr(10))`,
+    `concat('{"_data":', json_object(${members.join(', ')})::VARCHAR, ${literal(end)}, row_number() OVER (), '}' || chr(10))`,
     ...masked.map(({ sql, type }) => exactText(sql, type)),
   ];
   const where = conditions.length ? ` WHERE ${conditions.join(' AND ')}` : '';

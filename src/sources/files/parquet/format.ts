@@ -26,6 +26,8 @@ export const format: FileFormat = {
           help: 'export it as text or as a narrower decimal, or name it in das.exclude',
         });
       }
+      // Numbered rows come from one thread anyway, and the others would only take turns from gzip.
+      await connection.run('SET threads = 1');
       await streamRows(connection, { from, columns, fates, rows, context: file.contextOf() }, emit);
       return { fields: landed.map(({ name }) => name), encoding: 'sql', positions: 'row' };
     }),

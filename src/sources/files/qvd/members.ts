@@ -1,11 +1,13 @@
 import type { FieldFate, Rewrite } from '../../../model/source.ts';
 import type { QvdField } from './header.ts';
-import { type LineBuffer, Pieces } from './line-buffer.ts';
+import { Pieces, type PieceWriter } from './pieces.ts';
 import type { QvdFile } from './qvd-file.ts';
 import { NULL_PLACE } from './rows.ts';
 import { symbolValue } from './symbol-value.ts';
 import { type QvdSymbol, SymbolReader } from './symbols.ts';
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what JSON escapes
+const NEEDS_ESCAPE = /["\\\x00-\x1f]/;
 const BLOCK_BITS = 10;
 export const BLOCK_SYMBOLS = 1 << BLOCK_BITS;
 const BLOCK_CHARACTERS = 256 * 1024 * 1024;
@@ -55,7 +57,7 @@ export class Members {
   }
 
   /** Gives true if the row may have a text to show as well. */
-  writeValue(place: number, line: LineBuffer): boolean {
+  writeValue(place: number, line: PieceWriter): boolean {
     if (place === NULL_PLACE) {
       line.copy(this.#null, 0);
       return false;
@@ -65,7 +67,7 @@ export class Members {
     return shown?.has(place & (BLOCK_SYMBOLS - 1)) ?? false;
   }
 
-  writeShown(place: number, line: LineBuffer): void {
+  writeShown(place: number, line: PieceWriter): void {
     const shown = place === NULL_PLACE ? undefined : this.#blocks[place >> BLOCK_BITS]?.shown;
     if (shown) line.copy(shown, place & (BLOCK_SYMBOLS - 1));
   }
@@ -84,8 +86,9 @@ export class Members {
   }
 
   #readBlock(count: number): Block {
-    const [values, shown]: [string[], string[]] = [[], []];
-    const member = (value: string | null) => `${this.#key}${jsonString(value)},`;
+    const rewrite = this.#rewrite;
+    const values: string[] = [];
+    let shown: string[] | undefined;
     for (let index = 0, characters = 0; index < count; index++) {
       const symbol = this.#reader.next();
       const value = this.#valueOf(symbol);
@@ -93,15 +96,13 @@ export class Members {
       if ((characters += text.length) > BLOCK_CHARACTERS)
         throw this.#qvd.damaged(`${count} values of ${this.#field.name} are longer than the limit of 256 MB`);
       // A masked column is text, so it is the text that is hidden.
-      const rewrite = this.#rewrite?.prunes && symbol.number !== undefined ? undefined : this.#rewrite;
-      values.push(member(rewrite ? rewrite(text) : value));
-      shown.push(rewrite || text === value ? '' : member(text));
+      values.push(rewrite ? JSON.stringify(rewrite(rewrite.prunes ? value : text)) : escaped(value));
+      if (text !== value && (!rewrite || rewrite.prunes))
+        (shown ??= Array(count).fill(''))[index] = `${this.#key}"${escaped(text)}",`;
     }
-    return { values: new Pieces(values), shown: shown.some(Boolean) ? new Pieces(shown) : undefined };
+    const quote = rewrite ? '' : '"';
+    return { values: new Pieces(values, this.#key + quote, `${quote},`), shown: shown && new Pieces(shown) };
   }
 }
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what JSON escapes
-const ESCAPED = /["\\\x00-\x1f]/;
-const jsonString = (value: string | null) =>
-  value === null || ESCAPED.test(value) ? JSON.stringify(value) : `"${value}"`;
+const escaped = (text: string) => (NEEDS_ESCAPE.test(text) ? JSON.stringify(text).slice(1, -1) : text);

@@ -2,8 +2,8 @@ import type { SliceFacts } from '../../../model/load.ts';
 import type { Batch } from '../../../model/source.ts';
 import type { FileReading } from '../format.ts';
 import { readHeader } from './header.ts';
-import { LineBuffer, Pieces } from './line-buffer.ts';
 import { BLOCK_SYMBOLS, Members } from './members.ts';
+import { Pieces, PieceWriter } from './pieces.ts';
 import type { QvdFile } from './qvd-file.ts';
 import { rowGroups } from './rows.ts';
 
@@ -39,7 +39,7 @@ export async function readQvd(qvd: QvdFile, file: FileReading, emit: (batch: Bat
     '},"_shown":{',
     `}${context ? `,"_context":${JSON.stringify(context)}` : ''},"_pos":`,
   ]);
-  const line = new LineBuffer();
+  const line = new PieceWriter();
   let [position, emitted, hasShown] = [0, 0, false];
   const flush = () => {
     const rows = position - emitted;
@@ -62,7 +62,7 @@ export async function readQvd(qvd: QvdFile, file: FileReading, emit: (batch: Bat
 }
 
 /** All of a line but its position. Gives true if it has `_shown`. */
-function writeRow(line: LineBuffer, frame: Pieces, columns: { members: Members; places: Int32Array }[], row: number) {
+function writeRow(line: PieceWriter, frame: Pieces, columns: { members: Members; places: Int32Array }[], row: number) {
   let shows = false;
   line.copy(frame, DATA);
   for (const { members, places } of columns) shows = members.writeValue(places[row] ?? 0, line) || shows;

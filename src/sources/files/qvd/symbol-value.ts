@@ -9,8 +9,25 @@ const DAY = /^(\d{1,4})[-./](\d\d?)[-./](\d{1,4})(?![\d./-])/;
 /** Microseconds by which a serial is off once it has been written with fifteen digits, as spreadsheets do. */
 const SERIAL_NOISE = 5;
 
+/** The usual spelling, read several times as fast as by `Number`. With so few digits, one division is exact. */
+function shortDecimal(text: string): number | undefined {
+  let digits = 0;
+  let divisor = 0;
+  for (let index = 0; index < text.length; index++) {
+    const digit = text.charCodeAt(index) - 48;
+    if (digit === -2 && divisor === 0 && index > 0) divisor = 1;
+    else if (digit < 0 || digit > 9 || index >= 15) return undefined;
+    else {
+      digits = digits * 10 + digit;
+      divisor *= 10;
+    }
+  }
+  return text === '' ? undefined : digits / (divisor || 1);
+}
+
 /** Qlik's own reading of a long text is sometimes one step of a double off. */
 function spells(text: string, number: number): boolean {
+  if (shortDecimal(text) === number) return true;
   return Math.abs(Number(text) - number) <= Math.abs(number) * Number.EPSILON && PLAIN_NUMBER.test(text);
 }
 
@@ -45,8 +62,8 @@ export function symbolValue({ format, tags }: QvdField): (symbol: QvdSymbol) => 
   return ({ number, text }) => {
     if (number === undefined) return text ?? '';
     if (text !== undefined && Number.isNaN(number)) return text;
-    const isSpelled = text !== undefined && spells(text, number);
-    if (isSpelled && !isDated && !isTime) return text;
-    return temporal(number, text) ?? (isSpelled ? text : Object.is(number, -0) ? '-0' : String(number));
+    const isSpelled = text !== undefined && !isDated && !isTime && spells(text, number);
+    if (isSpelled) return text;
+    return temporal(number, text) ?? (Object.is(number, -0) ? '-0' : String(number));
   };
 }

@@ -1,20 +1,20 @@
-/** Pieces are copied four bytes at a time, so up to three more than they hold. */
-const SLACK = 4;
+/** Pieces are copied eight bytes at a time, as doubles; no eight bytes of UTF-8 are a NaN, whose bits could change. */
+const STRIDE = 8;
 
-/** Texts with no line break, side by side as UTF-8. */
+/** Texts with no line break, each between the same two others, side by side as UTF-8. */
 export class Pieces {
   readonly view: DataView;
   /** Where each begins. A line feed follows it. */
   readonly starts: Int32Array;
 
-  constructor(texts: readonly string[]) {
-    const joined = `${texts.join('\n')}${'\n'.repeat(SLACK)}`;
+  constructor(texts: readonly string[], before = '', after = '') {
+    const joined = `${before}${texts.join(`${after}\n${before}`)}${after}${'\n'.repeat(STRIDE)}`;
     const bytes = Buffer.from(joined);
     const isAscii = bytes.length === joined.length;
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.starts = new Int32Array(texts.length + 1);
     for (let index = 0, at = 0; index < texts.length; index++) {
-      at += texts[index]?.length ?? 0;
+      at += before.length + (texts[index]?.length ?? 0) + after.length;
       if (!isAscii) while (bytes[at] !== 10) at++;
       this.starts[index + 1] = ++at;
     }
@@ -26,7 +26,7 @@ export class Pieces {
 }
 
 /** Lines that are put together from pieces. */
-export class LineBuffer {
+export class PieceWriter {
   length = 0;
   #bytes = new Uint8Array(64 * 1024);
   #view = new DataView(this.#bytes.buffer);
@@ -35,8 +35,10 @@ export class LineBuffer {
     const start = starts[index] ?? 0;
     const count = (starts[index + 1] ?? 0) - start - 1;
     this.#reserve(count);
-    const [target, at] = [this.#view, this.length];
-    for (let done = 0; done < count; done += 4) target.setInt32(at + done, view.getInt32(start + done, true), true);
+    const target = this.#view;
+    const at = this.length;
+    for (let done = 0; done < count; done += STRIDE)
+      target.setFloat64(at + done, view.getFloat64(start + done, true), true);
     this.length += count;
   }
 
@@ -58,7 +60,7 @@ export class LineBuffer {
   }
 
   #reserve(count: number): void {
-    if (this.length + count + SLACK <= this.#bytes.length) return;
+    if (this.length + count + STRIDE <= this.#bytes.length) return;
     const larger = new Uint8Array((this.length + count) * 2);
     larger.set(this.#bytes);
     this.#bytes = larger;
