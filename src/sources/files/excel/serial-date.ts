@@ -15,13 +15,14 @@ export function isFalseDay(text: string): boolean {
 }
 
 const TWO_DIGITS = Array.from({ length: 100 }, (_, number) => String(number).padStart(2, '0'));
+const MAX_KEPT_DAYS = 50_000;
 const dayTexts = new Map<number, string>();
 
 function dayText(day: number): string {
   let text = dayTexts.get(day);
   if (text === undefined) {
     text = FALSE_DAYS.get(day) ?? new Date((day - SERIAL_OF_1970 + Number(day < 60)) * DAY).toISOString().slice(0, 10);
-    dayTexts.set(day, text);
+    if (dayTexts.size < MAX_KEPT_DAYS) dayTexts.set(day, text);
   }
   return text;
 }
@@ -42,8 +43,9 @@ export function serialText(serial: number, style: TimeStyle, from1904: boolean):
   if (!(milliseconds < SERIAL_OF_10000 * DAY)) return undefined;
   if (style === 'duration' || (style === 'time' && milliseconds < DAY))
     return (serial < 0 && milliseconds > 0 ? '-' : '') + clockText(milliseconds);
-  const day = Math.floor(milliseconds / DAY) + (from1904 ? DAYS_1900_TO_1904 : 0);
+  const days = Math.floor(milliseconds / DAY) | 0;
+  const day = days + (from1904 ? DAYS_1900_TO_1904 : 0);
   if (serial < 0 || day >= SERIAL_OF_10000) return undefined;
-  const time = milliseconds % DAY;
+  const time = (milliseconds - days * DAY) | 0;
   return style === 'date' && time === 0 ? dayText(day) : `${dayText(day)} ${clockText(time)}`;
 }

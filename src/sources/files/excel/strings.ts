@@ -7,9 +7,10 @@ const MAX_STRINGS = 20_000_000;
 /** Excel itself stops at 32,767. */
 const MAX_CELL_LENGTH = 1_000_000;
 
-/** A `<t>` with no entity or carriage return. Its one group is the text. */
-export const PLAIN_TEXT = '<t(?: xml:space="preserve")?>([^<&\\r]*)</t>';
-const PLAIN_STRING = new RegExp(`\\s*<si>${PLAIN_TEXT}</si>`, 'y');
+/** One run, with no entities but those that every writer uses. */
+const PLAIN_STRING =
+  /\s*<si><t(?: xml:space="preserve")?>([^<&\r]*(?:&(?:amp|lt|gt|quot|apos);[^<&\r]*){0,99})<\/t><\/si>/y;
+const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '&quot;': '"', '&apos;': "'" };
 
 /** Excel writes `_x000D_` for a character that XML would not keep, and `_x005F_` for such an underscore. */
 export function unescaped(text: string): string {
@@ -62,7 +63,10 @@ export async function readSharedStrings(part: Part): Promise<string[]> {
   const take = (text: string, start: number) => {
     let at = (PLAIN_STRING.lastIndex = start);
     for (let match = PLAIN_STRING.exec(text); match; match = PLAIN_STRING.exec(text)) {
-      strings.push(unescaped(match[1] ?? ''));
+      const stored = match[1] ?? '';
+      strings.push(
+        unescaped(stored.includes('&') ? stored.replace(/&\w+;/g, (entity) => ENTITIES[entity] ?? entity) : stored),
+      );
       at = PLAIN_STRING.lastIndex;
     }
     return at;

@@ -31,7 +31,7 @@ export function emptyRow(line: number): SheetRow {
 export function putNative(row: SheetRow, column: number, text: string): void {
   row.cells[column] = text;
   row.natives[column] = true;
-  row.hasError ||= text.startsWith('#');
+  row.hasError ||= text[0] === '#';
 }
 
 export function isError({ cells, natives }: Pick<SheetRow, 'cells' | 'natives'>, column: number): boolean {

@@ -18,8 +18,8 @@ export interface Lookups {
 /** A `<c>` element, as it is stored. */
 export interface StoredCell {
   column: number;
-  type: string | undefined;
-  style: string | undefined;
+  type: string;
+  style: number;
   hasFormula: boolean;
   value: string | undefined;
 }
@@ -38,12 +38,12 @@ export function cellReader(place: string, lookups: Lookups): (row: SheetRow, cel
       const digits = time ? undefined : storedNumberText(value);
       return time || (digits && withLeadingZeros(digits, style));
     }
-    if (type === 'b') return TRUTH.get(value.toLowerCase());
+    if (type === 'b') return TRUTH.get(value);
     if (type === 'e') return /^#[A-Z]/.test(value) ? value : '#VALUE!';
     return type === 'd' ? isoText(value, style) : undefined;
   };
 
-  return (row, { column, type = 'n', style, hasFormula, value }) => {
+  return (row, { column, type, style, hasFormula, value }) => {
     if (!(column >= 0 && column < MAX_COLUMNS)) throw damaged(`${place}:${row.line}`, 'a cell has no valid address');
     const isText = type === 'str' || type === 'inlineStr';
     if (hasFormula) {
@@ -59,8 +59,9 @@ export function cellReader(place: string, lookups: Lookups): (row: SheetRow, cel
       if (text) row.cells[column] = text;
       return;
     }
-    const stored = value.trim();
-    const native = stored && nativeText(type, stored, styles[style === undefined ? 0 : Number(style)]);
+    const isPadded = value.charCodeAt(0) <= 32 || value.charCodeAt(value.length - 1) <= 32;
+    const stored = isPadded ? value.trim() : value;
+    const native = stored && nativeText(type, stored, styles[style]);
     if (native) putNative(row, column, native);
     // Some programs leave the type off their text.
     else if (stored) row.cells[column] = unescaped(value);
