@@ -40,6 +40,8 @@ test.each([
   ['a missing first value', 'id,qty\n1,5\n,5\n3,6\n,20\n'],
   ['a third row with no name', 'name,id,qty\nx,1,5\ny,2,6\n,3,9\n'],
   ['a key that is the sum of two others', 'id,name\n10,x\n20,y\n30,\n'],
+  ['an account that sums others', 'account,name,balance\n1000,Cash,5\n1100,Bank,7\n1999,Total assets,12\n'],
+  ['a last row with only its name', 'name,city,qty\nAnn,Rome,1\nJan van Dijk,,\n'],
   ['a column with gaps', 'note,qty\n,1\nx,2\n,3\n,6\n'],
   [
     'a category that adds up only by chance',
@@ -55,12 +57,15 @@ test('sums are read under a decimal comma, with thousands marks and brackets', a
   expect(await read(`item;net\n${rows};3.900,25\n`, { totals_row: 'skip' })).toHaveLength(5);
 });
 
-test.each(['(4 rows affected)', 'Exported on 2026-01-31 by Ann', '*** End of report ***'])(
-  '%s is a footnote',
-  async (note) => {
-    expect(await read(file(NORTH, SOUTH, '', note), { footnotes: 'skip' })).toEqual(table(file(NORTH, SOUTH)));
-  },
-);
+test.each([
+  '(4 rows affected)',
+  'Exported on 2026-01-31 by Ann',
+  '*** End of report ***',
+  'Page 1 of 1',
+  'All amounts are net,,,',
+])('%s is a footnote', async (note) => {
+  expect(await read(file(NORTH, SOUTH, '', note), { footnotes: 'skip' })).toEqual(table(file(NORTH, SOUTH)));
+});
 
 test('bootstrap leaves subtotals out, and they spoil neither types nor key', async () => {
   const shop = project();

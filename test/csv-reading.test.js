@@ -20,6 +20,7 @@ describe.each([
     Object.entries({
       CRLF: PLAIN.replaceAll('\n', '\r\n'),
       CR: PLAIN.replaceAll('\n', '\r'),
+      'a DOS end-of-file mark': `${PLAIN}\x1a`,
       'no last line end': PLAIN.trim(),
       'a byte-order mark': `\uFEFF${PLAIN}`,
       'UTF-16LE': utf16,

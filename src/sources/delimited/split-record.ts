@@ -93,8 +93,9 @@ export function countLineBreaks(text: string): number {
   return text.match(/\r\n?|\n/g)?.length ?? 0;
 }
 
+/** DOS programs end a file with Ctrl-Z. */
 export function isBlank(field: string | null | undefined): boolean {
-  return !field || /^[ \t\u00a0]*$/.test(field);
+  return !field || field === '\x1a' || /^[ \t\u00a0]*$/.test(field);
 }
 
 export function withLineEnd(bytes: Buffer): Buffer {

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { choiceMatcher } from '../../model/choice.ts';
 import { naturalOrder } from '../../model/names.ts';
-import type { Discovered, DiscoverOptions, SourceContext } from '../../model/source.ts';
+import type { Discovered, DiscoverOptions, FieldFacts, SourceContext } from '../../model/source.ts';
 import { type Folder, guarded, requireFolder } from './folder.ts';
 import { UNSUPPORTED, withoutExtension } from './formats.ts';
 import { type ListedTable, listTables, tableName } from './list-tables.ts';
@@ -76,7 +76,8 @@ export async function discoverFiles(context: SourceContext, folder: Folder, opti
 async function isProse({ file, describe }: ListedTable): Promise<boolean> {
   if (!/\.txt$/i.test(file.name)) return false;
   const facts = await describe().catch(() => undefined);
-  return facts?.fields.length === 1;
+  const isWordy = ({ name, type }: FieldFacts) => type.kind === 'text' && /\S \S.*[.!?:]$/.test(name);
+  return facts !== undefined && (facts.fields.length === 1 || facts.fields.some(isWordy));
 }
 
 /** `stock.csv` and `stock.xlsx` become `stock_csv` and `stock_xlsx`. */

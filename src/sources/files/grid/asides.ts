@@ -1,9 +1,10 @@
 import { abridged } from '../../../model/names.ts';
 import { type DasError, failure } from '../../../model/problem.ts';
+import { countLineBreaks } from '../../delimited/split-record.ts';
 import { bodyRows } from './body-rows.ts';
 import { type Grid, type GridRow, isValue, type SampleRow, type Table } from './grid.ts';
 import { labelOf, mayBeAside, Totals } from './totals.ts';
-import { AMOUNT, NOTE, UNIT } from './wording.ts';
+import { AMOUNT, NOTE, SENTENCE, UNIT } from './wording.ts';
 
 /** Rows that people put in a table and that are not data, by the setting that says what to do with each. */
 const KINDS = {
@@ -73,7 +74,7 @@ export class Asides {
     this.isAudited = true;
     const totals = new Totals(this.#width, this.#table.body);
     let notes: number[] = [];
-    let lastLine = 0;
+    let [lastLine, nextLine] = [0, 0];
     for await (const rows of bodyRows(this.#grid.rows(), this.#table)) {
       for (const { cells: raw, line } of rows.filter((row) => !this.#lines.has(row.line))) {
         const cells = trimmed(raw);
@@ -81,7 +82,8 @@ export class Asides {
         const label = labelOf(cells, this.anchors);
         if (only === undefined || label) totals.observe(cells, line, label);
         if (only === undefined || (label && AMOUNT.test(only) && notes.length === 0)) [lastLine, notes] = [line, []];
-        else if (NOTE.test(only)) notes.push(line);
+        else if (NOTE.test(only) || (line > nextLine && lastLine > 0 && this.#isSentence(only))) notes.push(line);
+        nextLine = line + 1 + countLineBreaks(raw.join());
       }
     }
     const lines = totals.settle(lastLine);
@@ -96,7 +98,13 @@ export class Asides {
   }
 
   #isSuspect(cells: string[]): boolean {
-    return labelOf(cells, this.anchors) !== undefined || NOTE.test(onlyCell(cells) ?? '');
+    const only = onlyCell(cells) ?? '';
+    return labelOf(cells, this.anchors) !== undefined || NOTE.test(only) || this.#isSentence(only);
+  }
+
+  /** In a narrow table, a record may well fill one cell alone. */
+  #isSentence(text: string): boolean {
+    return this.#width > 2 && SENTENCE.test(text);
   }
 
   #decide(aside: Aside): void {

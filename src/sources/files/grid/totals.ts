@@ -24,12 +24,15 @@ export function labelOf(cells: string[], anchors: number[]): Label | undefined {
   const isLabel = (cell: string, index: number) =>
     (index < LABEL_CELLS || index === cells.findIndex(Boolean)) && NAMED_TOTAL.test(cell);
   const at = cells.findIndex((cell, index) => isLabel(cell, index) || (index === 0 && TOTAL.test(cell)));
-  if (at < 0 && anchors.every((index) => cells[index])) return undefined;
+  const isWhole = anchors.every((index) => cells[index]);
+  if (at < 0 && isWhole) return undefined;
   const others = cells.filter((cell, index) => cell && index !== at);
   const texts = others.filter((cell) => !AMOUNT.test(cell) && !UNIT.test(cell)).length;
   if (texts > 1 || !others.some((cell) => AMOUNT.test(cell))) return undefined;
   // A row that starts with a whole number or a date has its key.
   if (at < 0) return /^\d+$/.test(cells[0] ?? '') || (texts > 0 && /^\d/.test(cells[0] ?? '')) ? undefined : 'none';
+  // `1999,Total assets` is an account in a chart of accounts.
+  if (at > 0 && isWhole && !TOTAL.test(cells[at] ?? '') && !cells[at]?.includes(cells[0] ?? '')) return undefined;
   const label = texts === 0 && at === cells.findIndex(Boolean) ? (cells[at] ?? '') : '';
   return SURE_TOTAL.test(label) ? 'sure' : TOTAL.test(label) ? 'plain' : 'named';
 }
