@@ -52,7 +52,7 @@ export function isOffStep(value: string, step: string, type: ColumnType): string
     const scale = Math.min(String(inUnits(step, 0)[1]).length - 1, 38);
     const decimal = { kind: 'decimal', precision: 38, scale } as const;
     const digits = `to_json(${type.kind === 'float' ? shortestDouble(value) : value})::VARCHAR`;
-    const exact = bind(digits, '"#number"', (text) => exactNumber(text, decimal, false));
+    const exact = bind(digits, '"#number"', (text) => exactNumber(text, decimal, { allowLossy: false }));
     return `coalesce(${bind(exact, '"#exact"', (number) => isOffStep(number, step, decimal))}, ${value} IS NOT NULL)`;
   }
   const [numerator, denominator] = inUnits(step, scaleOf(type));

@@ -1,13 +1,20 @@
 import { type ExactType, scaleOf, typeName } from '../model/column-type.ts';
-import { bind, matches, replaced } from './expression.ts';
+import { bind, type Conversion, matches, replaced } from './expression.ts';
+
+type Strictness = Pick<Conversion, 'allowLossy' | 'usualOnly'>;
 
 const NUMBER = String.raw`[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?0*\d{1,3})?`;
+
+/** How accountants write a negative amount: `(15.25)`, `15.25-`, or with a true minus sign. */
+const NEGATIVE = String.raw`^(?:\((.+)\)|(.*\d) ?-|\x{2212}(.+))$`;
 
 /** Rewrites `1.234,50` as `1234.50`. A separator in any other place makes the text no number. */
 export function withoutMarks(text: string, mark: '.' | ','): string {
   const group = `[${mark === ',' ? '.' : ','} '\u00a0\u202f]`;
   const spelled = String.raw`[+-]?(\d*|[1-9]\d{0,2}(${group}\d{3})+)([${mark}]\d*)?([eE][+-]?\d+)?|NaN|-?Infinity`;
-  return `CASE WHEN ${matches(text, spelled)} THEN replace(${replaced(text, group, '')}, ',', '.') END`;
+  const when = (signed: string) =>
+    `WHEN ${matches(signed, spelled)} THEN replace(${replaced(signed, group, '')}, ',', '.')`;
+  return `CASE ${when(text)} ${when(replaced(text, NEGATIVE, String.raw`-\1\2\3`))} END`;
 }
 
 /** Writes `1.25E+3` out as `1250.`; DuckDB's own reading of an exponent turns `0.000001e6` into 0. */
@@ -21,7 +28,7 @@ function writtenOut(text: string): string {
   });
 }
 
-export function exactNumber(text: string, type: ExactType, lossy: boolean): string {
+export function exactNumber(text: string, type: ExactType, { allowLossy: lossy, usualOnly }: Strictness): string {
   const scale = scaleOf(type);
   const cast = (digits: string) => `TRY_CAST(${digits} AS ${typeName(type)})`;
   const usual = scale === 0 ? String.raw`-?\d+` : String.raw`-?\d+(\.\d{1,${scale}}0*)?`;
@@ -30,11 +37,16 @@ export function exactNumber(text: string, type: ExactType, lossy: boolean): stri
   // One more digit settles the rounding, and a long fraction overflows DuckDB's cast to HUGEINT.
   const rounded = (digits: string) => cast(`left(${digits}, strpos(${digits}, '.') + ${scale + 1})`);
   const unusual = bind(writtenOut(text), '"#digits"', lossy ? rounded : fits);
+  if (usualOnly) return `CASE WHEN ${matches(text, usual)} THEN ${cast(text)} END`;
   return `CASE WHEN ${matches(text, usual)} THEN ${cast(text)} WHEN ${matches(text, NUMBER)} THEN ${unusual} END`;
 }
 
 /** A binary float is exact when, printed with as many digits as the text has, it gives the text's digits back. */
-export function exactFloat(text: string, kind: 'float' | 'double', lossy: boolean): string {
+export function exactFloat(
+  text: string,
+  kind: 'float' | 'double',
+  { allowLossy: lossy, usualOnly }: Strictness,
+): string {
   const value = `TRY_CAST(${text} AS ${kind})`;
   const digits = (number: string) => `trim(${replaced(number, String.raw`[eE].*|\D`, '')}, '0')`;
   const printsBack = bind(digits(text), '"#digits"', (wanted) => {
@@ -48,7 +60,9 @@ export function exactFloat(text: string, kind: 'float' | 'double', lossy: boolea
         ELSE ${wanted} = ${shortest} OR ${tie} = ${printed(`strlen(${wanted}) + 1`)} END`;
   });
   const usual = `CASE WHEN strlen(${text}) <= ${kind === 'float' ? 6 : 15} THEN true ELSE ${value}::VARCHAR = ${text} END`;
-  return `CASE WHEN ${matches(text, String.raw`-?\d+(\.\d+)?`)} AND ${usual} THEN ${value}
+  const whenUsual = `WHEN ${matches(text, String.raw`-?\d+(\.\d+)?`)} AND ${usual} THEN ${value}`;
+  if (usualOnly) return `CASE ${whenUsual} END`;
+  return `CASE ${whenUsual}
       WHEN ${matches(text, NUMBER)} THEN CASE WHEN isfinite(${value})${lossy ? '' : ` AND ${printsBack}`} THEN ${value} END
       WHEN ${text} IN ('NaN', 'Infinity', '-Infinity') THEN ${value} END`;
 }

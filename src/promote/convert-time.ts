@@ -2,7 +2,7 @@ import type { Reading } from '../model/contract.ts';
 import { OFFSET_FIELD } from '../model/date-pattern.ts';
 import type { Encoding } from '../model/load.ts';
 import { literal } from '../model/sql.ts';
-import { bind, matches, replaced } from './expression.ts';
+import { bind, type Conversion, matches, replaced } from './expression.ts';
 
 type TimeKind = 'date' | 'time' | 'timestamp' | 'timestamp_ns' | 'timestamptz';
 
@@ -27,7 +27,7 @@ export function inIsoForm(text: string, kind: TimeKind, { formats, allowLossy }:
   return `CASE ${branches.join(' ')} ELSE ${text} END`;
 }
 
-export function exactTime(text: string, kind: TimeKind, reading: Reading, encoding: Encoding): string {
+export function exactTime(text: string, kind: TimeKind, reading: Conversion, encoding: Encoding): string {
   const fraction = reading.allowLossy ? String.raw`\d+` : String.raw`\d{1,${kind === 'timestamp_ns' ? 9 : 6}}0*`;
   const clock = String.raw`([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.${fraction})?)?`;
   if (kind === 'time')
@@ -54,6 +54,7 @@ export function exactTime(text: string, kind: TimeKind, reading: Reading, encodi
   };
 
   const day = String.raw`${YEAR}-\d\d-\d\d`;
+  if (reading.usualOnly) return `CASE ${branches(text, day)} END`;
   const tidied = replaced(replaced(text, ' ?UTC$', 'Z'), String.raw` (Z|[+-][\d:]+)$`, String.raw`\1`);
   // Only a database means these; in a file they are slips.
   const [rare, rareDay] =

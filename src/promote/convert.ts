@@ -1,10 +1,10 @@
 import type { ScalarType } from '../model/column-type.ts';
-import type { Column, Reading } from '../model/contract.ts';
+import type { Column } from '../model/contract.ts';
 import { type Encoding, holdsJson } from '../model/load.ts';
 import { literal, literals } from '../model/sql.ts';
 import { exactFloat, exactNumber, withoutMarks } from './convert-number.ts';
 import { exactTime, inIsoForm } from './convert-time.ts';
-import { bind, matches } from './expression.ts';
+import { bind, type Conversion, matches } from './expression.ts';
 import { inUsualSpelling, unwrapped } from './json-spellings.ts';
 import { isJson, jsonAt, unquoted, withQuotedNumbers } from './json-text.ts';
 
@@ -55,15 +55,16 @@ export function typedValue(
   return `CASE WHEN ${isJson(text)} THEN CASE WHEN ${isFlatArray} THEN ${converted} END END`;
 }
 
-function scalar(text: string, type: ScalarType, reading: Reading, encoding: Encoding): string {
-  const respelled = holdsJson(encoding) ? inUsualSpelling(text, type, encoding) : undefined;
+function scalar(text: string, type: ScalarType, reading: Conversion, encoding: Encoding): string {
+  const isUsual = reading.usualOnly && encoding !== 'odata' && type.kind !== 'blob';
+  const respelled = holdsJson(encoding) && !isUsual ? inUsualSpelling(text, type, encoding) : undefined;
   const convert = (usual: string) => fromUsualSpelling(usual, type, reading, encoding);
   if (!respelled) return convert(text);
-  return `CASE WHEN ${respelled.when} THEN ${bind(respelled.text, '"#usual"', convert)} ELSE ${convert(text)} END`;
+  return bind(`CASE WHEN ${respelled.when} THEN ${respelled.text} ELSE ${text} END`, '"#usual"', convert);
 }
 
-function fromUsualSpelling(text: string, type: ScalarType, reading: Reading, encoding: Encoding): string {
-  const { decimalMark, allowLossy, formats } = reading;
+function fromUsualSpelling(text: string, type: ScalarType, reading: Conversion, encoding: Encoding): string {
+  const { decimalMark, formats } = reading;
   const number = (convert: (plain: string) => string) =>
     decimalMark ? bind(withoutMarks(text, decimalMark), '"#plain"', convert) : convert(text);
   switch (type.kind) {
@@ -71,11 +72,11 @@ function fromUsualSpelling(text: string, type: ScalarType, reading: Reading, enc
       return type.maxLength === undefined ? text : `CASE WHEN length(${text}) <= ${type.maxLength} THEN ${text} END`;
     case 'integer':
     case 'decimal':
-      return number((plain) => exactNumber(plain, type, allowLossy));
+      return number((plain) => exactNumber(plain, type, reading));
     case 'float':
     case 'double': {
       const { kind } = type;
-      return number((plain) => exactFloat(plain, kind, allowLossy));
+      return number((plain) => exactFloat(plain, kind, reading));
     }
     case 'boolean':
       return `CASE WHEN ${matches(text, '(?i)true|false|t|f|yes|no|y|n|1|0')} THEN TRY_CAST(${text} AS BOOLEAN) END`;

@@ -1,4 +1,10 @@
+import type { Reading } from '../model/contract.ts';
 import { literal } from '../model/sql.ts';
+
+export interface Conversion extends Reading {
+  /** Gives NULL for a rare spelling too. DuckDB plans such SQL in half the time. */
+  usualOnly?: boolean;
+}
 
 /** Names a value, so that SQL can use it several times and compute it once. */
 export function bind(value: string, name: string, body: (name: string) => string): string {

@@ -1,6 +1,5 @@
 import type { Contract } from '../model/contract.ts';
 import { COUNTS, type Counts, type Manifest } from '../model/load.ts';
-import { VIEW_SUFFIXES } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import { identifier, literal, literals } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
@@ -67,6 +66,9 @@ export class Ledger {
   /** A condition for this resource's rows. */
   readonly owned: string;
   readonly #warehouse: Warehouse;
+  /** Asking again costs as much as promoting a small table's rows. */
+  #loads: LedgerEntry[] | undefined;
+  #hasNoOpenRejects = false;
 
   constructor(warehouse: Warehouse, { source, resource }: Pick<Contract, 'source' | 'resource'>) {
     this.#warehouse = warehouse;
@@ -81,33 +83,34 @@ export class Ledger {
       WHERE (${this.owned}) OR (lower(schema_name) = lower(${literal(schema)}) AND lower(table_name) = lower(${literal(table)}))`);
   }
 
-  /** How many of the table and its two views exist. */
-  async objectCount(schema: string, table: string): Promise<number> {
-    const names = ['', ...VIEW_SUFFIXES].map((suffix) => `lower(${literal(table + suffix)})`);
-    const found = await this.#warehouse.rows(`
-      SELECT 1 FROM (SELECT schema_name, table_name FROM duckdb_tables() UNION ALL SELECT schema_name, view_name FROM duckdb_views() WHERE NOT internal)
-      WHERE lower(schema_name) = lower(${literal(schema)}) AND lower(table_name) IN (${names.join(', ')})`);
-    return found.length;
-  }
-
   async loads(): Promise<LedgerEntry[]> {
+    if (this.#loads) return this.#loads;
     const rows = await this.#warehouse.rows(`FROM ${this.#table('loads')} WHERE ${this.owned} ORDER BY load_id`);
-    return rows.map((row) => ({
+    this.#loads = rows.map((row) => ({
       id: Number(row.load_id),
       uid: String(row.load_uid),
       counts: Object.fromEntries(COUNTS.map((name) => [name, Number(row[name])])) as Counts,
       missedKeys: Number(row.missed_keys),
     }));
+    return this.#loads;
   }
 
   async openRejects(): Promise<number> {
+    if (this.#hasNoOpenRejects) return 0;
     const [row] = await this.#warehouse.rows(
       `SELECT count(*) AS open FROM ${this.rejects} WHERE ${this.owned} AND resolved_by IS NULL`,
     );
+    this.#hasNoOpenRejects = Number(row?.open) === 0;
     return Number(row?.open);
   }
 
+  async addRejects(query: string): Promise<void> {
+    this.#hasNoOpenRejects = false;
+    await this.#warehouse.run(`INSERT INTO ${this.rejects} ${query}`);
+  }
+
   async clear(): Promise<void> {
+    this.#loads = [];
     for (const name of ['tables', 'loads', 'rejects'] as const)
       await this.#warehouse.run(`DELETE FROM ${this.#table(name)} WHERE ${this.owned}`);
   }
@@ -128,6 +131,7 @@ export class Ledger {
     await this.#warehouse.run(
       `INSERT INTO ${this.#table('loads')} VALUES (${this.owner}, ${id}, ${literals([uid, extractedAt, scope, contractVersion])}, ${numbers})`,
     );
+    this.#loads &&= [...this.#loads, { id, uid, counts, missedKeys }];
   }
 
   #table(name: keyof typeof TABLES): string {

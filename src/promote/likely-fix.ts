@@ -38,6 +38,8 @@ export function likelyFix({ kind, option, column }: Rule, value: string | null):
 
 function numberFix({ type, reading: { decimalMark } }: Column, value: string): Fix | undefined {
   if (!decimalMark) {
+    if (/^(\([\d., ']+\)|[\d., ']*\d ?-|−[\d., ']+)$/.test(value))
+      return { edit: 'these look like negative amounts. Set das.decimal_mark to "." or ","' };
     if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(value))
       return { edit: 'the comma could mark decimals or thousands. Set das.decimal_mark to "," or "."' };
     if (/^[+-]?[1-9]\d{0,2}([, ']\d{3})+(\.\d+)?$/.test(value))

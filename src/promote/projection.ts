@@ -15,6 +15,8 @@ import { cellValue } from './typed-cells.ts';
  */
 export interface Projection {
   sql: string;
+  /** As `sql`, but a value in a rare spelling makes its row bad. It is worth a try where planning is most of the work. */
+  quickSql?: string;
   rules: Rule[];
   /** `#seq` is a row's position in its slice plus that slice's offset. */
   offsets: number[];
@@ -26,6 +28,10 @@ export interface Projecting extends Landing {
   contract: Contract;
   mayBeAbsent?: ReadonlySet<Column>;
 }
+
+const [FEW_PARTS, FEW_ROWS, VECTOR_ROWS] = [8, 10_000, 1000];
+
+const converting = (column: Column, usualOnly: boolean) => ({ ...column, reading: { ...column.reading, usualOnly } });
 
 export const textColumn = (column: Column) => identifier(`#text ${column.name}`);
 
@@ -60,8 +66,12 @@ export function project(job: Projecting): Projection {
     hasCells && encoding === 'text'
       ? cellValue(textColumn(column), column)
       : typedValue(textColumn(column), column, encoding);
-  const typed = (encoding: Encoding) => `(
-  WITH "#landed" AS (
+  // Each small part would be a short vector, which costs the conversions as much as a full one.
+  const parts = inputs.flatMap(({ receipt }) => receipt.parts);
+  const rows = parts.reduce((sum, part) => sum + part.rows, 0);
+  const gathered = parts.length > FEW_PARTS && rows < parts.length * VECTOR_ROWS ? 'MATERIALIZED ' : '';
+  const typed = (encoding: Encoding, usualOnly: boolean) => `(
+  WITH "#landed" AS ${gathered}(
     ${landedRows(job, encoding)}
   ), "#texts" AS (
     SELECT *,
@@ -69,17 +79,18 @@ export function project(job: Projecting): Projection {
     FROM "#landed"
   )
   SELECT *,
-    ${list(columns.map((column) => `${value(column, encoding)} AS ${identifier(column.name)}`))}
+    ${list(columns.map((column) => `${value(converting(column, usualOnly), encoding)} AS ${identifier(column.name)}`))}
   FROM "#texts")`;
-  const sql = `
-  WITH "#values" AS (${[...encodings].map(typed).join(' UNION ALL ')})
+  const sql = (usualOnly: boolean) => `
+  WITH "#values" AS (${[...encodings].map((encoding) => typed(encoding, usualOnly)).join(' UNION ALL ')})
   SELECT *,
     "#pos" + ${pick(offsets.length ? offsets : [0], '"#input"')} AS "#seq",
     ${rowHash(hashed)} AS "#hash",
     ${breaks(rules)} AS "#bad",
     ${filtered} AS "#filtered"
   FROM "#values"`;
-  return { sql, rules, offsets, lastSeq, isPaged: inputs.some(({ receipt }) => receipt.paged) };
+  const quickSql = rows <= FEW_ROWS && !filter ? sql(true) : undefined;
+  return { sql: sql(false), quickSql, rules, offsets, lastSeq, isPaged: inputs.some(({ receipt }) => receipt.paged) };
 }
 
 function text(column: Column, encoding: Encoding): string {

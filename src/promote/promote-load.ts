@@ -14,6 +14,7 @@ import { checkPatterns } from './limits.ts';
 import { type Projection, project } from './projection.ts';
 import { type Changes, countWhere, dropWorkTables, extractedAt, inputIs, type Promotion, tally } from './promotion.ts';
 import { IS_REJECTED, recordRejects } from './rejects.ts';
+import { asRepeat } from './repeat.ts';
 import { type Input, scopeOf } from './scope.ts';
 import { appendStaged, fillEmptyTable, hasAllValues, stage } from './stage.ts';
 import { createTable } from './tables.ts';
@@ -79,7 +80,9 @@ export async function promoteLoad(
   const changes = await warehouse.transaction(async () => {
     const filled = previousId === 0 && !sweep && !contract.filter ? await fillOrReset(resource, promotion) : undefined;
     const done: Changes =
-      filled === undefined ? await merge(promotion, sweep, landed, approve) : { counts: { new: filled }, live: 0 };
+      filled === undefined
+        ? ((await asRepeat(promotion, history.loads)) ?? (await merge(promotion, sweep, landed, approve)))
+        : { counts: { new: filled }, live: 0 };
     const counts = sumCounts([done.counts, { landed }]);
     const { new: added, changed, unchanged, duplicate, filtered, rejected } = counts;
     if (added + changed + unchanged + duplicate + filtered + rejected !== landed) {

@@ -98,5 +98,5 @@ export function keep(warehouse: Warehouse, name: (typeof WORK_TABLES)[number], q
 }
 
 export async function dropWorkTables(warehouse: Warehouse): Promise<void> {
-  for (const name of WORK_TABLES) await warehouse.run(`DROP TABLE IF EXISTS temp."${name}"`);
+  await warehouse.run(WORK_TABLES.map((name) => `DROP TABLE IF EXISTS temp."${name}"`).join(';'));
 }

@@ -48,8 +48,7 @@ export async function recordRejects(
     );
   }
   if (!hasRejects) return;
-  await warehouse.run(`
-    INSERT INTO ${ledger.rejects}
+  await ledger.addRejects(`
     SELECT ${ledger.owner}, ${manifest.id}, slice, position, key, key_hash, column_name, value, reason, record,
       CASE WHEN ${keyed ? hasLaterRow(promotion) : 'false'} THEN ${manifest.id} END
     FROM (${rejectedRows(promotion)})`);

@@ -4,7 +4,7 @@ import { type Fit, misfits } from './fit.ts';
 import { refuseBlanking, refuseTakeover } from './history-guards.ts';
 import { Ledger, type LedgerEntry } from './ledger.ts';
 import type { PromotedLoad, Resource } from './promote-load.ts';
-import { createTable, dropTable } from './tables.ts';
+import { countObjects, createTable, dropTable } from './tables.ts';
 
 export type Promote = (load: LandedLoad, previousId: number, approve: () => Promise<boolean>) => Promise<PromotedLoad>;
 
@@ -29,7 +29,7 @@ export async function replay(
   const own = entries.find((entry) => entry.source === contract.source && entry.resource === contract.resource);
   const other = entries.find((entry) => entry !== own);
   const inPlace = own?.schema_name === schema && own.table_name.toLowerCase() === contract.table.toLowerCase();
-  const objects = await ledger.objectCount(schema, contract.table);
+  const objects = await countObjects(warehouse, schema, contract.table, inPlace ? 3 : 0);
   if (other) await refuseTakeover(resource, other);
   else if (objects > 0 && !inPlace) {
     throw failure('foreignTable', `${contract.id}: ${schema}.${contract.table} exists, and das did not make it`, {
@@ -56,7 +56,7 @@ export async function replay(
     if (anew) {
       for (const entry of entries) {
         await dropTable(warehouse, entry.schema_name, entry.table_name);
-        await new Ledger(warehouse, entry).clear();
+        await (entry === own ? ledger : new Ledger(warehouse, entry)).clear();
       }
       await createTable(warehouse, schema, contract);
       await ledger.addTable(fit);

@@ -19,7 +19,7 @@ const lookupBytes = (rows: number) => 150e6 + 56 * rows;
  * of one, because a NULL list takes no room. A row that looks `current` keeps no values, so a quiet night holds little
  * more than keys. That is only a guess, by 64 bits of the hash: `hasAllValues` finds out if it was wrong.
  */
-export function stage(promotion: Promotion, current?: Current): Promise<number> {
+export async function stage(promotion: Promotion, current?: Current): Promise<void> {
   const { warehouse, contract, projection } = promotion;
   const { columns, cursor, loadDate } = contract;
   const looksUp = current !== undefined && current.rows > 0 && current.rows <= MOST_LOOKUP_ROWS;
@@ -42,8 +42,14 @@ export function stage(promotion: Promotion, current?: Current): Promise<number> 
     `CASE WHEN NOT ("#bad" OR "#filtered") AND ${isNews} THEN ${values} END AS "#row"`,
     `CASE WHEN "#bad" AND NOT "#filtered" THEN ${trouble} END AS "#trouble"`,
   ];
-  const query = `SELECT\n    ${selected.join(',\n    ')}\n  FROM (${projection.sql})`;
-  return warehouse.withAtLeast(looksUp ? lookupBytes(current.rows) : 0, () => keep(warehouse, '#incoming', query));
+  const stageFrom = (sql: string) =>
+    warehouse.withAtLeast(looksUp ? lookupBytes(current.rows) : 0, () =>
+      keep(warehouse, '#incoming', `SELECT\n    ${selected.join(',\n    ')}\n  FROM (${sql})`),
+    );
+  await stageFrom(projection.quickSql ?? projection.sql);
+  if (!projection.quickSql) return;
+  const { bad } = await tally(warehouse, { bad: countWhere('NOT "#good"') }, '"#incoming"');
+  if (bad > 0) await stageFrom(projection.sql);
 }
 
 /** False if a row in `#appends` was staged without its values, as in "stored A, then B and A". */
@@ -71,14 +77,12 @@ export async function fillEmptyTable(promotion: Promotion): Promise<number | und
     INSERT INTO ${table}
     SELECT ${contract.columns.map(({ name }) => identifier(name)).join(', ')},
       ${metaValues(promotion, 'CASE WHEN NOT "#bad" THEN "#hash" END', '"#seq"', identifier)}
-    FROM (${projection.sql})`);
-  const { bad } = await tally(warehouse, { bad: countWhere('_row_hash IS NULL') }, table);
-  if (bad > 0) return undefined;
-  if (contract.key.length === 0) return rows;
-  const { keys } = await tally(
+    FROM (${projection.quickSql ?? projection.sql})`);
+  const keys = `(SELECT count(*) FROM (SELECT ${keysAliased(contract)} FROM ${table} GROUP BY ${keyColumns(contract)}))`;
+  const { bad, distinct } = await tally(
     warehouse,
-    { keys: 'count(*)' },
-    `(SELECT ${keysAliased(contract)} FROM ${table} GROUP BY ${keyColumns(contract)})`,
+    { bad: countWhere('_row_hash IS NULL'), distinct: contract.key.length ? keys : 'count(*)' },
+    table,
   );
-  return keys === rows ? rows : undefined;
+  return bad === 0 && distinct === rows ? rows : undefined;
 }

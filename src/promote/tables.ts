@@ -44,3 +44,25 @@ export async function dropTable(warehouse: Warehouse, schema: string, table: str
     await warehouse.run(`DROP VIEW IF EXISTS ${warehouse.qualify(schema, table + suffix)}`);
   await warehouse.run(`DROP TABLE IF EXISTS ${warehouse.qualify(schema, table)}`);
 }
+
+const catalogs = new WeakMap<Warehouse, Set<string>>();
+
+/**
+ * How many of a table and its two views exist. Listing the catalog takes as long as it is large, so an earlier listing
+ * serves while it shows what the ledger leads one to expect.
+ */
+export async function countObjects(
+  warehouse: Warehouse,
+  schema: string,
+  table: string,
+  expected: number,
+): Promise<number> {
+  const entry = (...names: string[]) => JSON.stringify(names).toLowerCase();
+  const countIn = (catalog?: Set<string>) =>
+    catalog && ['', ...VIEW_SUFFIXES].filter((suffix) => catalog.has(entry(schema, table + suffix))).length;
+  if (countIn(catalogs.get(warehouse)) === expected) return expected;
+  const objects = await warehouse.rows<{ schema_name: string; table_name: string }>(`
+    SELECT schema_name, table_name FROM duckdb_tables() UNION ALL SELECT schema_name, view_name FROM duckdb_views() WHERE NOT internal`);
+  catalogs.set(warehouse, new Set(objects.map(({ schema_name, table_name }) => entry(schema_name, table_name))));
+  return countIn(catalogs.get(warehouse)) ?? 0;
+}

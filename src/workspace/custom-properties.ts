@@ -1,5 +1,7 @@
 import type { ValidateFunction } from 'ajv';
 import schema from '../../contracts-schema/properties.schema.json' with { type: 'json' };
+import type { Endpoint } from '../model/endpoint.ts';
+import { keepSpellings } from './service-values.ts';
 import type { Path, YamlFile } from './yaml-file.ts';
 
 const NAMES = Object.keys({ ...schema.definitions.contract.properties, ...schema.definitions.column.properties });
@@ -31,6 +33,9 @@ export class DasProperties {
     this.valid = file.conforms(validate, values, ([name = '', ...rest]) =>
       rest.length ? [...this.#path(String(name)), ...rest] : this.#path(String(name)).slice(0, -1),
     );
+    const endpoint = this.get<Endpoint>('das.endpoint');
+    for (const key of ['params', 'sweep_params'] as const)
+      keepSpellings(file, [...this.#path('das.endpoint'), key], endpoint?.[key]);
   }
 
   #path(name: string): Path {

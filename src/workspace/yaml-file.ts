@@ -73,6 +73,8 @@ export class YamlFile {
   conforms(validate: ValidateFunction, value: unknown, locate = (path: Path) => path): boolean {
     if (validate(value)) return true;
     for (const error of validate.errors ?? []) {
+      // It only repeats what the errors inside it say.
+      if (error.keyword === 'if') continue;
       const { path, message, help } = explain(error);
       this.report(locate(path), message, help);
     }
