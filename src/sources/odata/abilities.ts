@@ -54,7 +54,7 @@ async function negotiate(feed: Feed, { names }: PagingKey, filter: string[]) {
 
   const topped = await feed.attempt({ ...few, filter });
   let granted: Abilities['granted'] = topped ? few : {};
-  let head = topped ?? (await feed.fetch(feed.request({ filter })));
+  let head = topped ?? (await feed.fetch(filter));
   for (const wish of wishes) {
     const page = await feed.attempt({ ...granted, ...wish, filter });
     if (page) [granted, head] = [{ ...granted, ...wish }, page];

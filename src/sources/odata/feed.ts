@@ -78,8 +78,16 @@ export class Feed {
     return { ...page, total: this.#believed(page.total) };
   }
 
-  async fetch(request: HttpRequest): Promise<Page> {
-    return this.page(await this.client.request(request));
+  async fetch(filter: string[]): Promise<Page> {
+    const response = await this.client.request({
+      ...this.request({ filter }),
+      tolerate: filter.length ? [400, 501] : [],
+    });
+    if (isSuccess(response)) return this.page(response);
+    throw this.client.refusal(
+      response,
+      `check das.filter: it is OData v${this.version}, with the service's names, as in Country eq 'DE'`,
+    );
   }
 
   /** The first page, or undefined if the service refuses the options. */

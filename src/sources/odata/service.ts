@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { SourceContext, SourceSettings } from '../../model/source.ts';
 import { HttpClient } from '../http/client.ts';
+import { isSuccess } from '../http/message.ts';
 import { type EntitySet, entitySets } from './metadata/entity-set.ts';
 import { Schemas } from './metadata/schemas.ts';
 
@@ -48,8 +49,14 @@ export class Service {
     const url = this.client.url(this.settings.spec?.metadata_url ?? '$metadata');
     // Business Central's addresses often end in a company, and its $metadata is above that.
     url.pathname = url.pathname.replace(/\/compan(y|ies)\([^/]*\)(?=\/\$metadata$)/i, '');
-    const { body } = await this.client.request({ url, headers: { accept: 'application/xml' } });
-    return metadataOf(body, this.#context.redact(url.href));
+    const response = await this.client.request({ url, headers: { accept: 'application/xml' }, tolerate: [400, 404] });
+    if (!isSuccess(response)) {
+      throw this.client.refusal(
+        response,
+        'in _source.yml, endpoint must be the service root, not an entity set, and metadata_url its $metadata',
+      );
+    }
+    return metadataOf(response.body, this.#context.redact(url.href));
   }
 }
 
