@@ -28,7 +28,7 @@ export function source(program: Command): void {
           from: options.workspace ? undefined : process.cwd(),
         });
         const login = added.variables.length
-          ? [`Its login is ${added.variables.join(' and ')}, in .env or the environment.`]
+          ? [`Its login is ${new Intl.ListFormat('en-GB').format(added.variables)}, in .env or the environment.`]
           : [];
         return {
           json: added,

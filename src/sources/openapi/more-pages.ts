@@ -15,9 +15,11 @@ const TOTAL_HEADERS = ['x-total-count', 'x-total', 'x-wp-total', 'total-count'];
 /** What a response says of further pages, in the words that services commonly use. */
 export interface Signs {
   nextUrl?: string;
-  /** The name of what says that a next page exists. */
-  more?: string;
-  /** It says that none does. */
+  /** The name of a link or token for a next page. */
+  next?: string;
+  /** The name of a flag that says that there is one. */
+  hasMore?: string;
+  /** Its flags say that there is none. */
   isLast: boolean;
   pageCount?: number;
   total?: number;
@@ -40,9 +42,8 @@ export function signsOf(answer: Answer): Signs {
   const counts = totals.flatMap((value) => asCount(value) ?? []);
   return {
     nextUrl: answer.nextLink ?? bodyUrl,
-    more: answer.nextLink
-      ? 'its Link header'
-      : (flags.find(({ more }) => more === true) ?? (isLast ? undefined : nexts[0]))?.path,
+    next: answer.nextLink ? 'its Link header' : isLast ? undefined : nexts[0]?.path,
+    hasMore: flags.find(({ more }) => more === true)?.path,
     isLast,
     pageCount: asCount(named(PAGE_COUNT)[0]?.value),
     total: counts.length ? Math.max(...counts) : undefined,

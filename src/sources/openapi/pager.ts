@@ -75,7 +75,7 @@ export class Pager {
     const isTotalMet = this.#rows === total || this.#pages === signs.pageCount || signs.isLast;
     const isFullFirst = this.#pages === 1 && records.count === size;
     this.#isPastEnd = (isTotalMet && !isFullFirst) || records.count < this.#firstCount;
-    this.#mayBePastEnd = this.#isPastEnd || isTotalMet || records.count < (size ?? 0);
+    this.#mayBePastEnd = this.#isPastEnd || isTotalMet || (this.#pages === 1 && records.count < (size ?? 0));
     return { page: { records, url, total }, next: this.#next(answer, signs, request) };
   }
 
@@ -84,8 +84,9 @@ export class Pager {
     const { has_more_path: flag, size } = pagination;
     const { url } = answer.response;
     const { count } = answer.records;
-    const hasMore = String(answer.at(flag));
-    if (hasMore === 'false') return undefined;
+    const said = String(answer.at(flag));
+    if (said === 'false') return undefined;
+    const hasMore = said === 'true' ? flag : signs.hasMore;
     const follow = (link: unknown) =>
       link ? { ...request, tolerate: undefined, url: this.#client.link(String(link), url) } : undefined;
 
@@ -97,16 +98,16 @@ export class Pager {
       const token = answer.at(pagination.next_path) ?? '';
       if (token !== '' && token !== false && !(signs.isLast && count === 0))
         next = this.#request({ [pagination.param]: token });
-    } else if (count > 0 || (pagination.type === 'page' && hasMore === 'true')) {
+    } else if (count > 0 || (pagination.type === 'page' && hasMore)) {
       // A short page is no end, as servers cap the size.
       return { ...this.#request(this.#position()), tolerate: this.#mayBePastEnd ? PAST_THE_END : undefined };
-    } else if (hasMore !== 'true') return undefined;
+    }
     if (next) return next;
 
     const isUnpaged = pagination.type === 'none' && this.#pages === 1 && !pagination.stable;
     const sign =
-      (hasMore === 'true' && flag) ||
-      (count > 0 && signs.more) ||
+      hasMore ||
+      ((count > 0 || isUnpaged) && signs.next) ||
       (isUnpaged && (signs.pageCount ?? 0) > 1 && 'its number of pages') ||
       (isUnpaged && count === size && signs.total !== count && 'a page as large as was asked for');
     if (!sign) return undefined;
