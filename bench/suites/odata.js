@@ -33,7 +33,7 @@ const METADATA = `<Edmx Version="4.0"><DataServices><Schema Namespace="Shop">
 /** The ids count from 1, so each query is a range of them. */
 export function answer({ pathname, searchParams: query }, { rows, page }) {
   if (pathname.endsWith('$metadata')) return [METADATA];
-  const bound = (operator) => query.get('$filter')?.match(`id ${operator} (\\d+)`)?.[1];
+  const bound = (operator) => query.get('$filter')?.match(`.*id ${operator} (\\d+)`)?.[1];
   const [after, upTo] = [Number(bound('gt') ?? 0), Number(bound('le') ?? rows)];
   const start = query.get('$orderby') === 'id desc' ? upTo - 1 : after + Number(query.get('$skip') ?? 0);
   const length = Math.min(Number(query.get('$top')), upTo - start);

@@ -3,11 +3,12 @@ import { JsonPage } from '../records/json-page.ts';
 import type { Feed } from './feed.ts';
 import type { Page } from './page.ts';
 
-const LINK_NAMES = ['nextLink"', '"__next"'];
 const LINK = /^(.+)@(?:odata\.)?nextLink$/;
 const DEEPEST = 20;
 
-const mayHoldLink = (json: Buffer) => LINK_NAMES.some((name) => json.includes(name));
+/** Every page is searched, which is quickest for a text whose first letter is rare. */
+const mayHoldLink = (json: Buffer) =>
+  json.includes('__next"') || (json.includes('Link"') && json.includes('nextLink"'));
 
 /** The page's records, with the rest of each nested collection that the service has paged. */
 export async function withNestedPages(feed: Feed, { records, url }: Page): Promise<JsonPage> {

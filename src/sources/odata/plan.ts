@@ -11,6 +11,9 @@ import { readByLinks } from './read-by-links.ts';
 import { narrowed, type Scan } from './scan.ts';
 import type { Survey } from './survey.ts';
 
+/** The service prepares one slice's page while another's is written. A sweep must end before the rows begin. */
+const SLICES_AT_ONCE = 2;
+
 /** Stored with the load's plan, so that a later run can finish it. */
 interface Bounds {
   range: string[];
@@ -49,6 +52,7 @@ export async function plan(survey: Survey, request: ReadRequest): Promise<Extrac
     scope: changed ? 'changes' : 'complete',
     slices: (canResume && unfinished) || (await freshSlices(survey, request, sweeps)),
     notices,
+    atOnce: sweeps ? 1 : SLICES_AT_ONCE,
     read,
     mayRetry: (error) => error instanceof KeysFailed || hasMoved(error),
   };
