@@ -22,8 +22,8 @@ export interface Layout extends Dialect {
   padShortRows?: boolean;
   /** What each line carries beside its record. */
   context?: Record<string, string>;
-  /** Whether a file's record, which starts at `start`, needs a closer look although it is well formed. */
-  isUnusual?(input: Buffer, start: number, line: number): boolean;
+  /** Whether a file's record needs a closer look although it is well formed. `starts` has one more than it has fields. */
+  isUnusual?(input: Buffer, starts: Int32Array, line: number): boolean;
 }
 
 /** A batch ends with the first line that passes this size. */
@@ -81,6 +81,7 @@ export class LineWriter {
   readonly #special = new Uint8Array(256).fill(1, 0, SPACE);
   readonly #hasRule: Uint8Array;
   readonly #padded: Uint8Array;
+  readonly #starts: Int32Array;
   /** What stands between the last value and the position. */
   readonly #tail: Buffer;
 
@@ -100,6 +101,7 @@ export class LineWriter {
     });
     this.#prefixLengths = Int32Array.from(prefixes, (prefix) => prefix.length);
     this.#hasRule = Uint8Array.from(layout.fields, ({ drop, render }) => Number(drop || render !== undefined));
+    this.#starts = new Int32Array(layout.fields.length + 1);
     this.#padded = new Uint8Array(layout.fields.length);
     this.#tail = Buffer.from(`}${layout.context ? `,"_context":${JSON.stringify(layout.context)}` : ''},"_pos":`);
     this.#overhead = joined.length + 80 * prefixes.length + this.#tail.length + 256;
@@ -140,6 +142,8 @@ export class LineWriter {
   writeOrdinary(input: Buffer, start: number, end: number): number {
     const { delimiter, quote, hasEscapes, fields, padding, origin, header, isUnusual } = this.#layout;
     const tail = this.#tail;
+    const tailWord = tail.readDoubleLE();
+    const starts = this.#starts;
     const out = this.#out;
     const view = new DataView(out.buffer, out.byteOffset);
     const words = this.#words;
@@ -159,6 +163,7 @@ export class LineWriter {
       let byte = 0;
       for (let field = 0; ; field++) {
         const fieldStart = to;
+        starts[field] = from;
         for (let word = wordStarts[field]!, stop = wordStarts[field + 1]!, at = to; word < stop; word++, at += 8) {
           view.setFloat64(at, words[word]!, true);
         }
@@ -202,6 +207,7 @@ export class LineWriter {
         if (byte !== delimiter) return recordStart;
       }
 
+      starts[lastField + 1] = from;
       for (let spare = padding; spare > 0 && byte === delimiter; spare--) byte = input[from++]!;
       if (byte === CR && input[from] === LF) from++;
       if (from > end || (byte !== LF && byte !== CR) || to === this.#length) return recordStart;
@@ -213,10 +219,12 @@ export class LineWriter {
         const first = input[recordStart];
         if (header && (first === header[0] || first === BOM[0]) && isHeader(header, input, recordStart, from))
           return recordStart;
-        if (isUnusual?.(input, recordStart, this.position)) return recordStart;
+        if (isUnusual?.(input, starts, this.position)) return recordStart;
       }
 
-      for (let index = 0; index < tail.length; index++) out[to++] = tail[index]!;
+      view.setFloat64(to, tailWord, true);
+      for (let index = 8; index < tail.length; index++) out[to + index] = tail[index]!;
+      to += tail.length;
       for (let rest = this.position; rest > 0; rest = Math.floor(rest / 10)) to++;
       for (let rest = this.position, at = to; rest > 0; rest = Math.floor(rest / 10)) out[--at] = 48 + (rest % 10);
       out[to++] = 125;

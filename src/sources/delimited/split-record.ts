@@ -1,4 +1,8 @@
-export const [TAB, LF, CR, SPACE, BACKSLASH] = [9, 10, 13, 32, 92];
+export const TAB = 9;
+export const LF = 10;
+export const CR = 13;
+export const SPACE = 32;
+export const BACKSLASH = 92;
 
 const NO_QUOTING = " (if the file quotes nothing, set `quote: ''` in das.spec_ref)";
 const BACKSLASHES = ' (if a backslash stands before each quote in a value, set `escape: backslash` in das.spec_ref)';

@@ -27,14 +27,14 @@ export const format: FileFormat = {
       const { fields } = shape;
       const fates = file.fates(fields, true);
       const asides = new Asides(grid, table, fields.length);
-      const isSuspect = suspects(shape, asides.anchors);
+      const isSuspect = suspects(shape.quote, asides.anchors);
       const layout: Layout = {
         ...shape,
         fields: fields.map((field, index) => planField(field, fates[index])),
         origin: 'file',
         header: fields.length > 1 && headerBytes.length > 0 ? withoutLineEnd(headerBytes) : undefined,
         context: file.contextOf(),
-        isUnusual: (input, start, line) => asides.leavesOut(line) || (!asides.isAudited && isSuspect(input, start)),
+        isUnusual: (input, starts, line) => asides.leavesOut(line) || (!asides.isAudited && isSuspect(input, starts)),
       };
       const leavesOut: Transcoding['leavesOut'] = (cells, line) =>
         asides.needsAudit({ cells, line }) ? asides.audit().then(() => asides.leavesOut(line)) : asides.leavesOut(line);

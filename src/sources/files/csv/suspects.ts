@@ -1,5 +1,4 @@
 // biome-ignore-all lint/style/noNonNullAssertion: the loops stay within one record
-import { CR, type Dialect, LF, SPACE, TAB } from '../../delimited/split-record.ts';
 import { LABEL_CELLS } from '../grid/totals.ts';
 import { TOTAL_WORDS } from '../grid/wording.ts';
 
@@ -19,27 +18,22 @@ for (const word of TOTAL_WORDS) {
 }
 
 /**
- * A glance at the first cells of the record at `start`, which is true of every total and note, and of few other rows.
+ * A glance at the first cells of a record, which is true of every total and note, and of few other rows.
  * Only those are split into text and looked at properly.
  */
-export function suspects({ delimiter, quote }: Dialect, anchors: number[]): (input: Buffer, start: number) => boolean {
+export function suspects(quote: number, anchors: number[]): (input: Buffer, starts: Int32Array) => boolean {
   const cells = Math.max(LABEL_CELLS, (anchors.at(-1) ?? 0) + 1);
   const isAnchor = Array.from({ length: cells }, (_, cell) => anchors.includes(cell));
   const around = new Uint8Array(256);
-  for (const byte of [SPACE, TAB, quote, 58, 0xc2, 0xa0]) around[byte] = 1;
-  return (input, start) => {
-    for (let cell = 0, at = start; cell < cells; cell++, at++) {
-      let from = at;
-      for (let byte = input[at], quoted = false; quoted || (byte !== delimiter && byte !== LF && byte !== CR); ) {
-        if (byte === quote && input[from] === quote) quoted = !quoted;
-        byte = input[++at];
-      }
-      let to = at;
+  for (const byte of [...Buffer.from(' \t:\u00a0'), quote]) around[byte] = 1;
+  return (input, starts) => {
+    for (let cell = 0; cell < cells && cell + 1 < starts.length; cell++) {
+      let from = starts[cell]!;
+      let to = starts[cell + 1]! - 1;
       while (from < to && around[input[from]!]) from++;
       while (from < to && around[input[to - 1]!]) to--;
       if (from === to && isAnchor[cell]) return true;
       if (to - from >= 3 && (EDGES[hashAt(input, from)]! & 1 || EDGES[hashAt(input, to - 3)]! & 2)) return true;
-      if (input[at] !== delimiter) break;
     }
     return false;
   };

@@ -67,7 +67,7 @@ export class Asides {
   }
 
   leavesOut(line: number): boolean {
-    return line >= this.footerLine || this.#lines.has(line);
+    return line >= this.footerLine || (this.#lines.size > 0 && this.#lines.has(line));
   }
 
   async audit(): Promise<void> {
