@@ -36,7 +36,9 @@ export async function startMysql(flavour, { files = {}, options = () => [], env 
   const port = await freePort();
   const socket = join(folder, 'socket');
   const listen = [`--port=${port}`, `--bind-address=${HOST}`, `--socket=${socket}`, '--max-allowed-packet=256M'];
-  const server = await startServer(...command([...serve, ...listen, ...options(folder)]), port, { env: { ...process.env, ...env } });
+  const server = await startServer(...command([...serve, ...listen, ...options(folder)]), port, {
+    env: { ...process.env, ...env },
+  });
   // The port opens first.
   while (!existsSync(socket)) await sleep(20);
 

@@ -1,6 +1,7 @@
 import { type DuckDBType, DuckDBTypeId as Id } from '@duckdb/node-api';
+import type { ResourceFacts } from '../../../model/source.ts';
 import { literal } from '../../../model/sql.ts';
-import { columnsOf, type DuckColumn, fieldFacts } from '../../duckdb/columns.ts';
+import { columnsOf, type DuckColumn, fieldFacts, nestedSecrets } from '../../duckdb/columns.ts';
 import { DATED, INTEGERS } from '../../duckdb/exact-text.ts';
 import type { Relation, Shape, SqlColumn, TableFacts, TableName } from '../engine.ts';
 import type { Connection } from './connection.ts';
@@ -71,7 +72,7 @@ export async function describe(
   connection: Connection,
   relation: Required<Relation>,
   brief: boolean,
-): Promise<TableFacts> {
+): Promise<TableFacts & Pick<ResourceFacts, 'nestedSecrets'>> {
   const { table } = relation;
   const { columns, key } = await shapeOf(connection, relation);
   const from = brief ? `(FROM ${relation.from} LIMIT 0)` : relation.from;
@@ -84,6 +85,7 @@ export async function describe(
       return { ...field, required, description };
     }),
     key,
+    nestedSecrets: nestedSecrets(columns),
     // A foreign key cannot leave its schema.
     references: links.map(({ name, ...link }) => ({ ...link, table: { schema: table.schema, name } })),
   };

@@ -48,6 +48,12 @@ function compareInstant(name: string, operator: Comparison, { local, fraction, z
   ].join(' AND ');
 }
 
+/** MySQL passes a maximum through local time, which in the hour that comes twice could put it an hour ahead. */
+function isClearOfClockChanges(name: string): string {
+  const local = (shift: string) => `FROM_UNIXTIME(UNIX_TIMESTAMP(${name}) ${shift} 7200)`;
+  return `TIMESTAMPDIFF(MINUTE, ${local('-')}, ${local('+')}) = 240`;
+}
+
 export const dialect: Dialect<MysqlColumn> = {
   identifier,
   text,
@@ -68,9 +74,15 @@ export const dialect: Dialect<MysqlColumn> = {
   isNull: (operand) => `${operand} <=> NULL`,
   isUnset(column) {
     const name = identifier(column.name);
-    return isDated(column) ? `${name} <=> NULL OR ${name} < '0001-01-01'` : undefined;
+    // MySQL takes a bound outside a TIMESTAMP's range for zero, and nothing is below that.
+    const earliest = column.kind === 'instant' ? '1970-01-03' : '0001-01-01';
+    return isDated(column) ? `${name} <=> NULL OR ${name} < '${earliest}'` : undefined;
   },
-  isOrdinary: (column) => (isDated(column) ? isRealDate(identifier(column.name)) : undefined),
+  isOrdinary(column) {
+    const name = identifier(column.name);
+    if (column.kind === 'instant') return isClearOfClockChanges(name);
+    return isDated(column) ? isRealDate(name) : undefined;
+  },
   utcNow: 'SELECT UTC_TIMESTAMP(6)',
   /** An exact sum of 64 bits from each row's SHA-256. Long values are hashed first, or CONCAT would give up with NULL. */
   checksum(texts) {

@@ -16,6 +16,7 @@ export class Connection {
   readonly #database: Database.Database;
   readonly #waitSeconds: number;
   #encoding = 'UTF-8';
+  #streaming: Iterable<unknown> | undefined;
 
   private constructor({ path, parameters }: DatabaseFile) {
     const immutable = /^(1|true|yes|on)$/i.test(parameters.get('immutable') ?? '') ? '&immutable=1' : '';
@@ -63,6 +64,22 @@ export class Connection {
     return (rows as (Buffer | null)[][]).map((row) => row.map((bytes) => bytes && this.asUtf8(bytes).toString()));
   }
 
+  /** How SQLite would run a query, step by step. */
+  plan(sql: string): string[] {
+    const statement = this.prepare(`EXPLAIN QUERY PLAN ${sql}`).raw();
+    const steps = statement.all() as unknown[][];
+    // An EXPLAIN keeps the file locked until it is reset, which only `get` does.
+    statement.get();
+    return steps.map((step) => String(step.at(-1)));
+  }
+
+  /** The first field of each row, which must be ASCII. */
+  *stream(sql: string): Generator<string> {
+    this.#streaming = this.prepare(sql).raw().iterate();
+    for (const [value] of this.#streaming as Iterable<[string]>) yield value;
+    this.#streaming = undefined;
+  }
+
   asUtf8(stored: Buffer): Buffer {
     return this.#encoding === 'UTF-8' ? stored : Buffer.from(new TextDecoder(this.#encoding).decode(stored));
   }
@@ -84,9 +101,22 @@ export class Connection {
   }
 
   close(): void {
+    if (!this.#database.open) return;
     // The driver keeps the file open until its statements are collected, so the lock is given up first.
+    this.#stopStream();
     this.end();
-    if (this.#database.open) this.#database.close();
+    this.#database.close();
+  }
+
+  /** A statement that is left halfway holds its lock until it meets an error. */
+  #stopStream(): void {
+    if (!this.#streaming) return;
+    (this.#database as unknown as { interrupt(): void }).interrupt();
+    try {
+      Array.from(this.#streaming);
+    } catch {
+      this.#streaming = undefined;
+    }
   }
 
   /** SQLite's own wait for a writer would block the thread. */

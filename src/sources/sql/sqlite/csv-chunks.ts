@@ -12,8 +12,8 @@ const LONGEST_PAGED_LINE = 32 * 1024;
 export async function* csvChunks(connection: Connection, select: Select<SqliteColumn>, rowid?: string) {
   const line = csvLine(select.fields.map(({ column }) => column));
   const clause = select.from + select.where;
-  const steps = await connection.values(`EXPLAIN QUERY PLAN SELECT * FROM ${clause}`);
-  const isScan = steps.length === 1 && !/ INDEX /.test(String(steps[0]?.at(-1)));
+  const steps = connection.plan(`SELECT * FROM ${clause}`);
+  const isScan = steps.length === 1 && !steps[0]?.includes(' INDEX ');
   for (const chunk of rowid && isScan ? inPages(connection, line, select, rowid) : byRow(connection, line, clause)) {
     yield withShortFloats(connection.asUtf8(chunk));
     await connection.breathe();
@@ -22,20 +22,14 @@ export async function* csvChunks(connection: Connection, select: Select<SqliteCo
 
 /** As hex, since the driver takes five times as long to make a Buffer as a string. */
 function* byRow(connection: Connection, line: string, clause: string): Generator<Buffer> {
-  const statement = connection.prepare(`SELECT hex(${line}) FROM ${clause}`).raw();
   let digits = '';
-  try {
-    for (const [row] of statement.iterate() as Iterable<[string]>) {
-      digits += row;
-      if (digits.length < 2 * CHUNK_BYTES) continue;
-      yield Buffer.from(digits, 'hex');
-      digits = '';
-    }
+  for (const row of connection.stream(`SELECT hex(${line}) FROM ${clause}`)) {
+    digits += row;
+    if (digits.length < 2 * CHUNK_BYTES) continue;
     yield Buffer.from(digits, 'hex');
-  } finally {
-    // A statement that is left halfway keeps the file locked, and to start it anew is the driver's only way to reset it.
-    statement.iterate();
+    digits = '';
   }
+  yield Buffer.from(digits, 'hex');
 }
 
 function* inPages(connection: Connection, line: string, { from, where }: Select, rowid: string): Generator<Buffer> {
