@@ -66,10 +66,16 @@ describe('every row lands once', () => {
     );
   });
 
-  test('where the keys compare in another order than they sort', async () => {
-    const shop = await shopOf();
+  test.each([[[]], [['$count']]])('where keys compare in another order than they sort, %j refused', async (refuses) => {
+    const shop = await shopOf({ refuses });
     shop.service.before = ({ query }) => (query.$filter === 'Id gt 4' ? { value: [] } : undefined);
     expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { landed: 11, new: 11 } });
+  });
+
+  test('by key alone where there is no count', async () => {
+    const shop = await shopOf({ refuses: ['$count'], pageSize: 3 });
+    expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { landed: 11 } });
+    expect(shop.requests.filter(({ query }) => query.$skiptoken ?? query.$skip === '11')).toEqual([]);
   });
 
   test('where paging by key repeats more rows than it misses', async () => {

@@ -67,6 +67,7 @@ describe('a bootstrapped contract loads, unedited', () => {
         ['DateTime Nullable="false"', null, null],
         ['DateTimeOffset Precision="7"', '/Date(3600500+0060)/', '1970-01-01 00:00:00.5+00'],
         ['DateTimeOffset', '/Date(0)/', '1970-01-01 00:00:00+00'],
+        ['DateTimeOffset', '2024-03-01T10:00:00.1234567Z', '2024-03-01 10:00:00.123456+00'],
         ['Time Precision="0"', 'PT14H06M40S', '14:06:40'],
         ['Decimal Precision="16" Scale="3"', '12.50', '12.500'],
         ['Double', '1.0000000000000001E-01', '0.1'],

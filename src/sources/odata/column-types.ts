@@ -83,8 +83,9 @@ function clockedChoice(
   if (stampsAreLocal) return { type: { kind: declared === 'time' ? declared : 'timestamp' } };
   const type = { kind: declared };
   const precision = count(facets.Precision);
-  // v2's /Date()/ ends at milliseconds. Later services send seven digits without declaring them.
-  if (precision === undefined ? version === 2 || isKey : precision <= KEPT_FRACTION_DIGITS) return { type };
+  // Services send seven digits without declaring them, except in v2's /Date()/, which ends at milliseconds.
+  const isTicks = version === 2 && declared === 'timestamp';
+  if (precision === undefined ? isTicks || isKey : precision <= KEPT_FRACTION_DIGITS) return { type };
   if (isKey) return { type: { kind: 'text' }, remark: 'Text, as two keys may differ below a microsecond.' };
   return {
     type,

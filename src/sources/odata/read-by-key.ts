@@ -1,5 +1,6 @@
 import { isSuccess } from '../http/message.ts';
 import { pages } from '../http/pages.ts';
+import { descending } from './abilities.ts';
 import type { Page } from './page.ts';
 import { countApart, countOf, optionsOf, type Scan } from './scan.ts';
 
@@ -33,7 +34,12 @@ export async function readByKey(scan: Scan, write: (page: Page) => Promise<void>
   });
   for await (const page of walk) if (page) await write(page);
   if (isStuck) return false;
-  if (total === undefined || rows === total) return true;
+  if (total === undefined) {
+    // With no count, the highest key at least shows whether the pages have reached the end.
+    const last = await feed.attempt({ ...abilities.granted, filter, orderBy: descending(key) });
+    return last !== undefined && key.after(last.records, 0) === position;
+  }
+  if (rows === total) return true;
   // Only rows that came or went meanwhile excuse a difference. Too many can be repeats that stand in for missing ones.
   const now = (await countOf(scan)) ?? total;
   return Math.min(total, now) <= rows && rows <= Math.max(total, now);
