@@ -6,7 +6,7 @@ import { createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { postgres } from '../src/sources/sql/postgres/engine.ts';
+import { adapter } from '../src/sources/sql/source.ts';
 import { BIN, project, runCli, scratchFolder } from '../test/support/project.js';
 import { startPostgres } from './support/postgres.js';
 import { freePort } from './support/server.js';
@@ -242,39 +242,40 @@ describe('faults', () => {
     return { child, exit: once(child, 'exit').then(([code]) => code) };
   }
 
-  test.for(['pg_terminate_backend', 'pg_cancel_backend'])(
-    '%s in the middle of a read fails that resource alone',
-    { timeout: 60_000 },
-    async (stop) => {
-      const shop = await stalledShop();
-      const run = shop.cli('ingest', '--json');
-      await shop.source(`SELECT ${stop}(${await shop.stalledBackend()})`);
-      const { code, stdout } = await run;
-      expect(code).toBe(5);
-      expect(JSON.parse(stdout).resources).toMatchObject([
-        {
-          outcome: 'failed',
-          problems: [{ message: expect.stringMatching(/terminating connection|canceling statement/) }],
-        },
-        { outcome: 'promoted', counts: { new: 1 } },
-      ]);
-      expect(filesHolding(shop.path('landing'), 'xxxx')).toEqual([]);
-      await shop.finishes();
-    },
-  );
+  test('a read that is cancelled fails that resource alone', { timeout: 60_000 }, async () => {
+    const shop = await stalledShop();
+    const run = shop.cli('ingest', '--json');
+    await shop.source(`SELECT pg_cancel_backend(${await shop.stalledBackend()})`);
+    const { code, stdout } = await run;
+    expect(code).toBe(5);
+    expect(JSON.parse(stdout).resources).toMatchObject([
+      { outcome: 'failed', problems: [{ message: expect.stringContaining('canceling statement') }] },
+      { outcome: 'promoted', counts: { new: 1 } },
+    ]);
+    expect(filesHolding(shop.path('landing'), 'xxxx')).toEqual([]);
+    await shop.finishes();
+  });
 
-  test('a backend that dies without a word in the middle of a read exits 5', { timeout: 60_000 }, async () => {
+  test.for([
+    ['is ended', (shop, pid) => shop.source(`SELECT pg_terminate_backend(${pid})`)],
+    ['dies without a word, so that the server restarts', (_, pid) => process.kill(pid, 'SIGKILL')],
+  ])('a backend that %s in the middle of a read is replaced', { timeout: 90_000 }, async ([, end]) => {
     const doomed = await startPostgres();
     onTestFinished(doomed.stop);
-    const shop = await shopOn(doomed, ENDLESS);
-    await shop.bootstrap();
-    const run = shop.cli('ingest');
+    const shop = await shopOn(
+      doomed,
+      `CREATE TABLE gate AS SELECT 600 AS seconds; CREATE VIEW slow AS SELECT id, repeat('x', 100) AS filler,
+         CASE WHEN id = 19000 THEN pg_sleep(seconds)::text END AS pause FROM gate, generate_series(1, 20000) id`,
+    );
+    await shop.bootstrap({ include: ['slow'] });
+    const run = shop.cli('ingest', '--json');
     const { pid } = await vi.waitUntil(
-      async () => (await shop.source('SELECT pid FROM pg_stat_progress_copy WHERE tuples_processed > 20000'))[0],
+      async () => (await shop.source("SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'"))[0],
       { timeout: 30_000 },
     );
-    process.kill(pid, 'SIGKILL');
-    expect(await run).toMatchObject({ code: 5, stderr: expect.stringContaining('run the same command again') });
+    await shop.source('UPDATE gate SET seconds = 0');
+    await end(shop, pid);
+    expect(JSON.parse((await run).stdout)).toMatchObject({ exitCode: 0, resources: [{ counts: { new: 20_000 } }] });
   });
 
   test('SIGINT in the middle of a read exits 130, and the rerun finishes', { timeout: 60_000 }, async () => {
@@ -356,14 +357,15 @@ describe('faults', () => {
     timeout: 60_000,
   }, async () => {
     const shop = await shopOn(server, ENDLESS);
-    const engine = postgres({
+    const source = await adapter.open({
       name: 'shop',
       root: shop.root,
       settings: { endpoint: server.url(shop.database) },
       redact: String,
     });
-    onTestFinished(engine.close);
-    const snapshot = await engine.snapshot({ schema: 'public', name: 'endless' });
+    onTestFinished(source.close);
+    const contract = { specRef: { table: 'endless' }, columns: [], key: [] };
+    const { read, slices } = await source.plan({ contract, fates: (fields) => fields.map(() => 'keep') });
     const progress = async () =>
       (
         await shop.source(
@@ -371,7 +373,7 @@ describe('faults', () => {
         )
       )[0];
     let paused;
-    const reading = snapshot.stream({ fields: [{ name: 'filler', fate: 'keep' }], conditions: [] }, async () => {
+    const reading = read(slices[0], async () => {
       if (paused) return;
       let before;
       const standsStill = async () => {

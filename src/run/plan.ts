@@ -47,8 +47,7 @@ export async function plan(workspace: Workspace, options: PlanOptions = {}): Pro
     const estimate = await source.estimate?.({ contract, watermark, fates, unfinished: unfinished?.plan.slices });
     const landed = unfinished?.receipts.filter((receipt) => receipt !== undefined) ?? [];
     const total = estimate ? estimate.slices : (unfinished?.plan ?? start.latest?.manifest)?.slices.length;
-    // A source that would cut it otherwise now starts afresh.
-    const done = total === unfinished?.plan.slices.length ? landed.length : 0;
+    const done = estimate?.startsAfresh ? 0 : landed.length;
     const slices = isFiles
       ? await countFiles(visit, journal, start, options.fullRefresh ?? false)
       : { slicesDone: done, slicesToDo: total === undefined ? undefined : total - done };

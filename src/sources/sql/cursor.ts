@@ -1,10 +1,10 @@
 import { failure } from '../../model/problem.ts';
 import type { Session, SqlColumn } from './engine.ts';
 import type { Rows } from './rows.ts';
+import { parseStamp } from './stamp.ts';
 
 /** A zoneless stamp may be on any clock, and the one furthest behind is UTC-12. */
 const FURTHEST_BEHIND = 12 * 3600;
-export const STAMP = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d)(:\d\d)?([\d.]*)( ?(?:Z|[+-][\d:]+))?)?$/;
 /** Older dates are out of some types' range. */
 export const EARLIEST_DAY = '1753-01-01';
 
@@ -25,13 +25,11 @@ export function lowered(column: SqlColumn, value: string, amount: number): strin
     return amount === 0 ? value : String(BigInt(whole) - BigInt(amount) - (fraction && value[0] === '-' ? 1n : 0n));
   }
   // Only whole seconds pass through a Date. The fraction and the zone are put back as they came.
-  const [, day, minute = '00:00', second = ':00', fraction = '', zone = ''] = STAMP.exec(value) ?? [];
-  const time = Date.parse(`${day}T${minute}${second}Z`) - 1000 * amount;
+  const { local, fraction, zone } = parseStamp(value) ?? {};
+  const time = Date.parse(`${local?.replace(' ', 'T')}Z`) - 1000 * amount;
   if (!(time >= Date.parse(EARLIEST_DAY))) return undefined;
-  const stamp = new Date(time).toISOString();
-  return column.order === 'date'
-    ? stamp.slice(0, 10)
-    : `${stamp.slice(0, 10)} ${stamp.slice(11, 19)}${fraction}${zone}`;
+  const [day, clock] = new Date(time).toISOString().split(/[T.]/);
+  return column.order === 'date' ? day : `${day} ${clock}${fraction}${zone}`;
 }
 
 /** The rows at or after a value, and those with no value. */

@@ -22,8 +22,8 @@ async function evenCuts(session: Session, rows: Rows, column: SqlColumn, total: 
   const ends = [await rows.extreme(session, 'min', column), await rows.extreme(session, 'max', column)];
   const [least, most] = ends.map((end) => (end && /^-?\d+$/.test(end) ? BigInt(end) : undefined));
   if (least === undefined || most === undefined || most - least >= DENSE * total) return undefined;
-  const count = Math.ceil(total / size);
   const span = most - least + 1n;
+  const count = Math.ceil(Math.min(total, Number(span)) / size);
   return Array.from({ length: count - 1 }, (_, index) => [String(least + (span * BigInt(index + 1)) / BigInt(count))]);
 }
 

@@ -1,7 +1,7 @@
 import type { ReadRequest } from '../../model/source.ts';
 import type { Relation } from './engine.ts';
-import { approach } from './extraction.ts';
 import type { Pool } from './pool.ts';
+import { approach } from './read-plan.ts';
 import { basisOf, boundsOf, mayBeNull } from './slices.ts';
 import { Table } from './table.ts';
 
@@ -13,8 +13,9 @@ export async function estimate(pool: Pool, relation: Relation, request: ReadRequ
   const { unfinished = [] } = request;
   const basis = basisOf(table, request, cutting);
   if (unfinished.some((slice) => boundsOf(slice)?.basis === basis)) return { rows, bytes, slices: unfinished.length };
-  if (cutting && (cutting.every || rows === undefined)) return { rows, bytes };
+  const afresh = { rows, bytes, startsAfresh: true };
+  if (cutting && (cutting.every || rows === undefined)) return afresh;
   const ranges = cutting && rows ? Math.ceil(rows / cutting.rows) : 1;
   const nulls = cutting && ranges > 1 && mayBeNull(table, cutting);
-  return { rows, bytes, slices: ranges + Number(nulls ?? 0) + Number(reads === 'sweep') };
+  return { ...afresh, slices: ranges + Number(nulls ?? 0) + Number(reads === 'sweep') };
 }

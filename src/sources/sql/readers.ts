@@ -45,6 +45,7 @@ export class Readers {
       return result;
     } catch (error) {
       this.#members.delete(session);
+      if (this.#pool.isTransient(error)) await this.#dropDead();
       throw error;
     } finally {
       this.#wake();
@@ -61,6 +62,18 @@ export class Readers {
           () => undefined,
         );
     }
+  }
+
+  /** What cut one connection may have cut the idle ones, and a slice must not spend its tries on them. */
+  async #dropDead(): Promise<void> {
+    const probe = (session: Session) =>
+      this.#pool
+        .on(session, () => session.texts(this.#pool.engine.dialect.utcNow))
+        .then(
+          () => this.#idle.push(session),
+          () => this.#members.delete(session),
+        );
+    await Promise.all(this.#idle.splice(0).map(probe));
   }
 
   async #next(): Promise<Session> {

@@ -1,6 +1,5 @@
 import { fingerprint } from '../../model/fingerprint.ts';
 import type { Slice } from '../../model/load.ts';
-import { counted } from '../../model/names.ts';
 import type { ReadRequest } from '../../model/source.ts';
 import { findCuts } from './cuts.ts';
 import type { Session } from './engine.ts';
@@ -57,6 +56,7 @@ export function slicesOf(ranges: Range[], reads: 'all' | 'changes' | 'sweep', co
   ];
 }
 
-export function uncutNotice({ by }: Cutting, rows = 0): string {
-  return `${rows ? `its ${counted(rows, 'row')} are` : 'it is'} read in one piece: with no snapshot, a row could move between slices of ${by.map(({ name }) => name).join(', ')}, which is not in the key`;
+export function uncutNotice({ by }: Cutting): string {
+  const names = by.map(({ name }) => name).join(', ');
+  return `it is read in one piece: the source gives no snapshot, and ${names} is not in the key, so a row could move between slices`;
 }
