@@ -37,7 +37,20 @@ async function rankedCuts(session: Session, rows: Rows, { by, rows: size }: Cutt
   const cuts =
     await session.texts(`SELECT ${by.map((column) => rows.text(column)).join(', ')} FROM (${ranked}) das_ranked
     WHERE das_rank IN (${ranks.join(', ')}) ORDER BY das_rank`);
-  return cuts.filter((cut): cut is Cut => !cut.includes(null));
+  const found = cuts.filter((cut): cut is Cut => !cut.includes(null));
+  const instantAt = by.findIndex(({ order }) => order === 'instant');
+  return instantAt < 0 ? found : rising(found, instantAt);
+}
+
+/** MySQL ranks an instant by its local time, so where the clocks go back, cuts come out of order and would overlap. */
+function rising(cuts: Cut[], instantAt: number): Cut[] {
+  const kept: Cut[] = [];
+  for (const cut of cuts) {
+    const last = kept.at(-1);
+    const startsAlike = cut.slice(0, instantAt).every((value, index) => value === last?.[index]);
+    if (!last || !startsAlike || (cut[instantAt] ?? '') > (last[instantAt] ?? '')) kept.push(cut);
+  }
+  return kept;
 }
 
 type Period = NonNullable<Slicing['every']>;

@@ -11,7 +11,8 @@ export interface TableName {
 }
 
 /** What bootstrap writes a contract from. */
-export interface TableFacts extends Pick<ResourceFacts, 'kind' | 'description' | 'key' | 'rows' | 'bytes' | 'notices'> {
+export interface TableFacts
+  extends Pick<ResourceFacts, 'kind' | 'description' | 'key' | 'rows' | 'bytes' | 'notices' | 'nestedSecrets'> {
   fields: FieldFacts[];
   references: { fields: string[]; table: Pick<TableName, 'schema' | 'name'>; targetFields: string[] }[];
 }
