@@ -94,6 +94,23 @@ describe('bootstrap', () => {
     expect((await ingested(shop)).counts).toMatchObject({ unchanged: 1 });
   });
 
+  test('gives a series of files one contract that fits them all', async () => {
+    const shop = project();
+    const months = [
+      '<order id="1"><tag>a</tag><to><zip>1</zip></to><item><sku>A</sku></item></order>',
+      '<order id="2"><tag>a</tag><tag>b</tag><to><zip>X</zip></to><item><sku>A</sku></item><item/><gift>true</gift></order>',
+      '',
+    ];
+    for (const [index, body] of months.entries())
+      shop.write(`data/orders_2026-0${index + 1}.xml`, `<orders>${body}</orders>`);
+    expect(await shop.bootstrap()).toHaveLength(1);
+    await ingested(shop);
+    expect(await rowsOf(shop, 'orders')).toEqual([
+      ['1', '[a]', '1', '[{"sku":["A"]}]', null],
+      ['2', '[a, b]', 'X', '[{"sku":["A"]},""]', 'true'],
+    ]);
+  });
+
   test('keeps secrets from landing at any depth', async () => {
     const shop = await bootstrapped(
       orders(
@@ -206,6 +223,11 @@ test('a masked element that the first record lacks is masked in the next, and on
   shop.deliver(orders('', '<mail>hush@x</mail>'));
   expect((await shop.ingest()).problems).toMatchObject([{ code: 'DAS602' }]);
   expect(landedText(shop)).not.toContain('hush');
+});
+
+test('a nested number can have a decimal comma', async () => {
+  const shop = await bootstrapped(orders('<sum><net>1.234</net></sum>', '<sum><net>1.234,5</net></sum>'));
+  expect(await rowsOf(shop, 'orders', 'sum_net::DOUBLE')).toEqual([[1234], [1234.5]]);
 });
 
 test('a file whose records have another name deletes nothing, and an empty list is told of', async () => {

@@ -35,6 +35,8 @@ export interface FileReading extends DataFile {
 /** What differs between kinds of file. Each format's module exports one as `format`. */
 export interface FileFormat {
   tables(file: DataFile, options: DiscoverOptions): Promise<FileTable[]>;
+  /** For a format whose columns depend on all the files of a series, and cannot be merged from those of each. */
+  describeTogether?(files: DataFile[], pins: SpecRef): Promise<ResourceFacts>;
   /** The `fields` of the result are those that landed in `_data`. */
   read(file: FileReading, emit: (batch: Batch) => Promise<void>): Promise<SliceFacts & { notices?: string[] }>;
 }

@@ -4,6 +4,7 @@ import { counted, uniqueNames } from '../../../model/names.ts';
 import type { ResourceFacts } from '../../../model/source.ts';
 import type { SpecRef } from '../../../model/spec-ref.ts';
 import type { DataFile } from '../format.ts';
+import { formatOf } from '../formats.ts';
 import { FieldMerger } from './merge-fields.ts';
 import { Overlap } from './overlap.ts';
 import { readValues } from './read-values.ts';
@@ -37,7 +38,11 @@ export async function describeSeries(members: [Member, ...Member[]], series: Ser
     });
     overlap.endFile();
   }
-  const fields = merger.merge(encoding);
+  const together = await (await formatOf(lead.file.name)).describeTogether?.(
+    telling.map(({ file }) => file),
+    lead.facts.specRef ?? {},
+  );
+  const fields = together?.fields ?? merger.merge(encoding);
 
   const { files, reason, isKeyedByFile } = relation(overlap, series, key);
   const [fileField = ''] = uniqueNames(['source_file'], '', uniqueNames(names, ''));
@@ -46,11 +51,15 @@ export async function describeSeries(members: [Member, ...Member[]], series: Ser
   const total = (figure: 'rows' | 'bytes') => members.reduce((sum, { facts }) => sum + (facts[figure] ?? 0), 0);
   return {
     ...lead.facts,
-    specRef: { ...commonPins(members), path: series.glob, ...(isKeyedByFile && { inject: { [fileField]: 'file' } }) },
+    specRef: {
+      ...(together?.specRef ?? commonPins(members)),
+      path: series.glob,
+      ...(isKeyedByFile && { inject: { [fileField]: 'file' } }),
+    },
     properties: { ...lead.facts.properties, 'das.files': files },
     fields: isKeyedByFile ? [...fields, { name: fileField, type: { kind: 'text' } }] : fields,
     key: isKeyedByFile ? [fileField, ...key] : key,
-    nestedSecrets: [...new Set(members.flatMap(({ facts }) => facts.nestedSecrets ?? []))],
+    nestedSecrets: [...new Set(members.flatMap(({ facts }) => (together ?? facts).nestedSecrets ?? []))],
     rows: total('rows'),
     bytes: total('bytes'),
     notices: [

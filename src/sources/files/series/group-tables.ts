@@ -51,6 +51,8 @@ export async function byShape(tables: ListedTable[]): Promise<{ groups: Group[];
 }
 
 function isSameShape(left: ResourceFacts, right: ResourceFacts, mayOmit: boolean): boolean {
+  // The columns of XML vary with what repeats in each file, and its prefixes with the writer's whim.
+  if (left.specRef?.xpath) return left.specRef.xpath === right.specRef?.xpath;
   const whereabouts = ({
     specRef: { path, sheet, units_row, totals_row, subtotals, footnotes, ...pins } = {},
   }: ResourceFacts) => JSON.stringify(pins);

@@ -1,5 +1,4 @@
-import { abridged, counted } from '../../../model/names.ts';
-import { failure } from '../../../model/problem.ts';
+import { abridged } from '../../../model/names.ts';
 import type { ResourceFacts } from '../../../model/source.ts';
 import { keyCandidates } from '../../profile/key-profile.ts';
 import type { DataFile } from '../format.ts';
@@ -14,50 +13,48 @@ async function proposeRecords(file: DataFile): Promise<{ xpath: string; notices:
   const outside = outline.outside(records);
   const rivals = outline.rivalsOf(records).map(({ path, count }) => `${path} (${count})`);
   const notices = [
-    `took ${records.path} for the records (${counted(records.count, 'element')}); --xpath chooses others`,
+    `took ${records.path} for the records; --xpath chooses others`,
     outside.length > 0 && `these stand outside the records, and are not read: ${abridged(outside)}`,
     rivals.length > 0 && `these repeat as well, and each needs a contract of its own: ${abridged(rivals)}`,
   ];
   return { xpath: records.path, notices: notices.flatMap((notice) => notice || []) };
 }
 
-/** Profiles every record. */
-export async function describeXml(file: DataFile, resource: string): Promise<ResourceFacts> {
-  const given = file.pins.xpath;
-  const { xpath, notices } = given === undefined ? await proposeRecords(file) : { xpath: given, notices: [] };
+/** Profiles every record of the files. What one file has once another may repeat, so they are taken together. */
+export async function describeRecords(files: readonly DataFile[], xpath: string): Promise<ResourceFacts> {
   // A key is named after the record, as `customer_id` is, more often than after the file.
-  const element = /([\p{L}\p{N}_]+)(\[.*)?$/u.exec(xpath)?.[1] ?? resource;
+  const element = /([\p{L}\p{N}_]+)(\[.*)?$/u.exec(xpath)?.[1] ?? '';
   const shape = new Shape([], { resource: element, shapes: 0 });
-  const found = await findRecords({ ...file, pins: { ...file.pins, xpath } }, (record) =>
-    shape.observe('', fieldsOf(record)),
-  );
-  const fields = proposeColumns(shape);
-  if (fields.length === 0) {
-    throw failure('unreadable', `nothing at ${xpath} has an attribute, a child or text to make a column of`, {
-      place: file.name,
-      help: 'bootstrap from a file that has records',
-    });
+  const namespaces = { ...files[0]?.pins.namespaces };
+  const notices: string[] = [];
+  for (const file of files) {
+    const pins = { ...file.pins, xpath, namespaces };
+    const found = await findRecords({ ...file, pins }, (record) => shape.observe('', fieldsOf(record)));
+    Object.assign(namespaces, Object.fromEntries(found.unbound));
+    notices.push(...found.notices);
   }
+  const fields = proposeColumns(shape);
   const key = keyCandidates(element, [...shape.children.keys()]).find((name) => {
     const field = fields.find((other) => other.name === name);
     const hasOneSpelling = field && !field.properties && ['text', 'integer'].includes(field.type.kind);
     return hasOneSpelling && shape.children.get(name)?.uniqueness?.holds;
   });
-  const namespaces = { ...file.pins.namespaces, ...Object.fromEntries(found.unbound) };
   return {
     kind: 'file',
     specRef: { xpath, ...(Object.keys(namespaces).length > 0 && { namespaces }) },
     fields,
     key: key === undefined ? [] : [key],
-    rows: found.rows,
-    bytes: file.size,
+    rows: fields.length > 0 ? shape.count : 0,
     references: [],
     cursorCandidates: [],
     nestedSecrets: nestedSecrets(shape),
-    notices: [
-      ...notices,
-      ...found.notices,
-      ...fields.flatMap(({ name, remark }) => (remark ? `${name}: ${remark}` : [])),
-    ],
+    notices: [...notices, ...fields.flatMap(({ name, remark }) => (remark ? `${name}: ${remark}` : []))],
   };
+}
+
+export async function describeXml(file: DataFile): Promise<ResourceFacts> {
+  const given = file.pins.xpath;
+  const { xpath, notices } = given === undefined ? await proposeRecords(file) : { xpath: given, notices: [] };
+  const facts = await describeRecords([file], xpath);
+  return { ...facts, notices: [...notices, ...(facts.notices ?? [])] };
 }

@@ -40,5 +40,5 @@ export async function findRecords(
     finder.nested > 0 &&
       `${counted(finder.nested, 'record')} of ${xpath} inside another: each is a row of its own, and no part of that one`,
   ].flatMap((notice) => notice || []);
-  return { rows: finder.records, unbound: finder.names.unbound, notices };
+  return { unbound: finder.names.unbound, notices };
 }

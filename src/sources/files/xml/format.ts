@@ -6,11 +6,12 @@ export const format: FileFormat = {
     {
       pins: xpath === undefined ? {} : { xpath },
       isReadBy: (specRef) => xpath === undefined || specRef.xpath === xpath,
-      async describe(resource) {
+      async describe() {
         const { describeXml } = await import('./describe-xml.ts');
-        return describeXml({ ...file, pins: { ...file.pins, xpath } }, resource);
+        return describeXml({ ...file, pins: { ...file.pins, xpath } });
       },
     },
   ],
+  describeTogether: async (files, { xpath = '' }) => (await import('./describe-xml.ts')).describeRecords(files, xpath),
   read: readXml,
 };
