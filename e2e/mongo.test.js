@@ -1,22 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import {
-  Binary,
-  BSON,
-  BSONRegExp,
-  Code,
-  Decimal128,
-  Double,
-  Long,
-  MaxKey,
-  MinKey,
-  ObjectId,
-  Timestamp,
-  UUID,
-} from 'mongodb';
+import { BSON, Decimal128, Long, ObjectId } from 'mongodb';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { project } from '../test/support/project.js';
+import { MONGO } from './conformance/extremes/mongo.js';
 import { startMongo } from './support/mongo.js';
 
 let server;
@@ -51,69 +39,18 @@ function landedLines(shop) {
   );
 }
 
-test('every type, at its extremes, bootstraps and loads exactly', async () => {
-  const uuid = '00112233-4455-6677-8899-aabbccddeeff';
-  const columns = {
-    oid: ['VARCHAR', [new ObjectId('0123456789abcdef01234567'), '0123456789abcdef01234567']],
-    text: ['VARCHAR', ['a"\\\n\0😀 ', 'a"\\\n\0😀 '], ['', '']],
-    whole: ['BIGINT', [Long.MAX_VALUE, '9223372036854775807'], [Long.MIN_VALUE, '-9223372036854775808'], [-5, '-5']],
-    real: [
-      'DOUBLE',
-      [Number.MAX_VALUE, '1.7976931348623157e+308'],
-      [5e-324, '5e-324'],
-      [Number.NaN, 'nan'],
-      [new Double(-0), '-0.0'],
-      [-Infinity, '-inf'],
-    ],
-    money: [
-      'DECIMAL(38,14)',
-      [Decimal128.fromString('123456789012345678.12345678'), '123456789012345678.12345678000000'],
-      [Decimal128.fromString('1E+3'), '1000.00000000000000'],
-    ],
-    wild: ['VARCHAR', [Decimal128.fromString('NaN'), 'NaN'], [Decimal128.fromString('1.50E+6000'), '1.50E+6000']],
-    stamp: [
-      'TIMESTAMP WITH TIME ZONE',
-      [new Date('0001-01-01T00:00:00Z'), '0001-01-01 00:00:00+00'],
-      [new Date(-1), '1969-12-31 23:59:59.999+00'],
-      [new Date('9999-12-31T23:59:59.999Z'), '9999-12-31 23:59:59.999+00'],
-    ],
-    flag: ['BOOLEAN', [true, 'true'], [false, 'false']],
-    guid: ['UUID', [new UUID(uuid), uuid]],
-    bytes: ['BLOB', [new Binary(Buffer.of(0, 255)), String.raw`\x00\xFF`], [new Binary(Buffer.of()), '']],
-    nested: [
-      'JSON',
-      [
-        { a: [Long.MAX_VALUE, 0.1 + 0.2, null], d: new Date(0) },
-        '{"a":[9223372036854775807,0.30000000000000004,null],"d":{"$date":"1970-01-01T00:00:00.000Z"}}',
-      ],
-      ['x', '"x"'],
-    ],
-    rare: [
-      'JSON',
-      [new Timestamp({ t: 1, i: 2 }), '{"$timestamp":{"t":1,"i":2}}'],
-      [new BSONRegExp('a+', 'i'), '{"$regularExpression":{"pattern":"a+","options":"i"}}'],
-      [new MinKey(), '{"$minKey":1}'],
-      [new MaxKey(), '{"$maxKey":1}'],
-      [new Code('f()'), '{"$code":"f()"}'],
-    ],
-  };
-  const cells = (row, side) =>
-    Object.entries(columns).map(([name, [, ...values]]) => [name, values[row]?.[side] ?? null]);
-  const documents = numbered(5, (row) => Object.fromEntries(cells(row, 0)));
-  const shop = await withOrders(documents, { TZ: 'Asia/Kolkata' });
-  expect((await shop.cli('contract', 'bootstrap', 'shop')).code).toBe(0);
-  expect(await shop.cli('ingest')).toMatchObject({ code: 0 });
-
-  const names = Object.keys(columns);
-  expect((await shop.current(names.map((name) => `typeof(${name})`)))[0]).toEqual(
-    Object.values(columns).map(([type]) => type),
-  );
-  expect(await shop.current(['id::INTEGER', ...names.map((name) => `${name}::VARCHAR`)])).toEqual(
-    documents.map((_, row) => [row, ...cells(row, 1).map(([, text]) => text)]),
-  );
-  // MongoDB's own reader of Extended JSON gets the same document back.
-  const [, , third] = landedLines(shop).map((line) => BSON.EJSON.parse(line)._data);
-  expect(third).toMatchObject({ stamp: documents[2].stamp, real: Number.NaN, rare: new MinKey() });
+test("a landed document is the same document to MongoDB's own reader", async () => {
+  const values = MONGO.flatMap(([, , ...pairs]) => pairs.map(([value]) => value));
+  const shop = await withOrders([{ _id: 1, values }]);
+  await shop.bootstrap();
+  await shop.land();
+  const [line] = landedLines(shop);
+  // That reader takes a bare number for a double, so the long ones are checked in the text.
+  const isLong = (text) => text.includes('922337203685477');
+  const canonical = (all) =>
+    all.map((value) => BSON.EJSON.stringify(value, { relaxed: false })).filter((text) => !isLong(text));
+  expect(canonical(BSON.EJSON.parse(line, { relaxed: false })._data.values)).toEqual(canonical(values));
+  expect(line).toContain('9223372036854775807,-9223372036854775808');
 });
 
 test('a field in 6% of documents is found, and a string _id among integers lands', async () => {

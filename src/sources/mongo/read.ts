@@ -12,7 +12,7 @@ import { writeDocument } from './extended-json.ts';
 const DOCUMENTS_PER_SLICE = 250_000;
 const MOST_SLICES = 256;
 const SAMPLES_PER_SLICE = 20;
-const BATCH_DOCUMENTS = 5000;
+const BATCH_DOCUMENTS = 1000;
 
 /** A range of the _id index, as canonical Extended JSON. An index range spans all types, which `$gte` would not. */
 export interface Bounds {

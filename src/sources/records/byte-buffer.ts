@@ -2,6 +2,9 @@
 
 /** Below this, a loop is faster than a call to copy. */
 const SHORT_COPY = 48;
+const SHORT_STRING = 200;
+const [QUOTE, BACKSLASH] = [34, 92];
+const LONE_SURROGATE = /\p{Surrogate}/u;
 
 /** Bytes that grow as they are written. */
 export class ByteBuffer {
@@ -35,6 +38,30 @@ export class ByteBuffer {
     const bytes = this.#reserve(text.length);
     for (let index = 0, to = this.length; index < text.length; ) bytes[to++] = text.charCodeAt(index++);
     this.length += text.length;
+  }
+
+  /** Writes a JSON string. Gives false, and writes nothing, for text that holds half of a Unicode character. */
+  string(text: string): boolean {
+    if (text.length > SHORT_STRING) return this.#anyString(text);
+    const bytes = this.#reserve(2 * text.length + 2);
+    let to = this.length;
+    bytes[to++] = QUOTE;
+    for (let index = 0; index < text.length; index++) {
+      const code = text.charCodeAt(index);
+      if (code < 32 || code >= 0x800) return this.#anyString(text);
+      if (code >= 0x80) bytes[to++] = 0xc0 | (code >> 6);
+      else if (code === QUOTE || code === BACKSLASH) bytes[to++] = BACKSLASH;
+      bytes[to++] = code >= 0x80 ? 0x80 | (code & 0x3f) : code;
+    }
+    bytes[to++] = QUOTE;
+    this.length = to;
+    return true;
+  }
+
+  #anyString(text: string): boolean {
+    if (LONE_SURROGATE.test(text)) return false;
+    this.text(JSON.stringify(text));
+    return true;
   }
 
   #reserve(bytes: number): Buffer {

@@ -1,12 +1,19 @@
 import type { Batch, FieldFate } from '../../model/source.ts';
+import { LineBuffer } from './line-buffer.ts';
 
-/** A batch is full at the first line that passes this many characters. */
-const BATCH_LENGTH = 256 * 1024;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what JSON escapes
-const NEEDS_CARE = /["\\\x00-\x1f\ud800-\udfff]/;
-const LONE_SURROGATE = /\p{Surrogate}/u;
+const [OPEN_BRACE, CLOSE_BRACE] = [123, 125];
 
 export type Cell = string | null | undefined;
+
+interface LandedField {
+  name: string;
+  index: number;
+  prefix: Buffer;
+  mask: ((value: string) => string | null) | undefined;
+  mayBePadded: boolean;
+}
+
+const isSpace = (code: number) => code <= 32 || code === 0xa0;
 
 /** Turns rows of text into landing lines. The caller awaits `flush` whenever `add` says so, and at the end. */
 export class RowWriter {
@@ -14,12 +21,9 @@ export class RowWriter {
   readonly fields: string[];
   /** Fields that are no part of the record, such as the name of its sheet. */
   context: Record<string, string> | undefined;
-  readonly #landed: { index: number; prefix: string; mask?: (value: string) => string | null }[];
+  readonly #landed: LandedField[];
   readonly #hidesSome: boolean;
-  readonly #emit: (batch: Batch) => Promise<void>;
-  #text = '';
-  #rows = 0;
-  #lastPosition = 0;
+  readonly #lines: LineBuffer;
 
   constructor(fields: readonly string[], fates: readonly FieldFate[], emit: (batch: Batch) => Promise<void>) {
     const kept = fields
@@ -27,49 +31,53 @@ export class RowWriter {
       .filter(({ fate }) => fate !== 'drop');
     this.fields = kept.map(({ name }) => name);
     this.#landed = kept.map(({ name, index, fate }, place) => ({
+      name,
       index,
-      prefix: `${place ? ',' : ''}${JSON.stringify(name)}:`,
+      prefix: Buffer.from(`${place ? ',' : ''}${JSON.stringify(name)}:`),
       mask: typeof fate === 'function' ? fate : undefined,
+      mayBePadded: false,
     }));
     this.#hidesSome = fates.some((fate) => fate !== 'keep');
-    this.#emit = emit;
+    this.#lines = new LineBuffer(emit);
+  }
+
+  /** The fields that may have had spaces around a value so far. */
+  get padded(): string[] {
+    return this.#landed.flatMap(({ name, mayBePadded }) => (mayBePadded ? name : []));
   }
 
   /** Positions must rise. `textFields` hold text that looks like a typed cell. Gives true when the batch is full. */
-  add(cells: readonly Cell[], position = this.#lastPosition + 1, textFields?: string[]): boolean {
-    let members = '';
-    for (const { index, prefix, mask } of this.#landed) {
-      const cell = cells[index] ?? null;
-      const value = mask && cell !== null ? mask(cell) : cell;
-      if (value === null) members += `${prefix}null`;
-      else if (!NEEDS_CARE.test(value)) members += `${prefix}"${value}"`;
-      else if (!LONE_SURROGATE.test(value)) members += prefix + JSON.stringify(value);
-      else return this.reject(JSON.stringify(cells), 'a value holds half of a Unicode character', position);
+  add(cells: readonly Cell[], position = this.#lines.lastPosition + 1, textFields?: string[]): boolean {
+    const lines = this.#lines;
+    const start = lines.length;
+    lines.begin();
+    lines.byte(OPEN_BRACE);
+    for (const field of this.#landed) {
+      const cell = cells[field.index] ?? null;
+      const value = field.mask && cell !== null ? field.mask(cell) : cell;
+      lines.copy(field.prefix);
+      if (value === null) lines.ascii('null');
+      else if (!lines.string(value)) {
+        lines.length = start;
+        return this.reject(JSON.stringify(cells), 'a value holds half of a Unicode character', position);
+      }
+      if (value && (isSpace(value.charCodeAt(0)) || isSpace(value.charCodeAt(value.length - 1))))
+        field.mayBePadded = true;
     }
-    const context = this.context ? `,"_context":${JSON.stringify(this.context)}` : '';
-    const text = textFields ? `,"_text":${JSON.stringify(textFields)}` : '';
-    return this.#append(`{"_data":{${members}}${context}${text},"_pos":${position}}\n`, position);
+    lines.byte(CLOSE_BRACE);
+    if (this.context) lines.text(`,"_context":${JSON.stringify(this.context)}`);
+    if (textFields) lines.text(`,"_text":${JSON.stringify(textFields)}`);
+    lines.end(position);
+    return lines.isFull;
   }
 
   /** Lands a record that cannot be read. Its text is left out where it could show a field that must not land. */
-  reject(raw: string, error: string, position = this.#lastPosition + 1): boolean {
-    return this.#append(
-      `${JSON.stringify({ _raw: this.#hidesSome ? null : raw, _error: error, _pos: position })}\n`,
-      position,
-    );
+  reject(raw: string, error: string, position = this.#lines.lastPosition + 1): boolean {
+    this.#lines.reject(this.#hidesSome ? null : raw, error, position);
+    return this.#lines.isFull;
   }
 
-  async flush(progress?: number): Promise<void> {
-    const batch = { lines: Buffer.from(this.#text), rows: this.#rows, lastPosition: this.#lastPosition, progress };
-    this.#text = '';
-    this.#rows = 0;
-    if (batch.rows > 0) await this.#emit(batch);
-  }
-
-  #append(line: string, position: number): boolean {
-    this.#text += line;
-    this.#rows++;
-    this.#lastPosition = position;
-    return this.#text.length >= BATCH_LENGTH;
+  flush(progress?: number): Promise<void> {
+    return this.#lines.flush(progress);
   }
 }

@@ -24,6 +24,7 @@ export class GridLanding {
   /** By the column that reads a field, or else by its folded name. */
   readonly #names = new Map<number | string, string>();
   readonly #landed = new Set<string>();
+  readonly #padded = new Set<string>();
   #first: { place: string; matches: string[][] } | undefined;
 
   constructor(file: FileReading, emit: (batch: Batch) => Promise<void>) {
@@ -40,7 +41,10 @@ export class GridLanding {
     const { notices } = await walkGrid(grid, (own) => {
       const fields = this.#sharedNames(own, grid.place());
       const fates = this.#file.fates(own, true);
-      const writer = new RowWriter(fields, fates, this.#emit);
+      const writer: RowWriter = new RowWriter(fields, fates, (batch) => {
+        for (const field of [...writer.padded, ...Object.keys(context ?? {})]) this.#padded.add(field);
+        return this.#emit({ ...batch, padded: [...this.#padded] });
+      });
       writer.context = context;
       for (const field of writer.fields) this.#landed.add(field);
       const kept = fields.map((field, index) => (fates[index] === 'keep' ? field : undefined));
