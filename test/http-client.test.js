@@ -8,7 +8,8 @@ import { HttpClient } from '../src/sources/http/client.ts';
 import { pages } from '../src/sources/http/pages.ts';
 import { redactor } from '../src/workspace/secrets.ts';
 import { reply, serve } from './support/http-server.js';
-import { scratchFolder } from './support/project.js';
+import { project, scratchFolder } from './support/project.js';
+import { SOURCE } from './support/rest.js';
 
 const BEARER = { auth: { type: 'bearer', token: 'hunter2' } };
 
@@ -175,14 +176,14 @@ describe('a private authority and a proxy', () => {
       stdio: 'ignore',
     });
     const [key, cert] = ['key.pem', 'ca.pem'].map((name) => readFileSync(join(root, name)));
-    return { ...(await serve(() => reply(200, 'ok'), { key, cert })), root };
+    return { ...(await serve(() => [], { key, cert })), root };
   }
 
   test('a certificate is trusted with ca_file, and not without', async () => {
     const server = await secureServer();
     await expect(clientOf(server).get()).rejects.toMatchObject(failing(/self.signed/, /ca_file/));
     await expect(clientOf(server, { ca_file: 'key.pem' }, server).get()).rejects.toThrow('holds no certificate');
-    expect(await clientOf(server, { ca_file: 'ca.pem' }, server).get()).toBe('ok');
+    expect(await clientOf(server, { ca_file: 'ca.pem' }, server).get()).toBe('[]');
   });
 
   test('HTTPS_PROXY is tunnelled through with its login, unless NO_PROXY names the host', async () => {
@@ -197,8 +198,17 @@ describe('a private authority and a proxy', () => {
     });
     const HTTPS_PROXY = proxy.url.replace('http://', 'ann:p%40ss@');
     for (const environment of [{ HTTPS_PROXY }, { HTTPS_PROXY, no_proxy: 'localhost,127.0.0.1' }])
-      expect(await clientOf(server, { ca_file: 'ca.pem' }, { root: server.root, environment }).get()).toBe('ok');
+      expect(await clientOf(server, { ca_file: 'ca.pem' }, { root: server.root, environment }).get()).toBe('[]');
     expect(tunnels).toEqual([[new URL(server.url).host, 'ann:p@ss']]);
+
+    // The built program, which loads undici in its own way, with the proxy in .env.
+    const unset = { https_proxy: undefined, HTTPS_PROXY: undefined, no_proxy: undefined, NO_PROXY: undefined };
+    const shop = project({ url: server.url, type: 'openapi', env: unset });
+    shop.write(SOURCE, `${shop.read(SOURCE)}ca_file: ${join(server.root, 'ca.pem')}\n`);
+    shop.write('.env', `HTTPS_PROXY=${HTTPS_PROXY}\n`);
+    shop.contract('items', { id: 'bigint' });
+    expect(await shop.cli('land')).toMatchObject({ code: 0 });
+    expect(tunnels).toHaveLength(2);
   });
 
   test('HTTP_PROXY is asked for the whole URL', async () => {

@@ -15,9 +15,9 @@ const TOTAL_HEADERS = ['x-total-count', 'x-total', 'x-wp-total', 'total-count'];
 /** What a response says of further pages, in the words that services commonly use. */
 export interface Signs {
   nextUrl?: string;
-  /** The name of a link or token for a next page. */
-  next?: string;
-  /** The name of a flag that says that there is one. */
+  /** The name of a flag, link or token that tells of a next page. */
+  more?: string;
+  /** The same, where it is a flag. Unlike a link, that means something on an empty page too. */
   hasMore?: string;
   /** Its flags say that there is none. */
   isLast: boolean;
@@ -33,6 +33,7 @@ export function signsOf(answer: Answer): Signs {
     ...named(IS_LAST).map(({ path, value }) => ({ path, more: typeof value === 'boolean' ? !value : undefined })),
   ];
   const isLast = flags.length > 0 && flags.every(({ more }) => more === false);
+  const hasMore = flags.find(({ more }) => more === true)?.path;
   const nexts = named(NEXT).filter(({ value }) => value && value !== '0');
   const bodyUrl = nexts.map(({ value }) => String(value)).find((text) => /^(https?:\/\/|\/[\w-]+[/?]|\?)/i.test(text));
   const totals = [
@@ -42,8 +43,8 @@ export function signsOf(answer: Answer): Signs {
   const counts = totals.flatMap((value) => asCount(value) ?? []);
   return {
     nextUrl: answer.nextLink ?? bodyUrl,
-    next: answer.nextLink ? 'its Link header' : isLast ? undefined : nexts[0]?.path,
-    hasMore: flags.find(({ more }) => more === true)?.path,
+    more: answer.nextLink ? 'its Link header' : (hasMore ?? (isLast ? undefined : nexts[0]?.path)),
+    hasMore,
     isLast,
     pageCount: asCount(named(PAGE_COUNT)[0]?.value),
     total: counts.length ? Math.max(...counts) : undefined,

@@ -107,7 +107,7 @@ export class Pager {
     const isUnpaged = pagination.type === 'none' && this.#pages === 1 && !pagination.stable;
     const sign =
       hasMore ||
-      ((count > 0 || isUnpaged) && signs.next) ||
+      ((count > 0 || isUnpaged) && signs.more) ||
       (isUnpaged && (signs.pageCount ?? 0) > 1 && 'its number of pages') ||
       (isUnpaged && count === size && signs.total !== count && 'a page as large as was asked for');
     if (!sign) return undefined;
