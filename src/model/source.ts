@@ -153,8 +153,8 @@ export interface Source {
   discover(options?: DiscoverOptions): Promise<Discovered[]>;
   /** What to tell after a run about the source as a whole, such as a file that no contract reads. */
   notices?(): Promise<string[]>;
-  /** What a read would bring, as far as the source can tell with no row read. */
-  estimate?(request: ReadRequest): Promise<{ rows?: number; bytes?: number; slices?: number }>;
+  /** What a read would bring, as far as the source can tell with no row read. With `startsAfresh`, it would not resume. */
+  estimate?(request: ReadRequest): Promise<{ rows?: number; bytes?: number; slices?: number; startsAfresh?: boolean }>;
   plan(request: ReadRequest): Promise<Extraction>;
   /** Whether a load that failed in this way is worth planning again. */
   mayRetry?(error: unknown): boolean;

@@ -65,7 +65,7 @@ export function project(job: Projecting): Projection {
   const value = (column: Column, encoding: Encoding) =>
     hasCells && encoding === 'text'
       ? cellValue(textColumn(column), column)
-      : typedValue(textColumn(column), column, encoding);
+      : typedValue(textColumn(column), encoding === 'xml' ? { ...column, path: [] } : column, encoding);
   // Each small part would be a short vector, which costs the conversions as much as a full one.
   const parts = inputs.flatMap(({ receipt }) => receipt.parts);
   const rows = parts.reduce((sum, part) => sum + part.rows, 0);
