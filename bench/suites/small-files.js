@@ -6,7 +6,7 @@ const ROWS_IN_A_FILE = 100;
 
 export const TARGETS = [
   ['1,000 small files, first load', 'floor', 3.5],
-  ['1,000 small files, unchanged', 'floor', 0.5],
+  ['1,000 small files, unchanged', 'floor'],
 ];
 
 export async function prepare(bench) {

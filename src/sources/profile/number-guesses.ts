@@ -8,6 +8,12 @@ const SHORT_EXPONENT = /^-?\d(\.\d{1,14})?e[+-]\d\d?$/i;
 /** Digits to spare before the point, so that next year's totals fit. */
 const HEADROOM = 3;
 
+/** `15.25-`, `−15.25` and `(15.25)`, as promote reads them under a decimal mark. A bare `(1)` may be a footnote's number. */
+function withMinus(text: string, isMoney: boolean): string {
+  if (text.startsWith('(') && !isMoney && !/[.,]/.test(text)) return text;
+  return text.replace(/^(?:\((.+)\)|(.*\d) ?-|\u2212(.+))$/, '-$1$2$3');
+}
+
 export function numbers(name: string, mark?: '.' | ','): Guess {
   const [point, group] = mark === ',' ? [',', "[. '\u00a0\u202f]"] : ['\\.', "[, '\u00a0\u202f]"];
   // A leading zero or plus sign would be lost, so such a value is a code and not a number.
@@ -20,7 +26,7 @@ export function numbers(name: string, mark?: '.' | ','): Guess {
   return {
     setting: mark === ',' ? 'das.decimal_mark: ","' : 'das.decimal_mark: "."',
     accepts(text, isNative) {
-      const value = isNative && mark === ',' ? text.replace('.', ',') : text;
+      const value = isNative && mark === ',' ? text.replace('.', ',') : mark ? withMinus(text, isMoney) : text;
       const match = pattern.exec(isMoney && !mark && SHORT_EXPONENT.test(value) ? String(Number(value)) : value);
       if (!match) return false;
       const [, digits = '', fraction = ''] = match;

@@ -22,6 +22,7 @@ export class TextProfile {
   #last = '';
   #hasPointAndThree = false;
   #hasOtherFraction = false;
+  #hasMark = false;
   #plainNumbers: Guess | undefined;
   #packedDates: Guess | undefined;
   readonly #isoDates = isoDates(false);
@@ -58,6 +59,7 @@ export class TextProfile {
     if (this.#shapes.has(shape)) return;
     if (shape !== 0) this.#shapes.add(shape);
     this.#example ??= value;
+    this.#hasMark ||= !isNative && /[.,]/.test(value);
     if (!isNative && !this.#hasOtherFraction && value.includes('.')) {
       if (/^-?[1-9]\d{0,2}\.\d{3}$/.test(value)) this.#hasPointAndThree = true;
       else this.#hasOtherFraction = true;
@@ -92,7 +94,10 @@ export class TextProfile {
     const doubtful = rivals[0] === this.#plainNumbers && this.#hasPointAndThree && !this.#hasOtherFraction;
     if (doubtful && withComma && (commaIsFree || evidence.has(withComma.setting))) rivals = [...rivals, withComma];
 
-    const [chosen, other] = rivals.length > 1 ? rivals.filter((guess) => evidence.has(guess.setting)) : rivals;
+    const proven = rivals.filter((guess) => evidence.has(guess.setting));
+    // `5-` and `1 000` are the same under either decimal mark.
+    const isMoot = !this.#hasMark && proven.length !== 1 && rivals[0]?.setting?.includes('decimal_mark');
+    const [chosen, other] = isMoot ? rivals.slice(0, 1) : rivals.length > 1 ? proven : rivals;
     if (!chosen || other) {
       const choices = rivals.map((guess) => guess.setting).join(' or ');
       return {
