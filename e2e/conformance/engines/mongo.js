@@ -1,4 +1,5 @@
 import { Decimal128 } from 'mongodb';
+import { vi } from 'vitest';
 import { startMongo } from '../../support/mongo.js';
 import { MONGO } from '../extremes/mongo.js';
 
@@ -36,14 +37,12 @@ function documents(server, name) {
       database.collection(table).updateMany({ _id: { $in: ids } }, { $set: typed(table, values) }),
     remove: (table, ids) => database.collection(table).deleteMany({ _id: { $in: ids } }),
     createNative: (table, columns, rows) =>
-      database
-        .collection(table)
-        .insertMany(
-          rows.map((row, _id) => ({
-            _id,
-            ...Object.fromEntries(Object.keys(columns).map((field, at) => [field, row[at] ?? null])),
-          })),
-        ),
+      database.collection(table).insertMany(
+        rows.map((row, _id) => ({
+          _id,
+          ...Object.fromEntries(Object.keys(columns).map((field, at) => [field, row[at] ?? null])),
+        })),
+      ),
     filter: (field, value) => JSON.stringify({ [field]: value }),
     rows: (table, fields) =>
       inserted
@@ -54,7 +53,14 @@ function documents(server, name) {
         { $currentOp: { idleCursors: true } },
         { $match: { ns: `${name}.orders`, cursor: { $exists: true } } },
       ];
-      const cursors = await server.database('admin').aggregate(open, { promoteLongs: false }).toArray();
+      // A cursor is not listed at the moment at which it changes hands.
+      const cursors = await vi.waitUntil(
+        async () => {
+          const found = await server.database('admin').aggregate(open, { promoteLongs: false }).toArray();
+          return found.length > 0 && found;
+        },
+        { interval: 1, timeout: 10_000 },
+      );
       await database.command({ killCursors: 'orders', cursors: cursors.map(({ cursor }) => cursor.cursorId) });
       return cursors.length;
     },
