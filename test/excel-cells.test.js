@@ -38,6 +38,11 @@ function xls(rows, from1904 = false) {
 test.each([
   ['0.30000000000000004', '0.3'],
   ['0.59999999999999998', '0.6'],
+  ['9.9999999999994316E-2', '0.1'],
+  ['5.5511151231257827E-17', '0'],
+  ['0.100000000000001', '0.100000000000001'],
+  ['0.10000000012345678', '0.100000000123457'],
+  ['1.2345678901234567E-12', '0.00000000000123456789012346'],
   ['1234.5599999999999', '1234.56'],
   ['0.33333333333333331', '0.333333333333333'],
   ['0.123456789012345', '0.123456789012345'],
@@ -110,6 +115,17 @@ test('the 0 that a program stores in place of a result is no result', async () =
   const cell = raw('<f>1+1</f><v>0</v>');
   expect(await cellText(cell, { settings: '<calcPr fullCalcOnLoad="1"/>' })).toBe('#NOT_CALCULATED!');
   expect(await cellText(cell)).toBe('0');
+});
+
+test('an .xls knows the built-in East Asian dates', async () => {
+  const bytes = xls([
+    ['id', 'day'],
+    ['A', { t: 'n', v: 46053, z: 'd-mmm-yy' }],
+  ]);
+  // The cell's style record, with the built-in format 15.
+  bytes[bytes.indexOf(Buffer.from('e000140000000f00', 'hex')) + 6] = 31;
+  expect(XLSX.read(bytes, { cellNF: true }).Sheets.Data.B2.z).not.toBe('d-mmm-yy');
+  expect((await read(bytes)).rows).toEqual([['A', '2026-01-31']]);
 });
 
 test('dates count from 1904 where the workbook says so', async () => {

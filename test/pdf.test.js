@@ -109,6 +109,14 @@ describe.each([
   });
 });
 
+test('rows under the heading of a group are not lost to another table', async () => {
+  const more = [['Region South', '', '', 'signed by Ann'], ...ROWS];
+  await expectTable(
+    [[table(ORDERS, { edges: [20, ...edges.slice(1)] })], [table(more, { edges: [20, ...edges.slice(1)] })]],
+    [...ORDERS, ...more],
+  );
+});
+
 test('rules part values that nearly touch', async () => {
   const rows = [
     ['Qty', 'Code', 'Cost'],
@@ -182,10 +190,31 @@ describe('is refused', () => {
       pdf([[table(ORDERS, { edges })], [table(ROWS, { edges: edges.map((x) => x + 50), hasHeader: false })]]),
       /for sure/,
     ],
+    [
+      'rows above the first header',
+      pdf([[table(ROWS, { edges, hasHeader: false })], [table(ORDERS, { edges })]]),
+      /under no header/,
+    ],
+    [
+      'a repeated header with more words',
+      pdf([[table(ORDERS, { edges })], [table([HEADER, ['(cont.)', '', '', 'carried forward'], ...ROWS], { edges })]]),
+      /comes again/,
+    ],
     ['an encrypted file', pdf([[table(ORDERS, { edges })]], { trailer: locked }), /is encrypted/],
     ['another kind of file', Buffer.from('id,name\n'), /no PDF file/],
   ])('%s', async (_, bytes, cause) => {
     expect(await refusal(read(bytes))).toMatch(cause);
+  });
+
+  test('a flipped bit in a page', async () => {
+    const bytes = pdf([[table(ORDERS, { edges })]], { isPacked: true });
+    expect((await read(bytes)).rows).toEqual(ROWS);
+    for (let at = bytes.indexOf('stream') + 40; at < bytes.indexOf('endstream') - 1; at += 19)
+      expect(await refusal(read(Buffer.from(bytes).fill(bytes[at] ^ 4, at, at + 1)))).toMatch(/the PDF is damaged/);
+  });
+
+  test('a page that expands without end', async () => {
+    expect(await refusal(read(pdf([[' '.repeat(2 ** 27 + 1)]], { isPacked: true })))).toMatch(/more than 128 MiB/);
   });
 
   test('a truncated file', async () => {

@@ -1,3 +1,5 @@
+import { deflateSync } from 'node:zlib';
+
 /** Courier's letters are 0.6 of their size wide, so a test can tell where its text ends. */
 export const LETTER = 6;
 
@@ -34,7 +36,7 @@ export function table(rows, { edges, top = 80, padding = 8, inset = 4, ruled = f
 }
 
 /** A PDF with one list of operators for each page. */
-export function pdf(pages, { trailer = '' } = {}) {
+export function pdf(pages, { trailer = '', isPacked = false } = {}) {
   const font = (name) => `<< /Type /Font /Subtype /Type1 /BaseFont /${name} /Encoding /WinAnsiEncoding >>`;
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
@@ -42,10 +44,11 @@ export function pdf(pages, { trailer = '' } = {}) {
     font('Courier'),
     font('Courier-Bold'),
     ...pages.flatMap((operators, index) => {
-      const content = operators.flat().join('\n');
+      const plain = operators.flat().join('\n');
+      const content = isPacked ? deflateSync(Buffer.from(plain, 'latin1'), { level: 1 }).toString('latin1') : plain;
       return [
         `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents ${6 + 2 * index} 0 R /Resources << /Font << /Plain 3 0 R /Bold 4 0 R >> >> >>`,
-        `<< /Length ${content.length} >>\nstream\n${content}\nendstream`,
+        `<< /Length ${content.length} ${isPacked ? '/Filter /FlateDecode ' : ''}>>\nstream\n${content}\nendstream`,
       ];
     }),
   ];

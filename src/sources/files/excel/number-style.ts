@@ -4,15 +4,17 @@ import { serialText, type TimeStyle } from './serial-date.ts';
 export type NumberStyle = TimeStyle | number | undefined;
 
 /** The formats that a workbook uses without spelling them out. From 27 on they are East Asian and Thai. */
-const BUILT_IN: Record<TimeStyle, number[]> = {
+export const BUILT_IN: Record<TimeStyle, number[]> = {
   date: [14, 15, 16, 17, 27, 28, 29, 30, 31, 34, 35, 36, 50, 51, 52, 53, 54, 55, 56, 57, 58, 71, 72, 73, 74, 81],
   datetime: [22, 77],
   time: [18, 19, 20, 21, 32, 33, 45, 47, 75, 76, 78, 80],
   duration: [46, 79],
 };
 
+export const TIME_STYLES = Object.keys(BUILT_IN) as TimeStyle[];
+
 export function builtInStyle(id: number): NumberStyle {
-  return (Object.keys(BUILT_IN) as TimeStyle[]).find((style) => BUILT_IN[style].includes(id));
+  return TIME_STYLES.find((style) => BUILT_IN[style].includes(id));
 }
 
 export function styleOf(formatCode: string): NumberStyle {

@@ -3,6 +3,7 @@ const STORED_NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const SHOWN_DIGITS = 15;
 /** Up to this many places are taken as meant, however many digits stand before them. */
 const MONEY_PLACES = 4;
+const [NOISE_IN_LAST_BITS, MAX_NOISE] = [64, 1e-7];
 
 const significantDigits = (text: string) => text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
 
@@ -10,11 +11,24 @@ const significantDigits = (text: string) => text.replace(/e.*|\D/gi, '').replace
 export function numberText(value: number): string {
   const shortest = String(value);
   if (shortest.length <= SHOWN_DIGITS && !shortest.includes('e')) return shortest;
+  const meant = significantDigits(shortest).length > SHOWN_DIGITS ? amountBehind(value) : undefined;
+  if (meant !== undefined) return String(meant);
   const isAmount = !shortest.includes('e') && (shortest.split('.')[1] ?? '').length <= MONEY_PLACES;
   return withoutExponent(isAmount || Number.isInteger(value) ? value : Number(value.toPrecision(SHOWN_DIGITS)));
 }
 
-/** The same for a number as an .xlsx stores it, which may have more digits than a double. */
+/**
+ * `100.1 - 100` is 0.09999999999999432, with its noise inside the 15 digits. Such a difference has few bits, and is
+ * within a few of its last bit from an amount. No typed number comes here, as none has more than 15 digits.
+ */
+function amountBehind(value: number): number | undefined {
+  const amount = Number(value.toFixed(MONEY_PLACES));
+  const noise = Math.abs(value - amount);
+  const lastBit = 2 ** Math.ceil(Math.log2(noise / NOISE_IN_LAST_BITS));
+  return noise > 0 && noise < MAX_NOISE && value % lastBit === 0 ? amount : undefined;
+}
+
+/** `numberText` of a number as an .xlsx stores it, which may have more digits than a double. */
 export function storedNumberText(stored: string): string | undefined {
   if (stored.length <= SHOWN_DIGITS && TIDY.test(stored)) return stored;
   const value = Number(stored);

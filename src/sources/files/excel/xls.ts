@@ -4,7 +4,7 @@ import { failure, messageOf } from '../../../model/problem.ts';
 import type { DataFile } from '../format.ts';
 import { damaged, MIB, tooLarge } from './archive.ts';
 
-import { builtInStyle, styleOf, timeText, withLeadingZeros } from './number-style.ts';
+import { BUILT_IN, styleOf, TIME_STYLES, timeText, withLeadingZeros } from './number-style.ts';
 import { numberText } from './number-text.ts';
 import { emptyRow, putNative, type Sheet, type SheetRow, type Workbook } from './workbook.ts';
 
@@ -12,7 +12,11 @@ import { emptyRow, putNative, type Sheet, type SheetRow, type Workbook } from '.
 const MAX_BYTES = 256 * MIB;
 const BATCH_ROWS = 1000;
 
-type Cell = XLSX.CellObject & { XF?: { numFmtId?: number } };
+type Cell = XLSX.CellObject;
+
+// SheetJS gives no format code for the built-in East Asian dates, which would then pass for numbers.
+const CODES = { date: 'yyyy-mm-dd', datetime: 'yyyy-mm-dd hh:mm', time: 'hh:mm', duration: '[h]:mm' };
+for (const style of TIME_STYLES) for (const id of BUILT_IN[style]) if (id > 22) XLSX.SSF.load(CODES[style], id);
 
 export async function openXls(file: DataFile): Promise<Workbook> {
   if (file.size > MAX_BYTES) throw tooLarge(file.name, `the .xls file is larger than ${MAX_BYTES / MIB} MiB`);
@@ -55,13 +59,13 @@ const ERRORS: Record<number, string> = {
 
 function* rowsOf(data: (Cell[] | undefined)[], from1904: boolean): Generator<SheetRow[]> {
   const styles = new Map<unknown, ReturnType<typeof styleOf>>();
-  const put = (row: SheetRow, column: number, { t: type, v: value, z: format, XF }: Cell) => {
+  const put = (row: SheetRow, column: number, { t: type, v: value, z: format }: Cell) => {
     if (type === 's' && value) row.cells[column] = String(value);
     if (type === 'b') putNative(row, column, value ? 'TRUE' : 'FALSE');
     if (type === 'e') putNative(row, column, ERRORS[Number(value)] ?? '#VALUE!');
     if (type !== 'n' || typeof value !== 'number') return;
     if (!styles.has(format)) styles.set(format, styleOf(String(format ?? '')));
-    const style = format === undefined ? builtInStyle(XF?.numFmtId ?? 0) : styles.get(format);
+    const style = styles.get(format);
     putNative(row, column, timeText(value, style, from1904) ?? withLeadingZeros(numberText(value), style));
   };
   for (let start = 0; start < data.length; start += BATCH_ROWS) {

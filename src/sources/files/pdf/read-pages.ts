@@ -4,6 +4,7 @@ import { getDocumentProxy, getResolvedPDFJS } from 'unpdf';
 import { counted, grouped } from '../../../model/names.ts';
 import { DasError, failure, messageOf, stopIfAborted } from '../../../model/problem.ts';
 import type { DataFile } from '../format.ts';
+import { faultInStreams, MAX_STREAM_MIB } from './check-streams.ts';
 import { draw, type Operation } from './drawing.ts';
 import type { Page } from './page.ts';
 import { upright } from './upright.ts';
@@ -35,6 +36,10 @@ export async function* readPages(file: DataFile): AsyncGenerator<Page> {
   if (!bytes.subarray(0, 1024).includes('%PDF-')) throw refuse('this is no PDF file', 'check how it was exported');
   // pdf.js would rebuild what it can of such a file, and leave out the rest.
   if (!bytes.subarray(-1024).includes('%%EOF')) throw refuse('the PDF is damaged: its end is missing', AGAIN);
+
+  const fault = faultInStreams(bytes);
+  if (fault === 'damaged') throw refuse('the PDF is damaged: a part of it cannot be unpacked', AGAIN);
+  if (fault) throw refuse(`a part of the PDF unpacks to more than ${MAX_STREAM_MIB} MiB`, 'export it again');
 
   let pdf: Awaited<ReturnType<typeof getDocumentProxy>> | undefined;
   try {
