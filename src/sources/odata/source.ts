@@ -1,4 +1,5 @@
 import type { Contract } from '../../model/contract.ts';
+import { cursorRequest } from '../../model/cursor-request.ts';
 import { abridged } from '../../model/names.ts';
 import { type Problem, problem } from '../../model/problem.ts';
 import type { Discovered, DiscoverOptions, Source, SourceAdapter, SourceContext } from '../../model/source.ts';
@@ -31,18 +32,12 @@ function open(context: SourceContext): Source {
     get origin() {
       return service.client.origin;
     },
-    asks: ({ specRef, physicalName, filter, cursor, key, columns }) => ({
+    asks: (contract) => ({
       ...service.client.asks,
-      set: specRef.entity_set ?? physicalName,
-      expand: specRef.expand,
-      filter,
-      cursor: cursor && {
-        field: cursor.column.fields[0],
-        initial: cursor.initial,
-        key: key.map(({ fields }) => fields[0]),
-        // A new property moves no cursor, so only a complete read fills it for the older rows.
-        fields: columns.map(({ fields }) => fields[0]).sort(),
-      },
+      set: contract.specRef.entity_set ?? contract.physicalName,
+      expand: contract.specRef.expand,
+      filter: contract.filter,
+      cursor: cursorRequest(contract),
     }),
     reach: () => service.metadata(),
     discover: async (options = {}) =>
