@@ -2,7 +2,7 @@ import { abridged } from '../../../model/names.ts';
 import { type DasError, failure } from '../../../model/problem.ts';
 import { countLineBreaks } from '../../delimited/split-record.ts';
 import { bodyRows } from './body-rows.ts';
-import { type Grid, type GridRow, isValue, type SampleRow, type Table } from './grid.ts';
+import { type Grid, type GridRow, isValue, type SampleRow, type Table, trimmedCells } from './grid.ts';
 import { labelOf, mayBeAside, Totals } from './totals.ts';
 import { AMOUNT, NOTE, SENTENCE, UNIT } from './wording.ts';
 
@@ -63,7 +63,9 @@ export class Asides {
 
   /** If so, `audit` must be awaited before `leavesOut` is asked about the row. */
   needsAudit({ cells }: GridRow): boolean {
-    return !this.isAudited && this.#width > 1 && mayBeAside(cells, this.anchors) && this.#isSuspect(trimmed(cells));
+    return (
+      !this.isAudited && this.#width > 1 && mayBeAside(cells, this.anchors) && this.#isSuspect(trimmedCells(cells))
+    );
   }
 
   leavesOut(line: number): boolean {
@@ -77,7 +79,7 @@ export class Asides {
     let [lastLine, nextLine] = [0, 0];
     for await (const rows of bodyRows(this.#grid.rows(), this.#table)) {
       for (const { cells: raw, line } of rows.filter((row) => !this.#lines.has(row.line))) {
-        const cells = trimmed(raw);
+        const cells = trimmedCells(raw);
         const only = onlyCell(cells);
         const label = labelOf(cells, this.anchors);
         if (only === undefined || label) totals.observe(cells, line, label);
@@ -116,12 +118,6 @@ export class Asides {
     this.skipped.push(aside);
     this.#lines.add(line);
   }
-}
-
-function trimmed(cells: GridRow['cells']): string[] {
-  const texts = [];
-  for (const cell of cells) texts.push(cell ? cell.trim() : '');
-  return texts;
 }
 
 function onlyCell(cells: string[]): string | undefined {

@@ -45,8 +45,14 @@ export interface Table<Row extends SampleRow = SampleRow> {
 }
 
 export function sampleRow({ cells: raw, line }: GridRow): SampleRow {
-  const cells = Array.from(raw, (cell) => cell?.trim() ?? '');
+  const cells = trimmedCells(raw);
   return { cells, line, span: cells.findLastIndex(Boolean) + 1, filled: cells.filter(Boolean).length };
+}
+
+export function trimmedCells(cells: GridRow['cells']): string[] {
+  const texts = [];
+  for (const cell of cells) texts.push(cell ? cell.trim() : '');
+  return texts;
 }
 
 export function isFilled(cell: Cell): boolean {

@@ -36,12 +36,13 @@ function standsOut({ cell, below }: { cell: string; below: string[] }): boolean 
 
 /** Whether nothing sets a first row of text apart from the rows below it, so that it may well be one of them. */
 export function readsLikeItsRows({ header, body }: Table): boolean {
-  const others = body.filter(({ cells }) => cells.join() !== header.cells.join());
+  const others = body.filter(({ cells }) => cells.some((cell, index) => cell !== header.cells[index]));
   const columns = header.cells
     .map((cell, index) => ({ cell, below: others.flatMap(({ cells }) => cells[index] || []) }))
     .filter(({ cell, below }) => cell && below.length > 0);
+  if (columns.some(standsOut)) return false;
   const unlike = columns.filter(({ cell, below }) => !below.some((other) => spelling(other) === spelling(cell)));
-  if (unlike.length * 2 > columns.length || columns.some(standsOut)) return false;
+  if (unlike.length * 2 > columns.length) return false;
   if (columns.some(({ cell }) => spelling(cell) === '@')) return true;
   if (columns.some(({ cell }) => HEADING.test(snakeCase(cell)))) return false;
   // Headings are often in small letters throughout, and data seldom is.
