@@ -1,6 +1,7 @@
 const MICROS_A_DAY = 86_400e6;
 /** Qlik counts days from 30 December 1899, with no false leap day. */
 const [UNIX_EPOCH, YEAR_1, YEAR_10000] = [25_569, -693_593, 2_958_466];
+const ISO = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d{1,9})?$/;
 const TWO_DIGITS = Array.from({ length: 60 }, (_, number) => String(number).padStart(2, '0'));
 
 /** Days repeat, and a Date is slow to print. */
@@ -24,12 +25,14 @@ function isoClock(micros: number): string {
   return `${clock}.${String(fraction % 1000 ? 1e6 + fraction : 1000 + fraction / 1000).slice(1)}`;
 }
 
+/** The microseconds from a serial to the next double. */
+const stepOf = (serial: number) => (1 << (31 - Math.clz32(Math.abs(serial) | 1))) * Number.EPSILON * MICROS_A_DAY;
+
 /** The microseconds of a serial's day. What is within `noise`, or the double's own step, of a millisecond is that. */
 function microsOf(serial: number, noise: number): number {
   const micros = (serial - Math.floor(serial)) * MICROS_A_DAY;
-  const step = (1 << (31 - Math.clz32(Math.abs(serial) | 1))) * Number.EPSILON * MICROS_A_DAY;
   const wholeMillis = Math.round(micros / 1000) * 1000;
-  return Math.abs(micros - wholeMillis) <= Math.max(step, noise) ? wholeMillis : Math.round(micros);
+  return Math.abs(micros - wholeMillis) <= Math.max(stepOf(serial), noise) ? wholeMillis : Math.round(micros);
 }
 
 /** A date, with its time unless that is midnight. Undefined outside the years 1 to 9999. */
@@ -44,4 +47,20 @@ export function isoMoment(serial: number, noise = 0): string | undefined {
 export function isoTime(serial: number, noise = 0): string | undefined {
   const micros = microsOf(serial, noise);
   return serial >= 0 && serial < 1 && micros < MICROS_A_DAY ? isoClock(micros) : undefined;
+}
+
+/** Whether a text is this very moment in ISO form. To read it is much faster than to write the serial out. */
+export function isIsoFor(text: string, serial: number, noise: number): boolean {
+  if (!ISO.test(text)) return false;
+  const days = Date.UTC(digitsAt(text, 0, 4), digitsAt(text, 5, 7) - 1, digitsAt(text, 8, 10)) / 86_400_000;
+  const seconds = digitsAt(text, 11, 13) * 3600 + digitsAt(text, 14, 16) * 60 + digitsAt(text, 17, 19);
+  let micros = seconds * 1e6;
+  for (let at = 20, unit = 1e5; at < text.length; at++, unit /= 10) micros += digitsAt(text, at, at + 1) * unit;
+  return Math.abs((serial - days - UNIX_EPOCH) * MICROS_A_DAY - micros) <= Math.max(stepOf(serial), noise);
+}
+
+function digitsAt(text: string, start: number, end: number): number {
+  let number = 0;
+  for (let at = start; at < end; at++) number = number * 10 + text.charCodeAt(at) - 48;
+  return number;
 }

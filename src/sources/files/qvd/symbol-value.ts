@@ -1,9 +1,8 @@
 import type { QvdField } from './header.ts';
-import { isoMoment, isoTime } from './serial-time.ts';
+import { isIsoFor, isoMoment, isoTime } from './serial-time.ts';
 import type { QvdSymbol } from './symbols.ts';
 
 const PLAIN_NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-const FINE_ISO = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{4,}$/;
 const CLOCK = /^\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?$/i;
 const DAY = /^(\d{1,4})[-./](\d\d?)[-./](\d{1,4})(?![\d./-])/;
 /** Microseconds by which a serial is off once it has been written with fifteen digits, as spreadsheets do. */
@@ -40,9 +39,8 @@ function namesItsDay(text: string, iso: string | undefined): boolean {
 
 function moment(number: number, text: string | undefined): string | undefined {
   if (text === undefined) return isoMoment(number);
-  const iso = isoMoment(number, SERIAL_NOISE);
   // The text can hold finer digits than the double.
-  return iso && FINE_ISO.test(text) && text.startsWith(iso.slice(0, 19)) ? text : iso;
+  return isIsoFor(text, number, SERIAL_NOISE) ? text : isoMoment(number, SERIAL_NOISE);
 }
 
 /**
