@@ -225,6 +225,16 @@ test('a masked element that the first record lacks is masked in the next, and on
   expect(landedText(shop)).not.toContain('hush');
 });
 
+test('a nested element that no record has is no column of NULLs, unless bootstrap saw it left out', async () => {
+  const shop = await bootstrapped(orders('<to><city>a</city><zip>1</zip></to>', '<to><city>b</city></to>'));
+  shop.write('data/orders.xml', orders('<to><town>a</town></to>', '<to/>'));
+  expect((await shop.ingest()).problems).toMatchObject([
+    { code: 'DAS602', message: expect.stringContaining('has to.city') },
+  ]);
+  shop.write('data/orders.xml', orders('<to/>', '<to><city>b</city></to>'));
+  expect((await ingested(shop)).counts).toMatchObject({ changed: 1, unchanged: 1 });
+});
+
 test('a nested number can have a decimal comma', async () => {
   const shop = await bootstrapped(orders('<sum><net>1.234</net></sum>', '<sum><net>1.234,5</net></sum>'));
   expect(await rowsOf(shop, 'orders', 'sum_net::DOUBLE')).toEqual([[1234], [1234.5]]);

@@ -46,7 +46,7 @@ export function proposeColumns(record: Shape): FieldFacts[] {
     // The elements of mixed content are in its text already.
     const inner = shape.hasText ? children.filter(isAttribute) : children;
     const own = shape.hasText || children.length === 0 ? [column(scalar)] : [];
-    return [...own, ...inner.flatMap((child) => columns(child, sparse))];
+    return [...own, ...inner.flatMap((child) => columns(child, sparse || child.parents < shape.count))];
   };
   return [...record.children.values()].flatMap((field) => columns(field, field.parents < record.count));
 }

@@ -6,6 +6,7 @@ import { type RecordField, RecordFields } from '../../records/record-fields.ts';
 import type { FileReading } from '../format.ts';
 import { byName, type Element, fieldsOf, listJson, textJson } from './element.ts';
 import { findRecords } from './find-records.ts';
+import { MissingPaths } from './missing-paths.ts';
 
 const isSpace = (code: number) => code <= 32 || code === 0xa0;
 const LIST_START = 91;
@@ -51,11 +52,13 @@ async function land(file: FileReading, declared: string[], emit: (batch: Batch) 
   const lines = new LineBuffer((batch) => emit({ ...batch, padded: [...padded].map(({ name }) => name) }));
   const context = file.contextOf();
   const end = context ? `},"_context":${JSON.stringify(context)}` : '}';
+  const missing = new MissingPaths(file.columns);
   const found: RecordField[] = [];
   let position = 0;
 
   const write = (record: Element) => {
     const elements = fieldsOf(record);
+    missing.observe(elements);
     let repeats = false;
     let previous = fields.start;
     position++;
@@ -88,6 +91,7 @@ async function land(file: FileReading, declared: string[], emit: (batch: Batch) 
     if (lines.isFull) await lines.flush(progress);
   });
   await lines.flush(1);
+  missing.refuseAny(file.name);
   const landed = fields.all.filter((field) => field.landed > 0).map(({ name }) => name);
   const facts: SliceFacts = { fields: landed, encoding: 'xml', positions: 'row' };
   return { ...facts, notices };
