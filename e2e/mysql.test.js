@@ -36,13 +36,15 @@ describe.each(['mariadb', 'mysql'])('%s', (flavour) => {
     const shop = await shopWith(`
       CREATE TABLE \`order\` (day date, no int COMMENT 'Counts up', hidden int INVISIBLE, code varchar(9), PRIMARY KEY (no, day)) COMMENT 'Sales';
       CREATE TABLE \`Line's \`\`é\` (a int NOT NULL UNIQUE, no int, day date, FOREIGN KEY (no, day) REFERENCES \`order\` (no, day));
-      CREATE TABLE loose (a int UNIQUE); CREATE VIEW totals AS SELECT count(*) AS n, sum(no) AS total, avg(no) AS mean FROM \`order\`;
+      CREATE TABLE loose (a int UNIQUE); CREATE TABLE hashed (a int PRIMARY KEY) ENGINE MEMORY;
+      CREATE VIEW totals AS SELECT count(*) AS n, sum(no) AS total, avg(no) AS mean FROM \`order\`;
       INSERT INTO \`order\` VALUES ('2024-01-01', 1, 'x'); ANALYZE TABLE \`order\``);
     const found = Object.fromEntries((await shop.bootstrap()).map((resource) => [resource.name, resource]));
     expect(found).toMatchObject({
       order: { key: ['no', 'day'], columns: 4, rows: 1, bytes: 16_384 },
       "Line's `é": { key: ['a'] },
       loose: { key: [] },
+      hashed: { key: ['a'] },
     });
     expect(shop.schema('order')).toMatchObject({
       description: 'Sales',

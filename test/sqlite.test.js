@@ -74,6 +74,12 @@ test('bootstrap finds keys, foreign keys, views and sizes', async () => {
   expect(shop.schema('totals')).toMatchObject({ physicalType: 'view', properties: [{ physicalType: 'bigint' }] });
 });
 
+test('a contract may name a virtual table', async () => {
+  const shop = shopWith("CREATE VIRTUAL TABLE search USING fts5(name); INSERT INTO search VALUES ('a')");
+  shop.contract('search', { name: 'varchar' });
+  expect(await shop.land()).toMatchObject({ problems: [], counts: { landed: 1 } });
+});
+
 describe('values', () => {
   test('any double arrives bit for bit', async () => {
     const any = fc.double({ noNaN: true, noDefaultInfinity: true });
@@ -145,6 +151,14 @@ describe('beside a writer', () => {
     shop.pointAt('sqlite:///data/shop.db');
     const [report] = await Promise.all([shop.land(), sleep(200).then(() => shop.file.exec('COMMIT'))]);
     expect(report.counts.landed).toBe(3);
+  });
+
+  test('immutable=1 is refused while the log holds rows', async () => {
+    const shop = shopWith(`PRAGMA journal_mode = wal; ${ITEMS}`, { url: 'sqlite:///data/shop.db?immutable=1' });
+    shop.contract('items', COLUMNS);
+    expect((await firstProblem(shop.land())).message).toContain('shop.db-wal may hold rows');
+    shop.file.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+    expect((await shop.land()).counts.landed).toBe(2);
   });
 
   test('a read that is interrupted leaves no lock', async () => {

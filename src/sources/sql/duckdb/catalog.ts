@@ -1,5 +1,4 @@
 import { type DuckDBType, DuckDBTypeId as Id } from '@duckdb/node-api';
-import type { ResourceFacts } from '../../../model/source.ts';
 import { literal } from '../../../model/sql.ts';
 import { columnsOf, type DuckColumn, fieldFacts, nestedSecrets } from '../../duckdb/columns.ts';
 import { DATED, INTEGERS } from '../../duckdb/exact-text.ts';
@@ -72,7 +71,7 @@ export async function describe(
   connection: Connection,
   relation: Required<Relation>,
   brief: boolean,
-): Promise<TableFacts & Pick<ResourceFacts, 'nestedSecrets'>> {
+): Promise<TableFacts> {
   const { table } = relation;
   const { columns, key } = await shapeOf(connection, relation);
   const from = brief ? `(FROM ${relation.from} LIMIT 0)` : relation.from;

@@ -78,12 +78,13 @@ export function declarationsOf(connection: Connection, table: TableName): Promis
 
 /** The primary key comes first. An expression in an index has no field. */
 export async function indexesOf(connection: Connection, table: TableName) {
-  const parts = await connection.rows<{ name: string; field?: string; repeats: string }>(
-    `SELECT INDEX_NAME AS name, COLUMN_NAME AS field, NON_UNIQUE AS repeats FROM ${about('STATISTICS', table)}
-       AND INDEX_TYPE = 'BTREE' ORDER BY INDEX_NAME <> 'PRIMARY', INDEX_NAME, SEQ_IN_INDEX`,
+  const parts = await connection.rows<{ name: string; field?: string; repeats: string; type: string }>(
+    `SELECT INDEX_NAME AS name, COLUMN_NAME AS field, NON_UNIQUE AS repeats, INDEX_TYPE AS type
+     FROM ${about('STATISTICS', table)} ORDER BY INDEX_NAME <> 'PRIMARY', INDEX_NAME, SEQ_IN_INDEX`,
   );
   return byName(parts).map((index) => ({
     isUnique: index[0].repeats === '0',
+    isSorted: index[0].type === 'BTREE',
     fields: index.map(({ field = '' }) => field),
   }));
 }

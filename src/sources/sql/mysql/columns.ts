@@ -78,10 +78,11 @@ export async function shapeOf(connection: Connection, relation: Relation): Promi
   const columns = await columnsOf(connection, relation);
   if (!relation.table) return { columns, key: [] };
   const indexes = await indexesOf(connection, relation.table);
+  const leading = indexes.filter(({ isSorted }) => isSorted).map(({ fields }) => fields[0]);
   const isRequired = (field: string) => columns.some(({ name, required }) => required && name === field);
   return {
     ...(await summaryOf(connection, relation.table)),
-    columns: columns.map((column) => ({ ...column, indexed: indexes.some(({ fields }) => fields[0] === column.name) })),
+    columns: columns.map((column) => ({ ...column, indexed: leading.includes(column.name) })),
     // As for InnoDB itself, a unique index that admits no NULL stands in for a missing primary key.
     key: indexes.find(({ isUnique, fields }) => isUnique && fields.every(isRequired))?.fields ?? [],
   };

@@ -1,7 +1,8 @@
+import { statSync } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import Database from 'libsql';
-import { systemCode } from '../../../model/problem.ts';
+import { failure, systemCode } from '../../../model/problem.ts';
 import { type DatabaseFile, requireFile } from '../database-file.ts';
 
 const WAIT_SECONDS = 30;
@@ -20,6 +21,11 @@ export class Connection {
 
   private constructor({ path, parameters }: DatabaseFile) {
     const immutable = /^(1|true|yes|on)$/i.test(parameters.get('immutable') ?? '') ? '&immutable=1' : '';
+    if (immutable && statSync(`${path}-wal`, { throwIfNoEntry: false })?.size) {
+      throw failure('sourceFailed', `${path}-wal may hold rows, which immutable=1 would leave out`, {
+        help: 'take immutable=1 out of the endpoint',
+      });
+    }
     this.#database = new Database(`${pathToFileURL(path)}?mode=ro${immutable}`);
     this.#waitSeconds = Number(parameters.get('timeout')) || WAIT_SECONDS;
   }
