@@ -196,6 +196,16 @@ describe('under a contract', () => {
     expect(report).toMatch(/:7 {2}day {2}"1900-02-29" is not a date/);
   });
 
+  test('an error is not hidden by a mask, and an error in the key deletes nothing', async () => {
+    const shop = shopWith({ Data: ORDERS }, COLUMNS, { key: ['customer'], on_error: 'dead_letter' });
+    await shop.ingest();
+    shop.write('data/book.xlsx', xlsx({ Data: ORDERS.with(1, ROWS[0].with(1, error('#N/A'))) }));
+    expect((await shop.ingest()).counts).toMatchObject({ rejected: 1, deleted: 0, new: 0 });
+    const fates = (fields) => fields.map((field) => (field === 'Customer' ? () => 'masked' : 'keep'));
+    const { rows } = await read(xlsx({ Data: [...ORDERS, [4, error('#N/A'), 1, date(46053)]] }), {}, { fates });
+    expect(rows.at(-1)).toBe('Customer holds the error #N/A');
+  });
+
   test('an error passes where it is a null value, is in no column, or is only text', async () => {
     const rows = [
       [...HEADER, 'Check'],

@@ -197,7 +197,10 @@ describe('is refused', () => {
     ],
     [
       'a repeated header with more words',
-      pdf([[table(ORDERS, { edges })], [table([HEADER, ['(cont.)', '', '', 'carried forward'], ...ROWS], { edges, padding: 2 })]]),
+      pdf([
+        [table(ORDERS, { edges })],
+        [table([HEADER, ['(cont.)', '', '', 'carried forward'], ...ROWS], { edges, padding: 2 })],
+      ]),
       /\[page 2\] .*for sure/,
     ],
     ['an encrypted file', pdf([[table(ORDERS, { edges })]], { trailer: locked }), /is encrypted/],

@@ -17,7 +17,7 @@ export interface Part {
   /** As messages show it. */
   place: string;
   size: number;
-  chunks(): AsyncIterable<Buffer>;
+  chunks(chunkBytes?: number): AsyncIterable<Buffer>;
 }
 
 export interface Archive {
@@ -53,14 +53,15 @@ export async function openArchive(file: DataFile): Promise<Archive> {
   }
 
   // yauzl's own stream comes in pieces of 16 KiB, and does not check the checksum.
-  async function* unpack(entry: yauzl.Entry): AsyncGenerator<Buffer> {
+  async function* unpack(entry: yauzl.Entry, chunkBytes = CHUNK_BYTES): AsyncGenerator<Buffer> {
     try {
       if (!entry.canDecodeFileData()) throw new Error('it is zipped with a password, or by an unknown method');
       // After one reading has failed, another may still begin, and yauzl would close the file a second time.
       if (entry.uncompressedSize === 0 || !zip.isOpen) return;
       const { fileDataStart: start } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
-      const packed = createReadStream(file.path, { start, end: start + entry.compressedSize - 1 });
-      const inflate = () => pipeline(packed, createInflateRaw({ chunkSize: CHUNK_BYTES }), () => undefined);
+      const packed = createReadStream(file.path, { start, end: start + entry.compressedSize - 1, highWaterMark: MIB });
+      const chunkSize = Math.min(chunkBytes, entry.uncompressedSize + 64);
+      const inflate = () => pipeline(packed, createInflateRaw({ chunkSize }), () => undefined);
       let [size, checksum] = [0, 0];
       for await (const chunk of entry.compressionMethod === 0 ? packed : inflate()) {
         stopIfAborted(file.signal);
@@ -83,7 +84,7 @@ export async function openArchive(file: DataFile): Promise<Archive> {
       if (size > limit) throw tooLarge(file.name, `${name} unpacks to more than ${grouped(limit / MIB)} MiB`);
       if (size > ANY_EXPANSION_UP_TO && size > compressedSize * MAX_EXPANSION)
         throw tooLarge(file.name, `${name} unpacks to more than ${MAX_EXPANSION} times its size`);
-      return { place: `${file.name}/${entry.fileName}`, size, chunks: () => unpack(entry) };
+      return { place: `${file.name}/${entry.fileName}`, size, chunks: (chunkBytes) => unpack(entry, chunkBytes) };
     },
     close: () => zip.close(),
   };

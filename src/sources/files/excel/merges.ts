@@ -1,5 +1,5 @@
 import { grouped } from '../../../model/names.ts';
-import { type Part, tooLarge } from './archive.ts';
+import { MIB, type Part, tooLarge } from './archive.ts';
 import { type Area, parseArea } from './area.ts';
 import type { SheetRow } from './workbook.ts';
 
@@ -7,12 +7,14 @@ const MAX_MERGES = 2_000_000;
 const MERGE = /<(?:\w+:)?mergeCell\s+ref\s*=\s*["']([^"']+:[^"']+)["']/g;
 /** Longer than any such tag. */
 const OVERLAP = 100;
+/** Large, so that unpacking goes on in its own thread while this one is busy. */
+const CHUNK_BYTES = 4 * MIB;
 
 /** Merges are stored after the rows that they bear on, so the part is unpacked once just to find them. */
 export async function findMerges(part: Part): Promise<Area[]> {
   const merges: Area[] = [];
   let rest = '';
-  for await (const chunk of part.chunks()) {
+  for await (const chunk of part.chunks(CHUNK_BYTES)) {
     if (!(rest + chunk.toString('latin1', 0, OVERLAP)).includes('mergeCell') && !chunk.includes('mergeCell')) {
       rest = (rest + chunk.toString('latin1', Math.max(0, chunk.length - OVERLAP))).slice(-OVERLAP);
       continue;

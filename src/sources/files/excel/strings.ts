@@ -1,6 +1,7 @@
 import { grouped } from '../../../model/names.ts';
 import type { XmlHandler } from '../xml/xml-parser.ts';
 import { type Part, tooLarge } from './archive.ts';
+import { StringTable } from './string-table.ts';
 import { scanPart } from './xml-part.ts';
 
 const MAX_STRINGS = 20_000_000;
@@ -49,8 +50,8 @@ export class CellText implements XmlHandler {
   }
 }
 
-export async function readSharedStrings(part: Part): Promise<string[]> {
-  const strings: string[] = [];
+export async function readSharedStrings(part: Part): Promise<StringTable> {
+  const strings = new StringTable();
   const gathered = new CellText(part.place);
   const handler: XmlHandler = {
     open: (name) => gathered.open(name),

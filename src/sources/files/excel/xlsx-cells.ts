@@ -3,12 +3,13 @@ import { damaged } from './archive.ts';
 import { columnLetters, MAX_COLUMNS } from './area.ts';
 import { type NumberStyle, timeText, withLeadingZeros } from './number-style.ts';
 import { storedNumberText } from './number-text.ts';
+import type { StringTable } from './string-table.ts';
 import { unescaped } from './strings.ts';
 import { putNative, type SheetRow } from './workbook.ts';
 
 /** What a workbook's cells refer to. */
 export interface Lookups {
-  strings: string[];
+  strings: StringTable;
   styles: NumberStyle[];
   from1904: boolean;
   /** The program that wrote it asks Excel to calculate every formula on opening. */
@@ -53,7 +54,7 @@ export function cellReader(place: string, lookups: Lookups): (row: SheetRow, cel
     }
     if (!value) return;
     if (isText || type === 's') {
-      const text = isText ? unescaped(value) : strings[Number(value)];
+      const text = isText ? unescaped(value) : strings.get(Number(value));
       if (text === undefined)
         throw damaged(`${place}:${row.line}`, `the text of column ${columnLetters(column)} is missing`);
       if (text) row.cells[column] = text;

@@ -5,6 +5,7 @@ import type { Attributes } from '../xml/xml-parser.ts';
 import { type Archive, damaged, MIB, openArchive, type Part } from './archive.ts';
 import { findMerges } from './merges.ts';
 import { builtInStyle, type NumberStyle, styleOf } from './number-style.ts';
+import { StringTable } from './string-table.ts';
 import { readSharedStrings, unescaped } from './strings.ts';
 import type { Sheet, Workbook } from './workbook.ts';
 import type { Lookups } from './xlsx-cells.ts';
@@ -54,7 +55,7 @@ async function listSheets(archive: Archive, name: string): Promise<Sheet[]> {
     return {
       ...settings,
       styles: styles ? await readStyles(required(styles, MAX_OTHER_BYTES)) : [],
-      strings: strings?.size ? await readSharedStrings(strings) : [],
+      strings: strings?.size ? await readSharedStrings(strings) : new StringTable(),
     };
   };
   let lookups: Promise<Lookups> | undefined;
