@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { inspect } from 'node:util';
 import { type Command, InvalidArgumentError } from 'commander';
 import type * as Library from '../index.ts';
@@ -77,6 +78,8 @@ export function action<Options = object>(work: (invocation: Invocation<Options>)
     const given = this.optsWithGlobals() as Options & GlobalOptions;
     const progress = progressDisplay(process.stderr);
     const controller = new AbortController();
+    // Every slice and request that is under way listens.
+    setMaxListeners(0, controller.signal);
     // A second signal finds no handler, and ends the process at once.
     for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => controller.abort());
     let outcome: Outcome;

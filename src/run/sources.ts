@@ -1,4 +1,5 @@
-import { CODES, DasError, type Problem, problemsOf, throwIfAny } from '../model/problem.ts';
+import type { Contract } from '../model/contract.ts';
+import { CODES, DasError, type Problem, problem, problemsOf, throwIfAny } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Source } from '../model/source.ts';
 import { sourceAdapter } from '../registry.ts';
@@ -11,9 +12,10 @@ export async function selectChecked(workspace: Workspace, selectors?: readonly s
   for (const entry of entries) {
     if (!entry.definition) continue;
     try {
-      const { check } = await sourceAdapter(entry.definition.context.settings.type);
-      for (const resource of entry.resources)
-        resource.problems.push(...((resource.contract && check?.(resource.contract)) ?? []));
+      const { type } = entry.definition.context.settings;
+      const { check } = await sourceAdapter(type);
+      for (const { contract, problems } of entry.resources)
+        if (contract) problems.push(...(check?.(contract) ?? []), ...(type === 'sql' ? [] : forTablesOnly(contract)));
     } catch (error) {
       if (!(error instanceof DasError)) throw error;
       entry.problems.push(
@@ -22,6 +24,12 @@ export async function selectChecked(workspace: Workspace, selectors?: readonly s
     }
   }
   return entries;
+}
+
+function forTablesOnly(contract: Contract): Problem[] {
+  return (['slices', 'checksum'] as const)
+    .filter((name) => contract[name])
+    .map((name) => problem('badContract', `${contract.id}: das.${name} is for SQL sources`, { place: contract.file }));
 }
 
 export async function withSource<Result>(

@@ -6,8 +6,10 @@ import type { Rows } from './rows.ts';
 
 /** A digest of some rows and of their fields' names and types. Where the engine can, no row leaves the server for it. */
 export async function checksumOf(session: Session, rows: Rows, fields: Field[], pace: Throttle): Promise<string> {
-  const aggregate = fields.length ? rows.dialect.checksum?.(fields.map(({ column }) => rows.text(column))) : undefined;
-  const hash = createHash('sha256').update(fingerprint(fields.map(({ column }) => [column.name, column.declared])));
+  const columns = fields.map(({ column }) => column);
+  const texts = columns.map((column) => rows.text(column));
+  const aggregate = columns.length ? rows.dialect.checksum?.(texts, columns) : undefined;
+  const hash = createHash('sha256').update(fingerprint(columns.map(({ name, declared }) => [name, declared])));
   if (aggregate) {
     hash.update(JSON.stringify(await session.texts(`SELECT ${aggregate} FROM ${rows.clause}`)));
   } else {

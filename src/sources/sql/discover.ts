@@ -7,7 +7,8 @@ import { findTables, resourceName, tableRelation } from './relation.ts';
 export function discovered(pool: Pool, table: TableName, all: TableName[]): Discovered {
   return {
     name: resourceName(table),
-    isReadBy: (contract) => findTables(contract, all).includes(table),
+    // The first test spares searching a whole catalog for each of its tables.
+    isReadBy: (contract) => findTables(contract, [table]).length > 0 && findTables(contract, all).includes(table),
     async describe({ brief = false } = {}) {
       const facts = await pool.using((session) => session.describe(tableRelation(pool.engine.dialect, table), brief));
       const references = facts.references.flatMap(({ table: target, ...reference }) => {
@@ -15,7 +16,8 @@ export function discovered(pool: Pool, table: TableName, all: TableName[]): Disc
         return found ? { ...reference, resource: resourceName(found) } : [];
       });
       const specRef = { schema: table.schemaIsImplied ? undefined : table.schema, table: table.name };
-      return { ...facts, specRef, references, cursorCandidates: cursorCandidates(facts.fields) };
+      const candidates = [...(facts.cursorCandidates ?? []), ...cursorCandidates(facts.fields)];
+      return { ...facts, specRef, references, cursorCandidates: candidates };
     },
   };
 }

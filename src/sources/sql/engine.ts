@@ -14,6 +14,8 @@ export interface TableName {
 export interface TableFacts
   extends Pick<ResourceFacts, 'kind' | 'description' | 'key' | 'rows' | 'bytes' | 'notices' | 'nestedSecrets'> {
   fields: FieldFacts[];
+  /** Beside those that are named like a cursor. */
+  cursorCandidates?: string[];
   references: { fields: string[]; table: Pick<TableName, 'schema' | 'name'>; targetFields: string[] }[];
 }
 
@@ -77,9 +79,9 @@ export interface Dialect<Column extends SqlColumn = SqlColumn> {
   utcNow: string;
   /**
    * An aggregate, as text, that ignores the order of rows and changes with any of these texts. It tells NULL from
-   * empty, and two equal rows must not cancel out. Without it, das reads the rows to compute one.
+   * empty, and two equal rows must not cancel out. Without one, das reads the rows to compute it.
    */
-  checksum?(texts: string[]): string;
+  checksum?(texts: string[], columns: Column[]): string | undefined;
 }
 
 export interface Snapshot {
@@ -100,6 +102,8 @@ export interface Select<Column extends SqlColumn = SqlColumn> {
   from: string;
   /** Empty, or it starts with ` WHERE`. */
   where: string;
+  /** Set where a row that is missed is not taken for deleted. */
+  changesOnly?: boolean;
 }
 
 /**

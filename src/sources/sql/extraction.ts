@@ -61,7 +61,8 @@ function sliceReader({ pace, request }: Reading, readers: Readers, plan: ReadPla
       if (!rows || !fields) throw new Error(`the slice ${slice.name} is not of this table`);
       const checksum = () => checksumOf(session, rows, fields, pace);
       const before = takesChecksum ? await checksum() : undefined;
-      await session.stream(rows.select(fields), (batch) => emit(batch).then(() => pace(batch.rows)));
+      const select = { ...rows.select(fields), changesOnly: plan.scope === 'changes' && !slice.keysOnly };
+      await session.stream(select, (batch) => emit(batch).then(() => pace(batch.rows)));
       return {
         fields: fields.map(({ column }) => column.name),
         encoding: 'sql',

@@ -1,4 +1,5 @@
 import type { Contract } from '../../model/contract.ts';
+import { cursorRequest } from '../../model/cursor-request.ts';
 import { type Problem, problem } from '../../model/problem.ts';
 import type { Source, SourceAdapter, SourceContext } from '../../model/source.ts';
 import { throttle } from '../records/throttle.ts';
@@ -34,17 +35,11 @@ async function open(context: SourceContext): Promise<Source> {
   const relation = async (contract: Contract) => relationOf(engine.dialect, contract, await tables());
   return {
     origin: engine.origin,
-    asks: ({ specRef, physicalName, filter, cursor, key, columns }) => ({
-      table: specRef.query ?? { schema: specRef.schema, name: specRef.table ?? physicalName },
-      filter,
-      cursor: cursor && {
-        field: cursor.column.fields[0],
-        initial: cursor.initial,
-        key: key.map(({ fields }) => fields[0]),
-        // Adding a column to a table moves no cursor, so only a complete read fills it for the older rows.
-        fields: columns.map(({ fields }) => fields[0]).sort(),
-      },
-    }),
+    asks: (contract) => {
+      const { specRef, physicalName, filter } = contract;
+      const table = specRef.query ?? { schema: specRef.schema, name: specRef.table ?? physicalName };
+      return { table, filter, cursor: cursorRequest(contract) };
+    },
     reach: tables,
     async discover() {
       const all = await tables();
