@@ -6,6 +6,7 @@ import type { JsonPage } from './json-page.ts';
 import { CLOSE_OBJECT, COLON, COMMA, JsonScanner, OPEN_LIST, OPEN_OBJECT, QUOTE } from './json-scanner.ts';
 import { LineBuffer, MAX_RECORD_BYTES } from './line-buffer.ts';
 import { type FieldChoice, type RecordField, RecordFields } from './record-fields.ts';
+import { RecordMembers } from './record-members.ts';
 
 export interface RecordOptions extends FieldChoice {
   /** Rewrites a nested value's JSON, as to take a protocol's own members out of it. */
@@ -27,17 +28,13 @@ export class RecordWriter {
   #context: { field: RecordField; value: string }[] = [];
   #suffix: string | undefined;
   #pages = 0;
-  #records = 0;
   #landed = 0;
-  /** The members of the record in hand. */
-  readonly #members: RecordField[] = [];
-  readonly #starts: number[] = [];
-  readonly #ends: number[] = [];
-  readonly #fragile: boolean[] = [];
+  readonly #members: RecordMembers;
 
   constructor(options: RecordOptions, emit: (batch: Batch) => Promise<void>) {
     this.#options = options;
     this.#fields = new RecordFields(options);
+    this.#members = new RecordMembers(this.#fields);
     this.#lines = new LineBuffer(emit);
   }
 
@@ -46,7 +43,7 @@ export class RecordWriter {
   }
 
   /** Fields that the records from now on get beside their own, such as their parent's key. */
-  setContext(context: Record<string, string> | undefined): void {
+  #setContext(context: Record<string, string> | undefined): void {
     this.#context = Object.entries(context ?? {}).map(([name, value]) => ({ field: this.#fields.named(name), value }));
     this.#suffix = undefined;
   }
@@ -54,7 +51,7 @@ export class RecordWriter {
   /** Pages must be written one at a time. On a shared key, a later one wins. */
   async writePage(page: JsonPage, { context, progress }: { context?: Record<string, string>; progress?: number } = {}) {
     this.#pages++;
-    this.setContext(context);
+    this.#setContext(context);
     const scanner = new JsonScanner(page.bytes);
     for (let index = 0; index < page.count; index++) {
       this.add(scanner, page.spans[2 * index]!);
@@ -70,47 +67,21 @@ export class RecordWriter {
   /** Lands the value at an offset of valid UTF-8, and gives its end. Positions must rise. With `endsText`, nothing may follow it. */
   add(scanner: JsonScanner, start: number, position = this.#lines.lastPosition + 1, endsText = false): number {
     const { bytes } = scanner;
-    if (bytes[start] !== OPEN_OBJECT) {
-      const end = scanner.value(start);
-      if (endsText) scanner.end(end);
-      return this.#refuse(scanner, start, end, 'the record is not a JSON object', position);
-    }
-    const record = ++this.#records;
-    const members = this.#members;
-    let count = 0;
-    let repeated: string | undefined;
-    scanner.sawLineBreak = scanner.sawLoneSurrogate = false;
-    let at = scanner.space(start + 1);
-    for (let previous = this.#fields.start; count > 0 || bytes[at] !== CLOSE_OBJECT; at = scanner.past(COMMA, at)) {
-      let field = previous.next;
-      if (!field || !startsWith(bytes, at, field.spelling)) {
-        const nameEnd = scanner.string(at);
-        field = previous.next = this.#fields.named(scanner.text(at, nameEnd) ?? '');
-        if (!scanner.sawLoneSurrogate) field.spelling = Buffer.from(bytes.subarray(at, nameEnd));
-        else previous.next = undefined;
-        at = nameEnd;
-      } else {
-        at += field.spelling.length;
-      }
-      if (field.lastRecord === record) repeated = field.name;
-      field.lastRecord = record;
-      scanner.sawFragileNumber = false;
-      this.#starts[count] = at = scanner.past(COLON, scanner.space(at));
-      this.#ends[count] = at = scanner.value(at, 1);
-      this.#fragile[count] = scanner.sawFragileNumber;
-      previous = members[count++] = field;
-      at = scanner.space(at);
-      if (bytes[at] === CLOSE_OBJECT) break;
-    }
-    const end = at + 1;
+    const isObject = bytes[start] === OPEN_OBJECT;
+    const end = isObject ? this.#members.read(scanner, start) : scanner.value(start);
     if (endsText) scanner.end(end);
+    const { repeated } = this.#members;
     const fault =
+      (!isObject && 'the record is not a JSON object') ||
       (repeated !== undefined && `the record has the field ${repeated} twice`) ||
       (scanner.sawLoneSurrogate && 'a value holds half of a Unicode character') ||
       (end - start > MAX_RECORD_BYTES && `the record is larger than the limit of ${MAX_RECORD_BYTES >> 20} MiB`);
-    if (fault) return this.#refuse(scanner, start, end, fault, position);
+    if (fault) {
+      this.reject(bytes.toString('utf8', start, end), fault, position);
+      return end;
+    }
     this.#fields.settle();
-    this.#write(scanner, start, end, count, position);
+    this.#write(scanner, start, end, position);
     return end;
   }
 
@@ -140,11 +111,6 @@ export class RecordWriter {
     };
   }
 
-  #refuse({ bytes }: JsonScanner, start: number, end: number, error: string, position: number): number {
-    this.reject(bytes.toString('utf8', start, end), error, position);
-    return end;
-  }
-
   /** The end of a line, after `_data`. A record's own field is never replaced by the context's. */
   #suffixOf(record: number): string {
     const isOwn = ({ field }: { field: RecordField }) => field.lastRecord === record;
@@ -164,24 +130,24 @@ export class RecordWriter {
   }
 
   /** Most records are copied in one piece. Only a member that changes is made into a string. */
-  #write(scanner: JsonScanner, start: number, end: number, count: number, position: number): void {
+  #write(scanner: JsonScanner, start: number, end: number, position: number): void {
     const { bytes, sawLineBreak } = scanner;
     const { tidy } = this.#options;
     const lines = this.#lines;
+    const { record, count, fields, starts, ends, fragile } = this.#members;
     const isRewritten = (index: number) =>
-      this.#members[index]!.fate !== 'keep' ||
-      ((sawLineBreak || tidy !== undefined) && isNested(bytes[this.#starts[index]!]!));
+      fields[index]!.fate !== 'keep' || ((sawLineBreak || tidy !== undefined) && isNested(bytes[starts[index]!]!));
     let isWhole = !sawLineBreak;
     for (let index = 0; isWhole && index < count; index++) isWhole = !isRewritten(index);
     lines.begin();
     if (isWhole) lines.copy(bytes, start, end - 1);
     let [exact, written] = ['', 0];
     for (let index = 0; index < count; index++) {
-      const field = this.#members[index]!;
+      const field = fields[index]!;
       if (field.fate === 'drop') continue;
       field.landed++;
-      if (isWhole && !this.#fragile[index]) continue;
-      const [from, to] = [this.#starts[index]!, this.#ends[index]!];
+      if (isWhole && !fragile[index]) continue;
+      const [from, to] = [starts[index]!, ends[index]!];
       const json = isRewritten(index) ? this.#rewritten(scanner, field.name, field.fate, from, to) : undefined;
       if (!isWhole) {
         lines.byte(written++ ? COMMA : OPEN_OBJECT);
@@ -190,13 +156,13 @@ export class RecordWriter {
         if (json === undefined) lines.copy(bytes, from, to);
         else lines.text(json);
       }
-      if (!this.#fragile[index] || json?.charCodeAt(0) === QUOTE || json === 'null') continue;
+      if (!fragile[index] || json?.charCodeAt(0) === QUOTE || json === 'null') continue;
       field.hasExactText = true;
       exact += `${exact && ','}${field.spelling}:${JSON.stringify(json ?? bytes.toString('utf8', from, to))}`;
     }
     if (!isWhole && written === 0) lines.byte(OPEN_OBJECT);
     lines.byte(CLOSE_OBJECT);
-    const suffix = this.#suffixOf(this.#records);
+    const suffix = this.#suffixOf(record);
     if (exact || suffix) lines.text((exact && `,"_exact":{${exact}}`) + suffix);
     lines.end(position);
     this.#landed++;
@@ -215,8 +181,3 @@ export class RecordWriter {
 }
 
 const isNested = (first: number) => first === OPEN_OBJECT || first === OPEN_LIST;
-
-function startsWith(bytes: Buffer, at: number, prefix: Buffer): boolean {
-  for (let index = 0; index < prefix.length; index++) if (bytes[at + index] !== prefix[index]) return false;
-  return true;
-}

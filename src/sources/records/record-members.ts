@@ -1,0 +1,60 @@
+import { CLOSE_OBJECT, COLON, COMMA, type JsonScanner } from './json-scanner.ts';
+import type { RecordField, RecordFields } from './record-fields.ts';
+
+/** The members of one JSON object after another, in arrays that are used again. */
+export class RecordMembers {
+  /** Counts the objects. */
+  record = 0;
+  count = 0;
+  /** A name that the object has twice. */
+  repeated: string | undefined;
+  readonly fields: RecordField[] = [];
+  /** Where each value is. */
+  readonly starts: number[] = [];
+  readonly ends: number[] = [];
+  /** Whether the value holds a number that a double would respell. */
+  readonly fragile: boolean[] = [];
+  readonly #known: RecordFields;
+
+  constructor(known: RecordFields) {
+    this.#known = known;
+  }
+
+  /** Gives the object's end. A name is only decoded where it is not the one that came next last time. */
+  read(scanner: JsonScanner, start: number): number {
+    const { bytes } = scanner;
+    const record = ++this.record;
+    let count = 0;
+    this.repeated = undefined;
+    scanner.sawLineBreak = scanner.sawLoneSurrogate = false;
+    let at = scanner.space(start + 1);
+    for (let previous = this.#known.start; count > 0 || bytes[at] !== CLOSE_OBJECT; at = scanner.past(COMMA, at)) {
+      let field = previous.next;
+      if (!field || !startsWith(bytes, at, field.spelling)) {
+        const nameEnd = scanner.string(at);
+        field = previous.next = this.#known.named(scanner.text(at, nameEnd) ?? '');
+        if (!scanner.sawLoneSurrogate) field.spelling = Buffer.from(bytes.subarray(at, nameEnd));
+        else previous.next = undefined;
+        at = nameEnd;
+      } else {
+        at += field.spelling.length;
+      }
+      if (field.lastRecord === record) this.repeated = field.name;
+      field.lastRecord = record;
+      scanner.sawFragileNumber = false;
+      this.starts[count] = at = scanner.past(COLON, scanner.space(at));
+      this.ends[count] = at = scanner.value(at, 1);
+      this.fragile[count] = scanner.sawFragileNumber;
+      previous = this.fields[count++] = field;
+      at = scanner.space(at);
+      if (bytes[at] === CLOSE_OBJECT) break;
+    }
+    this.count = count;
+    return at + 1;
+  }
+}
+
+function startsWith(bytes: Buffer, at: number, prefix: Buffer): boolean {
+  for (let index = 0; index < prefix.length; index++) if (bytes[at + index] !== prefix[index]) return false;
+  return true;
+}
