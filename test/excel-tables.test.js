@@ -107,6 +107,21 @@ test('a last record with few cells is no footnote', async () => {
   expect(rows).toEqual([...LANDED, [null, 'Hooli', null, null]]);
 });
 
+test('nor are last records that mark their missing values', async () => {
+  const marked = [
+    [null, 'Hooli', 'n/a', null],
+    [null, 'Stark', '-', null],
+  ];
+  expect((await read(xlsx({ Data: [...ORDERS, ...marked] }), { footnotes: 'skip' })).rows).toEqual([
+    ...LANDED,
+    ...marked,
+  ]);
+});
+
+test.each(['A:D', '1:4', 'A1'])('the open range %s', async (range) => {
+  expect((await read(xlsx({ Data: ORDERS }), { range })).rows).toEqual(LANDED);
+});
+
 test('a second table under the first is refused', async () => {
   const bytes = xlsx({ Data: [...ORDERS, [], ['Return', 'Reason', 'Credit'], [1, 'broken', 5]] });
   expect(await refusal(read(bytes))).toMatch(/\[Data\]:6 .*another table.*range/);

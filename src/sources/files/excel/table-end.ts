@@ -1,11 +1,13 @@
 import { failure } from '../../../model/problem.ts';
 import { undecided } from '../grid/asides.ts';
-import { type Grid, isFilled } from '../grid/grid.ts';
+import { type Grid, isFilled, isValue } from '../grid/grid.ts';
 import type { Layout } from './layout.ts';
 import type { SheetRow } from './workbook.ts';
 
 /** More rows of loose text than this are taken for data. */
 const MAX_NOTES = 100;
+/** Text that is neither a spelled value nor a mark for a missing one. */
+const WORDS = /^(?!(null|none|nan)$)\P{N}*\p{L}{2}\P{N}*$/iu;
 
 /** Watches the rows under a header for what is no longer the table: notes at the end, or another table. */
 export class TableEnd {
@@ -35,9 +37,9 @@ export class TableEnd {
         if (filled === 0 && !row.fault) continue;
         const isRepeat = table.header.cells.every((name, column) => name === (row.cells[column]?.trim() ?? ''));
         const isAfterGap = row.line > this.#lastRecord + 1 && this.#lastRecord > table.header.line;
-        const namesTyped = typed.some((column) => /^\P{N}{3,}$/u.test(row.cells[column] ?? ''));
+        const namesTyped = typed.some((column) => WORDS.test(row.cells[column] ?? ''));
         const isNames = isAfterGap && filled > 1 && namesTyped && !isRepeat && !this.#grid.pins.range;
-        this.#names = isNames && !row.cells.some((cell) => /\d/.test(cell ?? '')) ? row : undefined;
+        this.#names = isNames && !row.cells.some((cell) => isValue(cell ?? '')) ? row : undefined;
         if (filled * 2 <= columns.length && this.#held.length < MAX_NOTES) {
           this.#held.push(row);
           continue;
@@ -54,7 +56,7 @@ export class TableEnd {
   finish(): { records: SheetRow[]; notes: number[] } {
     const { pins, place } = this.#grid;
     const held = this.#held;
-    const strays = ({ cells }: SheetRow) => this.#layout.typed.some((column) => /^\D+$/.test(cells[column] ?? ''));
+    const strays = ({ cells }: SheetRow) => this.#layout.typed.some((column) => WORDS.test(cells[column] ?? ''));
     const hasNoValue = ({ cells }: SheetRow) =>
       this.#layout.typed.every((column) => !/^\W*\d/.test(cells[column] ?? ''));
     const gap = held.findIndex(({ line }, index) => line > (held[index - 1]?.line ?? this.#lastRecord) + 1);
