@@ -40,3 +40,14 @@ test.for(['{ workers: 1 }', '{ workers: 8, memory: 512MB }'])(
     expect(await shop.sql('SELECT id FROM das_shop.e__current')).toEqual([[4]]);
   },
 );
+
+test.for([
+  [{ slices: { rows: 10 } }, 'das.slices is for SQL sources'],
+  [{ checksum: true }, 'das.checksum is for SQL sources'],
+  [{ slices: { column: 'idd' } }, 'idd, which is not a column'],
+  [{ slices: { column: 'id', every: 'month' } }, 'a date or a timestamp'],
+])('a file contract with %j is refused', async ([properties, message]) => {
+  const shop = project();
+  shop.contract('a', { id: 'integer' }, properties);
+  expect(await shop.ingest()).toMatchObject({ exitCode: 3, problems: [{ message: expect.stringContaining(message) }] });
+});
