@@ -42,8 +42,8 @@ test.for(['{ workers: 1 }', '{ workers: 8, memory: 512MB }'])(
 );
 
 test.for([
-  [{ slices: { rows: 10 } }, 'das.slices is for SQL sources'],
-  [{ checksum: true }, 'das.checksum is for SQL sources'],
+  [{ slices: { rows: 10 } }, 'das.slices is for databases'],
+  [{ checksum: true }, 'das.checksum is for databases'],
   [{ slices: { column: 'idd' } }, 'idd, which is not a column'],
   [{ slices: { column: 'id', every: 'month' } }, 'a date or a timestamp'],
 ])('a file contract with %j is refused', async ([properties, message]) => {

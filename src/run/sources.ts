@@ -15,7 +15,11 @@ export async function selectChecked(workspace: Workspace, selectors?: readonly s
       const { type } = entry.definition.context.settings;
       const { check } = await sourceAdapter(type);
       for (const { contract, problems } of entry.resources)
-        if (contract) problems.push(...(check?.(contract) ?? []), ...(type === 'sql' ? [] : forTablesOnly(contract)));
+        if (contract)
+          problems.push(
+            ...(check?.(contract) ?? []),
+            ...(['sql', 'mongo'].includes(type) ? [] : forTablesOnly(contract)),
+          );
     } catch (error) {
       if (!(error instanceof DasError)) throw error;
       entry.problems.push(
@@ -29,7 +33,7 @@ export async function selectChecked(workspace: Workspace, selectors?: readonly s
 function forTablesOnly(contract: Contract): Problem[] {
   return (['slices', 'checksum'] as const)
     .filter((name) => contract[name])
-    .map((name) => problem('badContract', `${contract.id}: das.${name} is for SQL sources`, { place: contract.file }));
+    .map((name) => problem('badContract', `${contract.id}: das.${name} is for databases`, { place: contract.file }));
 }
 
 export async function withSource<Result>(
