@@ -41,8 +41,8 @@ export function addressOf(context: SourceContext): Address {
         password: endpoint.password,
         connectString: descriptor ?? place,
         configDir: endpoint.place('config_dir'),
-        connectTimeout: seconds,
-        transportConnectTimeout: seconds,
+        connectTimeout: Math.ceil(seconds),
+        transportConnectTimeout: Math.ceil(seconds),
         // Minutes of silence before the link is probed.
         expireTime: 1,
         // A cached statement remembers its columns' types.
