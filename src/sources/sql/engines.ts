@@ -8,6 +8,9 @@ const ENGINES: [schemes: string[], load: () => Promise<{ open: OpenEngine }>][] 
   [['mysql', 'mariadb'], () => import('./mysql/engine.ts')],
   [['sqlite'], () => import('./sqlite/engine.ts')],
   [['duckdb'], () => import('./duckdb/engine.ts')],
+  [['mssql', 'sqlserver'], () => import('./mssql/engine.ts')],
+  [['oracle'], () => import('./oracle/engine.ts')],
+  [['hana'], () => import('./hana/engine.ts')],
 ];
 
 /** SQLAlchemy adds its driver's name, as in `mssql+pyodbc://`. */
