@@ -9,44 +9,50 @@ export interface Connector {
   example: string;
 }
 
-type Entry<Adapter> = Pick<Connector, 'handles' | 'example'> & { load(): Promise<{ adapter: Adapter }> };
+interface Entry<Adapter> {
+  /** An example of an endpoint for each thing that it handles. */
+  examples: Record<string, string>;
+  load(): Promise<{ adapter: Adapter }>;
+}
 
 /** Adapters load on first use, so that a run pays only for the drivers that it needs. */
 const SOURCES: Record<string, Entry<SourceAdapter>> = {
   odata: {
-    handles: 'OData v2 and v4 services',
-    example: 'https://host/odata/v4/shop',
+    examples: { 'OData v2, v3 and v4': 'https://host/odata/v4/shop' },
     load: () => import('./sources/odata/source.ts'),
   },
   openapi: {
-    handles: 'REST services, with an OpenAPI spec or without',
-    example: 'https://host/v1',
+    examples: { 'REST, with an OpenAPI spec or without': 'https://host/v1' },
     load: () => import('./sources/openapi/source.ts'),
   },
-  mongo: {
-    handles: 'MongoDB',
-    example: 'mongodb://host:27017/database',
-    load: () => import('./sources/mongo/source.ts'),
-  },
+  mongo: { examples: { MongoDB: 'mongodb://host:27017/database' }, load: () => import('./sources/mongo/source.ts') },
   filesystem: {
-    handles: 'CSV, Excel, XML, QVD, JSON, Parquet and PDF files',
-    example: './data',
+    examples: { 'CSV, Excel, XML, JSON, QVD, Parquet, PDF': './data' },
     load: () => import('./sources/files/source.ts'),
   },
   sql: {
-    handles: 'PostgreSQL, MySQL, MariaDB, SQLite, DuckDB, SQL Server, Oracle and SAP HANA',
-    example: 'postgres://host:5432/database',
+    examples: {
+      PostgreSQL: 'postgres://host:5432/database',
+      'MySQL, MariaDB': 'mysql://host:3306/database',
+      SQLite: 'sqlite:///data/shop.db',
+      DuckDB: 'duckdb:///data/shop.duckdb',
+      'SQL Server (has not met a real server)': 'mssql://host:1433/database',
+      'Oracle (has not met a real server)': 'oracle://host:1521/?service_name=ERP',
+      'SAP HANA (has not met a real server)': 'hana://host:30015',
+    },
     load: () => import('./sources/sql/source.ts'),
   },
 };
 
 const TARGETS: Record<string, Entry<TargetAdapter>> = {
-  duckdb: { handles: 'a DuckDB file', example: './das.duckdb', load: () => import('./targets/duckdb/target.ts') },
+  duckdb: { examples: { 'a DuckDB file': './das.duckdb' }, load: () => import('./targets/duckdb/target.ts') },
 };
 
 export function connectors(): Connector[] {
   const list = (role: Connector['role'], entries: Record<string, Entry<unknown>>) =>
-    Object.entries(entries).map(([type, { handles, example }]) => ({ role, type, handles, example }));
+    Object.entries(entries).flatMap(([type, { examples }]) =>
+      Object.entries(examples).map(([handles, example]) => ({ role, type, handles, example })),
+    );
   return [
     ...list('source', SOURCES),
     { role: 'store', type: 'local', handles: 'a folder', example: './landing' },
