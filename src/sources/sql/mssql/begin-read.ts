@@ -17,6 +17,7 @@ export const END_READ = 'IF @@TRANCOUNT > 0 ROLLBACK; SET TRANSACTION ISOLATION 
 export interface Read extends Snapshot {
   /** A table hint for a read that must miss no row. */
   hint?: string;
+  mayMiss?: boolean;
 }
 
 export async function beginRead(link: Link, { from, table }: Relation): Promise<Read> {
@@ -35,6 +36,7 @@ export async function beginRead(link: Link, { from, table }: Relation): Promise<
       await link.texts(END_READ);
     }
   }
+  if (hasVersions === '1') return { steady: false };
   // With locks alone, a scan misses a row that an update moves behind it. In its primary key, a row stays put.
-  return { steady: false, hint: hasVersions === '1' || !index ? undefined : ` WITH (INDEX(${index}))` };
+  return { steady: false, hint: index ? ` WITH (INDEX(${index}))` : undefined, mayMiss: !Number(index) };
 }

@@ -14,9 +14,8 @@ const digits = (value: string) => `TO_CHAR(${value}, 'TM9', 'NLS_NUMERIC_CHARACT
 const dated = (value: string, format: string) =>
   `TO_CHAR(${value}, '${format}') || CASE WHEN EXTRACT(YEAR FROM ${value}) < 0 THEN ' BC' END`;
 
-function text({ base, fraction }: TypedColumn, value: string): string {
-  // FF gives as many digits as the value's type has.
-  const clock = fraction === 0 ? SECONDS : `${SECONDS}.FF`;
+function text({ base }: TypedColumn, value: string): string {
+  const clock = `${SECONDS}.FF9`;
   switch (base) {
     case 'NUMBER':
       return digits(value);
