@@ -242,3 +242,14 @@ describe('with no spec', () => {
     expect(problems).toMatchObject([{ code: 'DAS501', message: expect.stringContaining(message) }]);
   });
 });
+
+test('with no spec, an answer as large as a usual page does not pass for the whole list', async () => {
+  const rows = Array.from({ length: 50 }, (_, id) => ({ id }));
+  const { shop } = await service({ '/orders': rows }, '/orders');
+  await shop.bootstrap();
+  const [{ problems }] = (await shop.ingest()).resources;
+  expect(problems).toMatchObject([{ code: 'DAS501', help: expect.stringContaining('stable: true') }]);
+  const file = 'contracts/shop/orders.odcs.yaml';
+  shop.write(file, shop.read(file).replace('size: 50', 'stable: true'));
+  expect(await ingested(shop, 'orders')).toHaveLength(50);
+});

@@ -68,6 +68,22 @@ describe('every record lands', () => {
       ({ query }) => ({ data: cut(query.at), n: 3 }),
     ],
     [
+      'a next URL in Hydra',
+      inData(),
+      ({ query: { at } }) => ({ data: cut(at), 'hydra:view': { 'hydra:next': linkAfter(at) } }),
+    ],
+    ['a total that is an amount', inData(), () => ({ data: ROWS, currency: 'EUR', total: 1500 })],
+    [
+      'members that tell of no fault, on an empty page',
+      inData(TOKEN),
+      ({ query }) => (query.at ? { data: ROWS } : { data: [], errors: [], error: { code: 0 }, meta: { next: 1 } }),
+    ],
+    [
+      'a fault that only says that no record is left',
+      inData({ ...OFFSET, size: 7 }),
+      ({ query }) => (query.at > 0 ? { data: null, error: 'No records found' } : { data: ROWS }),
+    ],
+    [
       'a POST search',
       inData({ ...OFFSET, param: 'page.at' }, { method: 'POST', body: { kind: 'all', page: { sort: 'id' } } }),
       ({ body, method }) => {
@@ -130,6 +146,26 @@ test.each([
     /by hasMore/,
   ],
   ['no pagination, no records, and a token', inData(), () => ({ data: [], next_cursor: 'x' }), /by next_cursor/],
+  [
+    'no pagination, and total_rows',
+    inData(),
+    () => ({ data: cut(), total_rows: 7 }),
+    /has 7 records.*\n.*stable: true/,
+  ],
+  ['no pagination, and a range', {}, () => reply(206, cut(), { 'content-range': 'items 0-2/7' }), /has 7 records/],
+  ['no pagination, and a token in a header', {}, () => reply(200, cut(), { 'x-ms-continuation': 'x' }), /by x-ms-cont/],
+  [
+    'a fault in place of page 2, with status 200',
+    inData(OFFSET),
+    ({ query }) => (query.at > 0 ? { data: null, errors: [{ detail: 'quota used up' }] } : { data: cut() }),
+    /quota used up[\s\S]*member errors/,
+  ],
+  [
+    'a failure in place of the page of a token',
+    inData({ ...TOKEN, stable: true }),
+    ({ query }) => (query.at ? { success: false, data: [] } : { data: cut(), meta: { next: 3 } }),
+    /member success/,
+  ],
   ['a missing response path', inData(), () => ({ items: ROWS }), /no records at \$.data; the answer has items/],
   ['a login page', {}, () => reply(200, '\n<!doctype html><form>'), /HTML[\s\S]*login page/],
   ['an empty body', {}, () => reply(200, ''), /the answer is empty/],
@@ -144,6 +180,34 @@ test.each([
   answer = faulty;
   expect(await shop.refusal()).toMatch(message);
   expect(await shop.ids()).toHaveLength(8);
+});
+
+test('a total beside a nested list is checked', async () => {
+  const shop = await restShop(() => ({ data: { total: 7, list: cut() } }), {
+    endpoint: { response_path: 'data.list' },
+  });
+  expect(await shop.refusal()).toMatch(/has 7 records/);
+});
+
+describe.each([
+  ['offsets', OFFSET, ({ at }) => Number(at)],
+  ['page numbers', { ...PAGE, first: 1 }, ({ page, size }) => (page - 1) * size],
+])('a total of 200, and %s that are refused from there', (_, pagination, startOf) => {
+  test.each([
+    ['the first record', (start) => start >= 200],
+    ['the last record', (start, size, rows) => start >= 200 || (rows.length > 200 && start + size > 200)],
+  ])('is an end for 200 records, and a limit on %s for more', async (_, isRefused) => {
+    let rows = numbered(200);
+    const answer = ({ query }) =>
+      isRefused(startOf(query), Number(query.size), rows)
+        ? reply(400)
+        : { total: 200, data: cut(startOf(query), query.size, rows) };
+    const shop = await restShop(answer, { endpoint: inData({ ...pagination, size: 100 }) });
+    await shop.load();
+    rows = [...numbered(30, 201), ...rows];
+    expect(await shop.refusal()).toMatch(/no page after 200 records.*limit/);
+    expect(await shop.ids()).toHaveLength(200);
+  });
 });
 
 describe('a list that changes while it is read', () => {

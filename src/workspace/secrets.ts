@@ -6,6 +6,8 @@ const MASK = '***';
 const BASE64_FROM = 6;
 /** As in an ODBC, JDBC or libpq connection string. */
 const KEYWORD_SECRET = /(?:^|[; ])(?:password|pwd) ?= ?([^;\s]+)/gi;
+/** Names that some services give their key, and others a plain filter such as `code=SE`. */
+const LONG_KEY = /^(code|auth(orization)?|appid|signature|jwt)=.{20}/i;
 
 export interface Login {
   /** The URL with no user, password or secret parameter. */
@@ -24,7 +26,9 @@ export function splitLogin(url: string): Login {
   const [, address = rest, query] = /^(.*?:\/\/.*?)\?(.*)$/s.exec(rest) ?? [];
   const pairs = query?.split('&') ?? [];
   const isSecret = (pair: string) =>
-    SECRET_NAME.test(pair.split('=', 1)[0] ?? '') || percentDecode(pair).search(KEYWORD_SECRET) >= 0;
+    SECRET_NAME.test(pair.split('=', 1)[0] ?? '') ||
+    LONG_KEY.test(pair) ||
+    percentDecode(pair).search(KEYWORD_SECRET) >= 0;
   const open = pairs.filter((pair) => !isSecret(pair));
   return {
     url: open.length ? `${address}?${open.join('&')}` : address,

@@ -11,21 +11,22 @@ export class Answer {
   readonly response: HttpResponse;
   /** The body without its records. Nothing, where the body is one record. */
   readonly envelope: unknown;
-  readonly #steps: string[];
+  /** From the body to the records. */
+  readonly steps: string[];
 
   constructor(client: HttpClient, { response_path = '$' }: Endpoint, response: HttpResponse) {
-    this.#steps = pathSteps(response_path);
+    this.steps = pathSteps(response_path);
     this.response = response;
-    this.records = jsonPage(client, response, this.#steps);
-    this.envelope = this.#steps.length > 0 ? this.records.envelope() : undefined;
+    this.records = jsonPage(client, response, this.steps);
+    this.envelope = this.steps.length > 0 ? this.records.envelope() : undefined;
   }
 
   /** The value at a dotted path, which may lead into a record. */
   at(path: string | undefined): unknown {
     if (path === undefined) return undefined;
     const steps = pathSteps(path);
-    const [index = '', ...inRecord] = steps.slice(this.#steps.length);
-    if (!/^-?\d+$/.test(index) || this.#steps.some((step, depth) => step !== steps[depth]))
+    const [index = '', ...inRecord] = steps.slice(this.steps.length);
+    if (!/^-?\d+$/.test(index) || this.steps.some((step, depth) => step !== steps[depth]))
       return below(this.envelope, steps);
     const { count } = this.records;
     const place = Number(index) < 0 ? count + Number(index) : Number(index);

@@ -21,7 +21,10 @@ export function check(contract: Contract): Problem[] {
       .filter((name) => !(name in params || name in (parent?.params ?? {})))
       .map((name) => `nothing fills {${name}} in the path; give it under params, or under parent`),
     method !== 'POST' && (body || pagination?.in === 'body') && 'a body in das.endpoint needs method: POST',
-    pagination?.size !== undefined && !pagination.size_param && 'size under pagination needs size_param',
+    pagination?.size !== undefined &&
+      pagination.type !== 'none' &&
+      !pagination.size_param &&
+      'size under pagination needs size_param',
     // A server would pass over a parameter that it does not know, and send every record.
     filter !== undefined &&
       (!filter.includes('=') || filters.some((name) => /^$|\s/.test(name))) &&

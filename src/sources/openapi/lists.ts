@@ -10,7 +10,7 @@ import type { JsonPage } from '../records/json-page.ts';
 import { cursorControls } from './cursor.ts';
 import { type Asking, filterQuery } from './endpoint-request.ts';
 import { firstPageNumber } from './first-page.ts';
-import { isPositional, PAGING_HELP, Pager } from './pager.ts';
+import { isPositional, Pager, pagingHelp } from './pager.ts';
 import { contextOf, endpointOf, parentOf } from './parent.ts';
 
 const NOT_FOUND = [404];
@@ -65,7 +65,7 @@ export async function readLists(
       key: contract.key,
       isStable: pagination?.stable,
       isPositional: isPositional(pagination),
-      help: PAGING_HELP,
+      help: pagingHelp(pagination),
     });
     Object.assign(outcome, listed);
     return exists;

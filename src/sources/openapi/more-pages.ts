@@ -8,9 +8,23 @@ const NEXT =
 const HAS_MORE = /(^|\.)(has(more|next)(pages?|results|records|items)?|more(results|records)?(available)?)$/;
 const IS_LAST = /(^|\.)islast(page)?$/;
 const PAGE_COUNT = /(^|\.)(totalpages|pagecount|lastpage|numpages)$/;
+/** Matched from the top of the body, and from the object that holds the list. */
 const TOTAL =
-  /^((meta(data)?|pag(ination|ing|e|einfo))\.)*(total(count|results|records|items|entries|elements|size)?|(odata\.)?count)$/;
-const TOTAL_HEADERS = ['x-total-count', 'x-total', 'x-wp-total', 'total-count'];
+  /^((meta(data|information)?|pag(ination|ing|er?|einfo|econtext))\.)*(total(count|results|records?|recordcount|rows|items|entries|elements|resources|hits|size)?|(odata\.|record)?count|recordsfiltered|numfound)$/;
+/** Beside one of these, a plain `total` is an amount. */
+const MONEY = /(^|\.)(currency(code)?|subtotal|(total)?(tax|vat))$/;
+const FAULT = /^(errors?|exception)(code|message|msg)?$|^err(code|msg)$/;
+const SUCCESS = /^(success|ok)$/;
+const NO_FAULT = /^(0+|200|false|null|none|ok|success)?$/i;
+const NONE_FOUND = /\bno (more |matching )?(data|records?|results?|items|rows)\b/i;
+/** As in `X-WP-Total`, `x-ms-continuation` and `hydra:next`. */
+const VENDOR = /^x-(ms-|wp-|pagination-)?|hydra:/g;
+
+interface Leaf {
+  path: string;
+  folded: string;
+  value: unknown;
+}
 
 /** What a response says of further pages, in the words that services commonly use. */
 export interface Signs {
@@ -26,7 +40,8 @@ export interface Signs {
 }
 
 export function signsOf(answer: Answer): Signs {
-  const leaves = leavesOf(answer.envelope, []);
+  const headers = Object.entries(answer.response.headers).map(([name, value]) => leaf(name, value));
+  const leaves = [...leavesOf(answer.envelope, []), ...headers];
   const named = (pattern: RegExp) => leaves.filter(({ folded }) => pattern.test(folded));
   const flags = [
     ...named(HAS_MORE).map(({ path, value }) => ({ path, more: value })),
@@ -36,9 +51,14 @@ export function signsOf(answer: Answer): Signs {
   const hasMore = flags.find(({ more }) => more === true)?.path;
   const nexts = named(NEXT).filter(({ value }) => value && value !== '0');
   const bodyUrl = nexts.map(({ value }) => String(value)).find((text) => /^(https?:\/\/|\/[\w-]+[/?]|\?)/i.test(text));
+  const holder = fold([...answer.steps.slice(0, -1), ''].join('.'));
+  const isPriced = named(MONEY).length > 0;
+  const isTotal = (name: string) => TOTAL.test(name) && !(name === 'total' && isPriced);
   const totals = [
-    ...named(TOTAL).map(({ value }) => value),
-    ...TOTAL_HEADERS.map((name) => header(answer.response, name)),
+    ...leaves
+      .filter(({ folded }) => isTotal(folded.startsWith(holder) ? folded.slice(holder.length) : folded))
+      .map(({ value }) => value),
+    header(answer.response, 'content-range')?.match(/^(?!bytes).*\/(\d+)$/)?.[1],
   ];
   const counts = totals.flatMap((value) => asCount(value) ?? []);
   return {
@@ -51,13 +71,36 @@ export function signsOf(answer: Answer): Signs {
   };
 }
 
+/** The member by which an answer with no records says that it has failed, whatever its status. */
+export function faultOf({ envelope, records }: Answer): string | undefined {
+  if (records.count > 0 || !envelope || NONE_FOUND.test(JSON.stringify(envelope))) return undefined;
+  const members = Object.entries(envelope).map(([name, value]) => leaf(name, value));
+  const isSet = (value: unknown): boolean =>
+    value && typeof value === 'object' ? Object.values(value).some(isSet) : !NO_FAULT.test(String(value));
+  const isFault = ({ folded, value }: Leaf) =>
+    (FAULT.test(folded) && isSet(value)) ||
+    (SUCCESS.test(folded) && value === false) ||
+    (folded === 'status' && /^(error|fail)/i.test(String(value)));
+  return members.find(isFault)?.path;
+}
+
 export function asCount(value: unknown): number | undefined {
   return /^\d{1,15}$/.test(String(value)) && !Array.isArray(value) ? Number(value) : undefined;
 }
 
-function leavesOf(value: unknown, steps: string[]): { path: string; folded: string; value: unknown }[] {
-  const path = steps.join('.');
-  if (!value || typeof value !== 'object') return [{ path, folded: path.toLowerCase().replace(/[^a-z.]/g, ''), value }];
+function fold(path: string): string {
+  return path
+    .toLowerCase()
+    .replace(VENDOR, '')
+    .replace(/[^a-z.]/g, '');
+}
+
+function leaf(path: string, value: unknown): Leaf {
+  return { path, folded: fold(path), value };
+}
+
+function leavesOf(value: unknown, steps: string[]): Leaf[] {
+  if (!value || typeof value !== 'object') return [leaf(steps.join('.'), value)];
   if (Array.isArray(value)) {
     // Links often come as a list of { rel, href }.
     const next = value.find((item) => (item?.rel ?? item?.relation) === 'next');

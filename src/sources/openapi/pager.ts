@@ -6,14 +6,19 @@ import { digestOf } from '../http/json-body.ts';
 import { type HttpRequest, type HttpResponse, isSuccess } from '../http/message.ts';
 import { pages, type Turn } from '../http/pages.ts';
 import { Answer } from './answer.ts';
+import { isCutOff, PAST_THE_END } from './cut-off.ts';
 import { type Asking, endpointRequest } from './endpoint-request.ts';
-import { asCount, type Signs, signsOf } from './more-pages.ts';
+import { asCount, faultOf, type Signs, signsOf } from './more-pages.ts';
 
-export const PAGING_HELP =
+const UNPAGED_HELP =
+  'set pagination in das.endpoint; if this one answer is the whole list, set it to { type: none, stable: true }';
+const PAGING_HELP =
   'check pagination in das.endpoint and the key of the contract, and have the server sort by a unique field';
-/** What some servers answer to a page past the last. */
-const PAST_THE_END = [400, 404, 416, 422];
 const MOST_EMPTY_PAGES = 1000;
+
+export function pagingHelp(pagination: Pagination | undefined): string {
+  return (pagination?.type ?? 'none') === 'none' ? UNPAGED_HELP : PAGING_HELP;
+}
 
 export function isPositional(pagination: Pagination | undefined): boolean {
   return pagination?.type === 'offset' || pagination?.type === 'page';
@@ -48,16 +53,23 @@ export class Pager {
       if (page) yield page;
   }
 
-  #turn(response: HttpResponse, request: HttpRequest): Turn<ListedPage | undefined> {
-    if (!isSuccess(response)) return { page: undefined };
+  async #turn(response: HttpResponse, request: HttpRequest): Promise<Turn<ListedPage | undefined>> {
+    if (!isSuccess(response)) return this.#end(response);
     const { url } = response;
     const { total_path, size, stable } = this.#pagination;
     const answer = new Answer(this.#client, this.#endpoint, response);
     const { records } = answer;
+    const fault = faultOf(answer);
+    if (fault && request.tolerate === PAST_THE_END) return this.#end(response);
+    if (fault)
+      throw this.#client.refusal(
+        response,
+        `it has no records, and its member ${fault} tells of a fault; run the same command again when that is over`,
+      );
     const digest = records.count > 0 ? digestOf(records) : undefined;
     // Some servers answer a page past the last with the last once more.
     if (digest && digest === this.#lastDigest && this.#isPastEnd && isPositional(this.#pagination))
-      return { page: undefined };
+      return this.#end(response);
     this.#lastDigest = digest;
     if (this.#pages++ === 0) this.#firstCount = records.count;
     this.#rows += records.count;
@@ -77,6 +89,18 @@ export class Pager {
     this.#isPastEnd = (isTotalMet && !isFullFirst) || records.count < this.#firstCount;
     this.#mayBePastEnd = this.#isPastEnd || isTotalMet || (this.#pages === 1 && records.count < (size ?? 0));
     return { page: { records, url, total }, next: this.#next(answer, signs, request) };
+  }
+
+  /** The server has no page to give where the list seemed to end. */
+  async #end({ url }: HttpResponse): Promise<Turn<undefined>> {
+    if (this.#rows > 0 && (await isCutOff(this.#client, this.#endpoint, this.#asking, this.#rows, this.#firstCount))) {
+      throw this.#client.failure(
+        url,
+        `gives no page after ${counted(this.#rows, 'record')}, which looks like the server's limit and not the list's end`,
+        'page by a token or by the last key, or split the list among contracts with das.filter',
+      );
+    }
+    return { page: undefined };
   }
 
   #next(answer: Answer, signs: Signs, request: HttpRequest): HttpRequest | undefined {
@@ -109,13 +133,12 @@ export class Pager {
       hasMore ||
       ((count > 0 || isUnpaged) && signs.more) ||
       (isUnpaged && (signs.pageCount ?? 0) > 1 && 'its number of pages') ||
-      (isUnpaged && count === size && signs.total !== count && 'a page as large as was asked for');
+      (isUnpaged && count === size && signs.total !== count && 'a page as large as size under pagination');
     if (!sign) return undefined;
-    const help = this.#pagination.type === 'none' ? 'set pagination in das.endpoint' : PAGING_HELP;
     throw this.#client.failure(
       url,
       `has more records, to judge by ${sign}, and das cannot tell how to ask for them`,
-      help,
+      pagingHelp(pagination),
     );
   }
 

@@ -9,7 +9,7 @@ import { endpointOf } from '../parent.ts';
 import { ask, Refused } from './ask.ts';
 import { isNode, Unusable } from './document.ts';
 import { factsOf, readsSame } from './facts.ts';
-import { assembled, type Surroundings } from './listing.ts';
+import { assembled, type Listing, type Surroundings } from './listing.ts';
 import type { Operation } from './operations.ts';
 import { probedPaging } from './probe-paging.ts';
 import { sampledListing } from './sampled-listing.ts';
@@ -17,6 +17,7 @@ import { surroundingsOf } from './surroundings.ts';
 import { nounsOf } from './words.ts';
 
 const SAMPLED_PAGES = 5;
+const USUAL_PAGE_SIZES = [20, 25, 30, 50, 100, 200, 250, 500, 1000, 2000, 5000, 10_000];
 const HELP =
   'name the paths that list records with --include, as in --include orders; or give the spec with --spec FILE, or spec.swagger_url in _source.yml';
 
@@ -89,10 +90,10 @@ async function sampled(client: HttpClient, address: string, around: Surroundings
   const { count } = answer.records;
   if (count === 0) throw new Unusable('it has no record yet to take its fields from', 'run this again when it has');
 
-  const { more, total = 0, pageCount = 0 } = signsOf(answer);
+  const { more, nextUrl, isLast, total = 0, pageCount = 0 } = signsOf(answer);
   const promisesMore = more !== undefined || total > count || pageCount > 1;
   const pagination = listing.endpoint.pagination ?? (await probedPaging(client, listing, answer.records, promisesMore));
-  if (!pagination && promisesMore && !signsOf(answer).nextUrl) {
+  if (!pagination && promisesMore && !nextUrl) {
     const help = 'write its contract by hand, with pagination under das.endpoint';
     throw new Unusable('it has more pages, which none of the usual parameters gives', help);
   }
@@ -100,10 +101,14 @@ async function sampled(client: HttpClient, address: string, around: Surroundings
   const pages = [];
   for await (const { records } of new Pager(client, endpoint, {}).scan())
     if (pages.push(records) === SAMPLED_PAGES) break;
-  return factsOf(
-    { listing },
-    { ...sampledListing(unknown, reply, around, pages.slice(1)), endpoint },
-    undefined,
-    around.shapeOf,
-  );
+  const seen: Listing = { ...sampledListing(unknown, reply, around, pages.slice(1)), endpoint };
+  const saysItsEnd = nextUrl || isLast || total || pageCount;
+  if (!pagination && !saysItsEnd && USUAL_PAGE_SIZES.includes(count)) {
+    seen.endpoint = { ...endpoint, pagination: { type: 'none', size: count } };
+    seen.notices = [
+      ...seen.notices,
+      `its answer has exactly ${count} records, as a first page would, and none of the usual parameters gives more; it will not load until you set pagination in das.endpoint, or take that out if the list is whole`,
+    ];
+  }
+  return factsOf({ listing }, seen, undefined, around.shapeOf);
 }

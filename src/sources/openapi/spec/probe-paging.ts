@@ -9,8 +9,8 @@ import type { Listing } from './listing.ts';
 import { countPaths, tokenLeaf } from './paging.ts';
 import { valuesOf } from './sampled-fields.ts';
 
-const OFFSETS = ['offset', 'skip', 'start', 'startAt', '$skip'];
-const PAGES = ['page', 'pageNumber', 'page[number]'];
+const OFFSETS = ['offset', 'skip', 'start', 'startAt', '$skip', 'from', 'sysparm_offset', 'limit_start'];
+const PAGES = ['page', 'pageNumber', 'page[number]', 'pageNo', 'pageNum', 'pageIndex', 'current'];
 const TOKENS = ['cursor', 'page_token', 'pageToken', 'after', 'token', 'next'];
 
 /** With no spec, finds how a list is paged by trying the usual parameters on the server. */
