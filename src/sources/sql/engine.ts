@@ -87,6 +87,8 @@ export interface Dialect<Column extends SqlColumn = SqlColumn> {
 export interface Snapshot {
   /** Whether every statement until `end` sees the same moment. */
   steady: boolean;
+  /** Set where a scan can miss a row that is updated meanwhile. */
+  mayMiss?: boolean;
 }
 
 export interface Field<Column extends SqlColumn = SqlColumn> {

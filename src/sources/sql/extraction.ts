@@ -9,6 +9,8 @@ import { Readers, Restart } from './readers.ts';
 import { Rows } from './rows.ts';
 import { Table } from './table.ts';
 
+const CHANGED_MEANWHILE = 'it changed while it was read with no snapshot, so no row is taken for deleted this time';
+
 export interface Reading {
   pool: Pool;
   pace: Throttle;
@@ -60,15 +62,20 @@ function sliceReader({ pace, request }: Reading, readers: Readers, plan: ReadPla
       const { rows, fields } = plan.contents(slice) ?? {};
       if (!rows || !fields) throw new Error(`the slice ${slice.name} is not of this table`);
       const checksum = () => checksumOf(session, rows, fields, pace);
-      const before = takesChecksum ? await checksum() : undefined;
       const select = { ...rows.select(fields), changesOnly: plan.scope === 'changes' && !slice.keysOnly };
+      const isDoubted = readers.mayMiss && request.contract.key.length > 0 && !select.changesOnly;
+      const before = takesChecksum || isDoubted ? await checksum() : undefined;
       await session.stream(select, (batch) => emit(batch).then(() => pace(batch.rows)));
+      const held = before !== undefined && (readers.steady || before === (await checksum()));
+      const unconfirmed = isDoubted && !held;
+      if (unconfirmed && !plan.notices.includes(CHANGED_MEANWHILE)) plan.notices.push(CHANGED_MEANWHILE);
       return {
         fields: fields.map(({ column }) => column.name),
         encoding: 'sql',
         positions: 'row',
         cursor: slice.keysOnly ? undefined : plan.cursor,
-        sourceChecksum: before && (readers.steady || before === (await checksum())) ? before : undefined,
+        sourceChecksum: held ? before : undefined,
+        unconfirmed: unconfirmed || undefined,
       };
     });
 }

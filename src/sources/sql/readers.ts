@@ -12,6 +12,8 @@ export class Restart extends DasError {}
 export class Readers {
   /** Whether a connection's statements all see one moment. */
   steady = false;
+  /** Whether a scan can miss a row that is updated meanwhile. */
+  mayMiss = false;
   /** Whether other connections can see that moment too. */
   shared = false;
   /** Set where a row can move between slices, which then must all come from one moment. */
@@ -107,7 +109,8 @@ export class Readers {
     try {
       const session = await this.#pool.take();
       await this.#pool.on(session, async () => {
-        if (snapshot === undefined) ({ steady: this.steady } = await session.begin(this.#relation));
+        if (snapshot === undefined)
+          ({ steady: this.steady, mayMiss: this.mayMiss = false } = await session.begin(this.#relation));
         else await session.join?.(this.#relation, snapshot);
         // Each names the snapshot for itself, as a name lasts only as long as the connection that gave it.
         if (this.shared) await this.#share(session);
