@@ -121,6 +121,18 @@ describe('SQL Server', () => {
     expect(shop.statements).toContain(`SELECT CONVERT(varchar(48), [ID]) FROM [ERP].[ORDERS]${hint} WHERE (ID > 0\n)`);
   });
 
+  test('with locks alone, a view loses no row by a scan during which it changed', async () => {
+    const view = { count: 3, sums: ['a', 'a'] };
+    const rows = (_, sql) => (sql.includes('HASHBYTES') ? [[view.sums.shift() ?? 'z']] : ids(view.count));
+    const shop = await shopOn('mssql', { isolation: [['0', '0', null]], rows });
+    await shop.ingest();
+    Object.assign(view, { count: 2, sums: ['b', 'c'] });
+    const { counts, notices } = await shop.ingest();
+    expect(counts).toMatchObject({ landed: 2, deleted: 0 });
+    expect(notices.join()).toContain('no row is taken for deleted');
+    expect((await shop.ingest()).counts).toMatchObject({ deleted: 1 });
+  });
+
   test('a rowversion is offered as the cursor, stays below open transactions, and never goes negative', async () => {
     const rows = (names, sql) => (sql.includes('max(') ? [['42']] : [names.map(() => '42')]);
     const answers = { columns: { RV: ['timestamp', 8] }, rows, isolation: [['0', '0', '1']] };

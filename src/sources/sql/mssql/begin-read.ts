@@ -17,7 +17,6 @@ export const END_READ = 'IF @@TRANCOUNT > 0 ROLLBACK; SET TRANSACTION ISOLATION 
 export interface Read extends Snapshot {
   /** A table hint for a read that must miss no row. */
   hint?: string;
-  mayMiss?: boolean;
 }
 
 export async function beginRead(link: Link, { from, table }: Relation): Promise<Read> {
