@@ -179,6 +179,14 @@ describe('das source add', () => {
         params: { token: reference('TOKEN') },
       },
     ],
+    ['https://h.test/odata?code=SE', { ...odata('https://h.test/odata'), params: { code: 'SE' } }],
+    [
+      `https://h.test/odata?code=${'hunter2_'.repeat(6)}==`,
+      {
+        ...odata('https://h.test/odata'),
+        auth: { type: 'api_key', in: 'query', name: 'code', key: reference('API_KEY') },
+      },
+    ],
   ])('%s', async (url, written, type) => {
     const shop = project({ url, type });
     expect(parse(shop.read(SOURCE))).toEqual({ auth: { type: 'none' }, ...written });
@@ -190,6 +198,7 @@ describe('das source add', () => {
     [{ url: './data', auth: 'basic' }, /--auth is for/],
     [{ url: 'ftp://h.test/x', type: 'odata' }, /http:\/\/ or https:\/\//],
     [{ url: 'https://a:b@h.test/odata', auth: 'bearer' }, /no login in the URL/],
+    [{ url: 'https://h.test/odata', auth: 'oauth2', tokenUrl: 'https://h.test/t?client_secret=x' }, /holds a secret/],
     [{ url: 'https://h.test/odata', scope: 'read' }, /go with --auth oauth2/],
     [{ url: 'https://h.test/odata', auth: 'basic', keyName: 'k' }, /go with --auth api_key/],
   ])('%j is refused', (source, message) => {
@@ -203,6 +212,7 @@ test.each([
   ["auth: { type: basic, username: ann, password: \"{{ env_var('P', 'hunter2') }}\" }", 1],
   ['headers: { Authorization: Bearer hunter2, X-API-Key: hunter2, Accept-Language: en }', 2],
   ['params: { access_token: hunter2, sap-client: 100 }', 1],
+  [`params: { code: ${'hunter2_'.repeat(6)} }`, 1],
   ['headers: { Authorization: "Bearer {{ env_var(\'P\') }}" }', 0],
   ['auth: { type: oauth2, token_url: "https://h.test/t", client_id: a, client_secret: "{{ env_var(\'P\') }}" }', 0],
 ])('das validate finds in %s %i literal secrets', async (line, count) => {
@@ -211,6 +221,23 @@ test.each([
   const { problems, warnings } = await das.validate(shop.workspace());
   expect([problems, warnings.map(({ place }) => place)]).toEqual([[], Array(count).fill(`${SOURCE}:3`)]);
   expect(JSON.stringify(warnings)).not.toContain('hunter2');
+});
+
+test("a header's token that the server copies into its links does not land, and the next link still works", async () => {
+  const token = 'hunter2/hunter2+hunter2=';
+  const link = (path) => `${path}&access_token=${encodeURIComponent(token)}`;
+  const answer = ({ query: { page, access_token = token } }) =>
+    access_token !== token
+      ? reply(401)
+      : { data: [{ id: Number(page ?? 1), name: link('/pdf?a=1') }], next: page ? null : link('/api/items?page=2') };
+  const shop = await restShop(answer, {
+    endpoint: { response_path: 'data' },
+    settings: { auth: { type: 'bearer', token: "{{ env_var('T') }}" } },
+    env: { T: token },
+  });
+  await shop.load();
+  expect(await shop.ids()).toEqual([1, 2]);
+  expect(everythingWritten(shop)).not.toContain('hunter2');
 });
 
 test('a number keeps its zeros, in the source and in the contract', async () => {

@@ -79,6 +79,23 @@ describe('a cursor', () => {
     expect([shop.since(), await shop.ids()]).toEqual([at('08:00'), [2, 3, 4, 5, 6]]);
   });
 
+  test('needs no complete read for a record that is added during the run', async () => {
+    const shop = await stamped(rows(), { endpoint: { sweep_params: { fields: 'id' } } });
+    await shop.load();
+    shop.state.fault = ({ fields }) => {
+      if (fields && shop.state.rows.length === 4) shop.state.rows.push({ id: 5, stamp: at('12:01') });
+    };
+    expect((await shop.load()).resources[0].notices).toEqual([]);
+    expect(await shop.ids()).toEqual([1, 2, 3, 4, 5]);
+  });
+
+  test("that is sent as a date starts a day early, as the server's day may begin after UTC's", async () => {
+    const shop = await stamped(rows(), { endpoint: { cursor_format: 'date' } });
+    await shop.load();
+    await shop.load();
+    expect(shop.since()).toBe('2026-03-09');
+  });
+
   test('stays where it was when the server dies after page 1', async () => {
     const shop = await stamped(rows(), { contract: { deletes: 'ignore', lookback: '0' } });
     await shop.load();

@@ -1,6 +1,6 @@
 import type { Auth, AuthKind, HttpSettings } from '../model/http-settings.ts';
 import { failure } from '../model/problem.ts';
-import type { Login } from './secrets.ts';
+import { hasLiteralSecret, type Login } from './secrets.ts';
 import { withoutReferences } from './variables.ts';
 
 export interface ServiceOptions {
@@ -77,6 +77,7 @@ function newAuth(type: AuthKind, login: Login, options: ServiceOptions, key: str
     (tokenUrl || scope) && !type.startsWith('oauth2'),
     '--token-url and --scope go with --auth oauth2 or oauth2_refresh',
   );
+  refuse(tokenUrl && hasLiteralSecret(tokenUrl), '--token-url holds a secret; leave that out, and set it in .env');
   const user = () => ({ username: refer('username', login.username), password: refer('password', login.password) });
   const client = () => ({
     token_url: tokenUrl ?? refer('oauth_url'),

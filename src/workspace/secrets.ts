@@ -7,7 +7,7 @@ const BASE64_FROM = 6;
 /** As in an ODBC, JDBC or libpq connection string. */
 const KEYWORD_SECRET = /(?:^|[; ])(?:password|pwd) ?= ?([^;\s]+)/gi;
 /** Names that some services give their key, and others a plain filter such as `code=SE`. */
-const LONG_KEY = /^(code|auth(orization)?|appid|signature|jwt)=.{20}/i;
+export const LONG_KEY = /^(code|auth(orization)?|appid|signature|jwt)=[\w%+/=.-]{32}/i;
 
 export interface Login {
   /** The URL with no user, password or secret parameter. */

@@ -1,5 +1,5 @@
 import type { HttpSettings } from '../model/http-settings.ts';
-import { secretsInUrl } from './secrets.ts';
+import { LONG_KEY, secretsInUrl } from './secrets.ts';
 import { defaultsIn, isSecretSetting, withoutReferences } from './variables.ts';
 import type { Path, YamlFile } from './yaml-file.ts';
 
@@ -31,7 +31,7 @@ export function serviceValues(file: YamlFile, settings: HttpSettings): { secrets
   for (const section of ['spec', 'auth', 'headers', 'params'] as const) {
     keepSpellings(file, [section], settings[section]);
     for (const { key, value, path } of scalarsIn(settings[section] ?? {}, [section])) {
-      const isSecret = isSecretSetting(path);
+      const isSecret = isSecretSetting(path) || (section === 'params' && LONG_KEY.test(`${key}=${value}`));
       const secretsOf = (text: string) =>
         isSecret ? [text.replace(SCHEME_WORD, '')] : key.endsWith('_url') ? secretsInUrl(text) : [];
       secrets.push(...secretsOf(String(value)));

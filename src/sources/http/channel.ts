@@ -2,6 +2,7 @@ import { DasError, stopIfAborted } from '../../model/problem.ts';
 import type { SourceContext } from '../../model/source.ts';
 import type { Address } from './address.ts';
 import { type Credentials, loginFor } from './auth.ts';
+import { withoutEchoes } from './echoes.ts';
 import { unanswered } from './errors.ts';
 import { type HttpRequest, type HttpResponse, header } from './message.ts';
 import { withQuery } from './query.ts';
@@ -42,30 +43,28 @@ export class Channel {
   }
 
   async #send(request: HttpRequest, credentials?: Credentials, help?: string): Promise<HttpResponse> {
-    const { params, headers: custom } = this.#address.isHome(request.url) ? this.#address : { params: {}, headers: {} };
+    const { params = {}, headers: custom = {} }: Partial<Address> = this.#address.isHome(request.url)
+      ? this.#address
+      : {};
     const lacking = Object.entries(params).filter(([name]) => !request.url.searchParams.has(name));
     const url = withQuery(request.url, { ...Object.fromEntries(lacking), ...credentials?.params });
     // The user's headers win, except over those of a login request.
     const chosen = credentials ? { ...request.headers, ...custom } : { ...custom, ...request.headers };
     const headers = { accept: 'application/json', ...chosen, ...credentials?.headers };
     const signal = AbortSignal.any([request.signal, this.#context.signal].filter((given) => given !== undefined));
+    // Another header may name a user or a tenant, which records rightly hold too.
+    const proofs = [custom.authorization ?? [], Object.values(credentials?.headers ?? {})].flat();
     try {
       const response = await this.#exchange({ ...request, url, headers, signal });
-      return { ...response, url: request.url, body: this.#withoutEchoes(response.body) };
+      return {
+        ...response,
+        url: request.url,
+        body: withoutEchoes(response.body, proofs, this.#address, this.#context),
+      };
     } catch (error) {
       stopIfAborted(this.#context.signal);
       if (error instanceof DasError || (error instanceof Error && 'path' in error)) throw error;
       throw unanswered(this.#context, request.url, error, help);
     }
-  }
-
-  /** Servers copy the request's query into the links of their records, and with it a key that must not land. */
-  #withoutEchoes(body: Buffer): Buffer {
-    const names = this.#address.secretParams.flatMap(([name]) =>
-      body.includes(name) ? name.replace(/\W/g, '\\$&') : [],
-    );
-    if (names.length === 0) return body;
-    const echo = new RegExp(`(?<=(?:${names.join('|')})(?:=|%3D|\\\\u003d))[^"\\s]+`, 'gi');
-    return Buffer.from(body.toString('latin1').replace(echo, this.#context.redact), 'latin1');
   }
 }

@@ -2,6 +2,9 @@ import { isNumeric } from '../../model/column-type.ts';
 import type { Contract } from '../../model/contract.ts';
 import { lowerBound, momentOf } from '../http/watermark.ts';
 
+/** A server that is given a date starts that day in its own zone, which may be later than in UTC. */
+const DAY_SECONDS = 86_400;
+
 /** Why a contract's cursor cannot shorten a read. */
 export function cursorObstacle({ cursor, endpoint }: Contract): string | undefined {
   if (!cursor) return undefined;
@@ -15,7 +18,8 @@ export function cursorObstacle({ cursor, endpoint }: Contract): string | undefin
 export function cursorControls({ cursor, endpoint }: Contract, watermark: string | undefined): Record<string, unknown> {
   if (!cursor || !endpoint?.cursor_param) return {};
   const initial = cursor.initial?.replace(' ', 'T');
-  const since = watermark === undefined ? initial : later(lowerBound(cursor, watermark), initial);
+  const lookback = cursor.lookback + (endpoint.cursor_format === 'date' && momentOf(watermark ?? '') ? DAY_SECONDS : 0);
+  const since = watermark === undefined ? initial : later(lowerBound({ ...cursor, lookback }, watermark), initial);
   if (since === undefined) return {};
   const spelled = inFormat(since, endpoint.cursor_format);
   return { [endpoint.cursor_param]: String(Number(spelled)) === spelled ? Number(spelled) : spelled };

@@ -58,7 +58,8 @@ export function extraction(service: Service, { contract, watermark, fates }: Rea
   const sweeps = from !== undefined && contract.deletes === 'track';
   return {
     scope: from === undefined ? 'complete' : 'changes',
-    slices: [{ name: 'rows' }, ...(sweeps ? [{ name: 'keys', keysOnly: true }] : [])],
+    // Keys come first, or a record that is added during the read would pass for one that the cursor missed.
+    slices: [...(sweeps ? [{ name: 'keys', keysOnly: true }] : []), { name: 'rows' }],
     notices,
     read: ({ keysOnly }, emit) => (keysOnly ? readKeys(emit) : readRows(emit)),
     mayRetry: hasMoved,
