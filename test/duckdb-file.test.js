@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { runInDuckdbFile } from './support/database-files.js';
@@ -93,4 +93,15 @@ test('a file that a writer holds is refused, with the holder named', async () =>
   expect((await shop.land()).problems).toMatchObject([
     { message: expect.stringContaining(`PID ${holder.pid}`), help: expect.stringContaining('close the program') },
   ]);
+});
+
+test.each(['das.duckdb', 'link.duckdb'])("the workspace's own warehouse is refused as %s", async (file) => {
+  const shop = project({ url: `duckdb:///${file}` });
+  await runInDuckdbFile(shop.path('das.duckdb'), ITEMS);
+  symlinkSync('das.duckdb', shop.path('link.duckdb'));
+  shop.contract('items', COLUMNS);
+  expect(await shop.ingest()).toMatchObject({
+    exitCode: 3,
+    problems: [{ message: "shop: the endpoint is this workspace's own warehouse" }],
+  });
 });

@@ -1,5 +1,7 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Contract } from '../model/contract.ts';
-import { CODES, DasError, type Problem, problem, problemsOf, throwIfAny } from '../model/problem.ts';
+import { CODES, DasError, failure, type Problem, problem, problemsOf, throwIfAny } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Source } from '../model/source.ts';
 import { sourceAdapter } from '../registry.ts';
@@ -53,10 +55,25 @@ export async function withSource<Result>(
     signal,
   });
   try {
+    refuseOwnWarehouse(workspace, entry.name, source.origin);
     return await work(source);
   } finally {
     await source.close();
   }
+}
+
+/** A process that opens its warehouse a second time loses its lock on it. A link to the file is the same file. */
+function refuseOwnWarehouse({ root, destination, database }: Workspace, name: string, origin: string): void {
+  const scheme = `${destination}:///`;
+  if (!origin.startsWith(scheme)) return;
+  const identity = (path: string) => {
+    const file = statSync(path, { throwIfNoEntry: false, bigint: true });
+    return file ? `${file.dev}:${file.ino}` : path;
+  };
+  if (identity(resolve(root, origin.slice(scheme.length))) !== identity(database)) return;
+  throw failure('badSetting', `${name}: the endpoint is this workspace's own warehouse`, {
+    help: 'query it with `das sql`, or name a copy of the file',
+  });
 }
 
 export function listSources(workspace: Workspace) {
