@@ -145,6 +145,47 @@ test('a view loads, an empty collection loads, and a missing one deletes nothing
   expect(await shop.current('count(*)::INTEGER')).toEqual([[3]]);
 });
 
+test('a view is keyed by _id only where that tells its documents apart', async () => {
+  const shop = await withOrders(numbered(2, () => ({ lines: [1, 2] })));
+  const views = {
+    lines: { $unwind: '$lines' },
+    same: { $match: {} },
+    total: { $group: { _id: null, n: { $sum: 1 } } },
+  };
+  for (const [name, stage] of Object.entries(views))
+    await shop.database.createCollection(name, { viewOn: 'orders', pipeline: [stage] });
+  expect((await shop.bootstrap()).map(({ key }) => key)).toEqual([[], ['_id'], ['_id'], []]);
+  expect((await shop.ingest()).resources.map(({ counts }) => counts.new)).toEqual([4, 2, 2, 1]);
+});
+
+test('max_connections holds for all collections together', async () => {
+  const shop = await withOrders(numbered(1));
+  for (const name of ['a', 'b', 'c']) await shop.database.collection(name).insertOne({});
+  await shop.bootstrap();
+  shop.write('contracts/shop/_source.yml', `${shop.read('contracts/shop/_source.yml')}max_connections: 1\n`);
+  await server.fail('alwaysOn', { failCommands: ['find'], blockConnection: true, blockTimeMS: 200 });
+  const reading = { currentOp: 1, appName: 'das', 'command.find': { $exists: true } };
+  let [most, report] = [0];
+  const done = shop.land().then((result) => (report = result));
+  while (!report) most = Math.max(most, (await server.database('admin').command(reading)).inprog.length);
+  expect([most, (await done).problems]).toEqual([1, []]);
+});
+
+test('a plan counts the slice of changes beside those of the sweep', async () => {
+  const shop = await withOrders(numbered(6, () => ({ at: ago(5) })));
+  shop.contract('orders', { ...ID, at: 'timestamptz' }, { key: ['id'], cursor: 'at', slices: { rows: 2 } });
+  await shop.ingest();
+  expect(JSON.parse((await shop.cli('plan', '--json')).stdout).resources).toMatchObject([{ slicesToDo: 4 }]);
+});
+
+test("a certificate's path starts at das.yaml", async () => {
+  const shop = project({
+    url: `${server.url('shop')}?tls=true&tlsCAFile=missing.pem`,
+    env: { SHOP__USERNAME: '', SHOP__PASSWORD: '' },
+  });
+  await expect(shop.bootstrap()).rejects.toThrow(shop.path('missing.pem'));
+});
+
 test('a password with any characters logs in, and a wrong one is not shown', async () => {
   const password = 'p@ss:/#$%41 word';
   const shop = await withOrders(numbered(1), { SHOP__USERNAME: 'reader', SHOP__PASSWORD: password });

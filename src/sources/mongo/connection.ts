@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import {
   type Db,
   MongoClient,
@@ -9,6 +10,8 @@ import {
 import { DasError, failure, messageOf, stopIfAborted } from '../../model/problem.ts';
 import type { SourceContext } from '../../model/source.ts';
 
+export const DEFAULT_CONNECTIONS = 2;
+const FILE_OPTIONS = ['tlsCAFile', 'tlsCertificateKeyFile', 'tlsCRLFile'];
 /** The URL's own settings win over these. */
 const DEFAULTS = { appName: 'das', serverSelectionTimeoutMS: 10_000, socketTimeoutMS: 600_000 };
 /** The server's codes for a cursor that was lost or killed, and for a shutdown or an election. */
@@ -31,7 +34,7 @@ export function isPassing(error: unknown): boolean {
 }
 
 /** Contacts nothing until it is used. */
-export function connection({ name, settings, redact, signal }: SourceContext): Connection {
+export function connection({ name, settings, root, redact, signal }: SourceContext): Connection {
   // With no login in the environment, the URL has an empty one.
   const url = settings.endpoint.replace('://:@', '://');
   const [, hosts, database, query] = /^mongodb(?:\+srv)?:\/\/(?:[^/]*@)?([^/?]+)\/([^/?]+)\??(.*)$/.exec(url) ?? [];
@@ -40,10 +43,14 @@ export function connection({ name, settings, redact, signal }: SourceContext): C
       help: 'write it like mongodb://host:27017/database',
     });
   }
-  const given = [...new URLSearchParams(query).keys()].map((option) => option.toLowerCase());
-  const options = Object.fromEntries(
-    Object.entries(DEFAULTS).filter(([option]) => !given.includes(option.toLowerCase())),
-  );
+  const parameters = [...new URLSearchParams(query)];
+  const given = (option: string) => parameters.find(([key]) => key.toLowerCase() === option.toLowerCase())?.[1];
+  // Collections are read side by side, and the cap is for them all.
+  const maxPoolSize = Math.max(settings.max_connections ?? DEFAULT_CONNECTIONS, Number(given('minPoolSize') ?? 0));
+  const options = Object.fromEntries([
+    ...Object.entries({ ...DEFAULTS, maxPoolSize }).filter(([option]) => given(option) === undefined),
+    ...FILE_OPTIONS.filter(given).map((option) => [option, resolve(root, given(option) ?? '')]),
+  ]);
   let client: MongoClient;
   try {
     client = new MongoClient(url, options);

@@ -9,6 +9,7 @@ import { MAX_FIELDS } from '../records/record-fields.ts';
 
 /** It misses a field that one document in a thousand has about once in 20,000 times. */
 const SAMPLE_SIZE = 10_000;
+const CHECKED_IDS = 1_000_000;
 export const TYPED = { promoteValues: false, bsonRegExp: true, enableUtf8Validation: false };
 
 const TYPES: Record<string, ColumnType> = {
@@ -63,7 +64,8 @@ export async function describe(collection: Collection, isView: boolean, brief: b
     const end = await collection.findOne({}, { ...TYPED, sort: { _id: order } });
     if (end) observe(end);
   }
-  const hasKey = !isView || (documents > 0 && fields.get('_id')?.documents === documents);
+  const allHaveId = documents > 0 && fields.get('_id')?.documents === documents;
+  const hasKey = !isView || (allHaveId && (brief || (await idIdentifies(collection))));
   if (isView && !fields.get('_id')?.documents) fields.delete('_id');
 
   const facts = [...fields].map(([name, seen]) => ({
@@ -81,6 +83,17 @@ export async function describe(collection: Collection, isView: boolean, brief: b
     cursorCandidates: cursorCandidates(facts),
     nestedSecrets: secrets.paths,
   };
+}
+
+/** In a view that unwinds, documents share an _id, and in one of totals it is null. */
+async function idIdentifies(view: Collection): Promise<boolean> {
+  const flaws = [
+    { $limit: CHECKED_IDS },
+    { $group: { _id: '$_id', copies: { $sum: 1 } } },
+    { $match: { $or: [{ _id: null }, { copies: { $gt: 1 } }] } },
+    { $limit: 1 },
+  ];
+  return (await view.aggregate(flaws, { allowDiskUse: true }).toArray()).length === 0;
 }
 
 function measure(seen: Seen, number: string): void {

@@ -3,12 +3,10 @@ import type { Slice } from '../../model/load.ts';
 import { failure } from '../../model/problem.ts';
 import type { Extraction, ReadRequest, SourceContext } from '../../model/source.ts';
 import type { Throttle } from '../records/throttle.ts';
-import { type Connection, isPassing } from './connection.ts';
+import { type Connection, DEFAULT_CONNECTIONS, isPassing } from './connection.ts';
 import { highest, since } from './cursor.ts';
 import { isPlainName, parseFilter } from './filter.ts';
 import { type Bounds, hasIdIndex, idRanges, readSlice, sliceCount } from './read.ts';
-
-const CONNECTIONS = 2;
 
 const identityOf = (info?: CollectionInfo | null) => info && String(info.info?.uuid?.toString('hex') ?? info.name);
 
@@ -75,7 +73,7 @@ export async function plan(
   return {
     scope: incremental ? 'changes' : 'complete',
     slices,
-    atOnce: settings.max_connections ?? CONNECTIONS,
+    atOnce: settings.max_connections ?? DEFAULT_CONNECTIONS,
     mayRetry: isPassing,
     notices:
       cursor && watermark === undefined

@@ -59,11 +59,13 @@ function open(context: SourceContext): Source {
           guarded(() => describe(database.collection(info.name), info.type !== 'collection', brief)),
       }));
     },
-    estimate: ({ contract }) =>
+    estimate: ({ contract, watermark, unfinished }) =>
       guarded(async () => {
         const info = await requireCollection(contract);
         const rows = hasIdIndex(info) ? await database.collection(info.name).estimatedDocumentCount() : undefined;
-        return { rows, slices: sliceCount(rows ?? 0, contract) };
+        const ranges = sliceCount(rows ?? 0, contract);
+        const withChanges = contract.deletes === 'track' ? ranges + 1 : 1;
+        return { rows, slices: unfinished?.length ?? (watermark === undefined ? ranges : withChanges) };
       }),
     plan: (request) => guarded(async () => plan(server, context, await requireCollection(request.contract), request)),
   };
