@@ -122,6 +122,7 @@ describe.each(['mariadb', 'mysql'])('%s', (flavour) => {
       `CREATE TABLE items (id int, KEY (id)) ENGINE MyISAM; INSERT INTO items SELECT i FROM ${counting(9)}`,
     );
     shop.contract('items', { id: 'integer' }, { slices: { rows: 2 } });
+    expect(JSON.parse((await shop.cli('plan', '--json')).stdout).resources).toMatchObject([{ slicesToDo: 1 }]);
     expect((await shop.land()).resources[0].notices).toContainEqual(expect.stringContaining('read in one piece'));
   });
 

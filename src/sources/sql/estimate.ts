@@ -1,5 +1,5 @@
 import type { ReadRequest } from '../../model/source.ts';
-import type { Relation } from './engine.ts';
+import type { Relation, Session } from './engine.ts';
 import type { Pool } from './pool.ts';
 import { approach } from './read-plan.ts';
 import { basisOf, boundsOf, mayBeNull } from './slices.ts';
@@ -9,7 +9,8 @@ import { Table } from './table.ts';
 export async function estimate(pool: Pool, relation: Relation, request: ReadRequest) {
   const table = new Table(request, await pool.using((session) => session.shape(relation)), pool.engine.dialect);
   const { rows, bytes } = table.shape;
-  const { reads, cutting } = approach(table, request);
+  const { reads, cutting: wanted } = approach(table, request);
+  const cutting = wanted?.movable && !(await pool.using((session) => isSteady(session, relation))) ? undefined : wanted;
   const { unfinished = [] } = request;
   const basis = basisOf(table, request, cutting);
   if (unfinished.some((slice) => boundsOf(slice)?.basis === basis)) return { rows, bytes, slices: unfinished.length };
@@ -18,4 +19,10 @@ export async function estimate(pool: Pool, relation: Relation, request: ReadRequ
   const ranges = cutting && rows ? Math.ceil(rows / cutting.rows) : 1;
   const nulls = cutting && ranges > 1 && mayBeNull(table, cutting);
   return { ...afresh, slices: ranges + Number(nulls ?? 0) + Number(reads === 'sweep') };
+}
+
+async function isSteady(session: Session, relation: Relation): Promise<boolean> {
+  const { steady } = await session.begin(relation);
+  await session.end();
+  return steady;
 }
