@@ -1,4 +1,5 @@
 import { expect, onTestFinished, vi } from 'vitest';
+import { landedText } from '../../test/support/file-format.js';
 import { project } from '../../test/support/project.js';
 import { contractsOf } from '../support/compare.js';
 import { NO_CORPUS, odcsErrors } from '../support/corpus.js';
@@ -34,7 +35,7 @@ async function ingestAll({ url, env }) {
     const rows = async () => (await shop.sql(query)).map(([json]) => JSON.parse(json));
     return { columns, rows };
   };
-  return { contracts, table };
+  return { shop, contracts, table };
 }
 
 export function values({ engine, server, check }) {
@@ -52,6 +53,18 @@ export function values({ engine, server, check }) {
       total += wanted.length;
     }
     expect({ tables: contracts.length, total }).toEqual({ tables: 11, total: 15_607 });
+  });
+
+  check('a secret inside a JSON column never lands', [], async ({ skip }) => {
+    skip(!engine.jsonType, 'it has no JSON column that bootstrap looks into');
+    const database = await server.newDatabase();
+    const rows = [["'{}'"], [null], [`'{"smtp":[{"password":"hunter2","port":25}]}'`]];
+    await database.createNative('accounts', { options: engine.jsonType }, rows);
+    const { table, shop } = await ingestAll(database);
+    const stored = await table('accounts', ['options']).rows();
+    expect(stored.map(([json]) => JSON.parse(json))).toContainEqual({ smtp: [{ port: 25 }] });
+    expect(landedText(shop)).toMatch(/port/);
+    expect(landedText(shop)).not.toMatch(/hunter2/);
   });
 
   check('every type arrives at its extremes', ['extremes'], async () => {

@@ -6,6 +6,7 @@ import { sqlDatabase } from '../sql-database.js';
 
 export default {
   name: 'DuckDB',
+  jsonType: 'json',
   extremes: DUCKDB,
   lacks: { backend: 'a file has no backend', writer: 'DuckDB lets no writer in beside a reader' },
   start: () => ({

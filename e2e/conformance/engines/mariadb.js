@@ -1,4 +1,4 @@
 import { MARIADB } from '../extremes/mysql.js';
 import { startFamily } from '../mysql-family.js';
 
-export default { name: 'MariaDB', extremes: MARIADB, start: () => startFamily('mariadb') };
+export default { name: 'MariaDB', jsonType: 'json', extremes: MARIADB, start: () => startFamily('mariadb') };

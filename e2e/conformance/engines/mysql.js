@@ -1,4 +1,4 @@
 import { MYSQL } from '../extremes/mysql.js';
 import { startFamily } from '../mysql-family.js';
 
-export default { name: 'MySQL', extremes: MYSQL, start: () => startFamily('mysql') };
+export default { name: 'MySQL', jsonType: 'json', extremes: MYSQL, start: () => startFamily('mysql') };

@@ -3,6 +3,7 @@ import { sqlDatabase } from '../sql-database.js';
 
 export default {
   name: 'PostgreSQL',
+  jsonType: 'json',
   lacks: { extremes: 'postgres-types.test.js has them, judged by the server itself' },
   async start() {
     const server = await startPostgres();

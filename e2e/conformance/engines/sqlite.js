@@ -7,6 +7,7 @@ import { sqlDatabase } from '../sql-database.js';
 
 export default {
   name: 'SQLite',
+  jsonType: 'json',
   extremes: SQLITE,
   lacks: { backend: 'a file has no backend' },
   start: () => ({

@@ -1,8 +1,9 @@
 import { type DuckDBType, DuckDBTypeId as Id } from '@duckdb/node-api';
-import { literal } from '../../../model/sql.ts';
+import { identifier, literal } from '../../../model/sql.ts';
 import { columnsOf, type DuckColumn, fieldFacts, nestedSecrets } from '../../duckdb/columns.ts';
 import { DATED, INTEGERS } from '../../duckdb/exact-text.ts';
 import type { Relation, Shape, SqlColumn, TableFacts, TableName } from '../engine.ts';
+import { jsonSecrets } from '../json-secrets.ts';
 import type { Connection } from './connection.ts';
 
 export type FileColumn = SqlColumn & DuckColumn & { description?: string };
@@ -76,6 +77,7 @@ export async function describe(
   const { columns, key } = await shapeOf(connection, relation);
   const from = brief ? `(FROM ${relation.from} LIMIT 0)` : relation.from;
   const facts = await connection.using(`FROM ${from}`, (driver) => fieldFacts(driver, from, columns));
+  const untyped = facts.filter((_, index) => columns[index]?.declared === 'JSON');
   const links = await constraintsOf(connection, table, 'FOREIGN KEY');
   return {
     ...(await summaryOf(connection, table)),
@@ -84,7 +86,7 @@ export async function describe(
       return { ...field, required, description };
     }),
     key,
-    nestedSecrets: nestedSecrets(columns),
+    nestedSecrets: [...nestedSecrets(columns), ...(await jsonSecrets(connection, from, untyped, identifier))],
     // A foreign key cannot leave its schema.
     references: links.map(({ name, ...link }) => ({ ...link, table: { schema: table.schema, name } })),
   };

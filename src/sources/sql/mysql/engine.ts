@@ -1,5 +1,6 @@
 import type { SourceContext } from '../../../model/source.ts';
 import type { Engine, Relation, Session, TableFacts } from '../engine.ts';
+import { jsonSecrets } from '../json-secrets.ts';
 import { writeCsv } from '../write-rows.ts';
 import { addressOf } from './address.ts';
 import { hasSnapshots, referencesOf, summaryOf, tablesOf } from './catalog.ts';
@@ -7,6 +8,7 @@ import { kindOf, type MysqlColumn, shapeOf } from './columns.ts';
 import { Connection } from './connection.ts';
 import { dialect } from './dialect.ts';
 import { connectHelp, isTransient, readHelp } from './errors.ts';
+import { identifier } from './quoting.ts';
 import { hexOf, RowPackets } from './row-packets.ts';
 import { sample } from './sample.ts';
 import { fieldFacts } from './types.ts';
@@ -33,11 +35,7 @@ function session(connection: Connection, database?: string): Session<MysqlColumn
       return { steady: await hasSnapshots(connection, table, database) };
     },
     end: async () => void (await connection.query('ROLLBACK AND NO CHAIN NO RELEASE')),
-    async texts(sql) {
-      const { rows, fields } = await connection.query(sql);
-      const isBytes = fields.map((field) => kindOf(field) === 'bytes');
-      return rows.map((row) => row.map((value, index) => value && (isBytes[index] ? hexOf(value) : value.toString())));
-    },
+    texts: (sql) => texts(connection, sql),
     async stream(select, emit) {
       const packets = new RowPackets(select.fields.map(({ column }) => column));
       await writeCsv(connection.csv(select.sql, packets), select, emit);
@@ -46,12 +44,23 @@ function session(connection: Connection, database?: string): Session<MysqlColumn
   };
 }
 
+async function texts(connection: Connection, sql: string) {
+  const { rows, fields } = await connection.query(sql);
+  const isBytes = fields.map((field) => kindOf(field) === 'bytes');
+  return rows.map((row) => row.map((value, index) => value && (isBytes[index] ? hexOf(value) : value.toString())));
+}
+
 async function describe(connection: Connection, relation: Required<Relation>, brief: boolean): Promise<TableFacts> {
   const { columns, key } = await shapeOf(connection, relation);
   const samples = brief ? [] : await sample(connection, relation.from, columns);
+  const fields = columns.map((column, index) => fieldFacts(column, samples[index] ?? {}, key.includes(column.name)));
+  const asText = (field: string) => `CONVERT(${identifier(field)} USING utf8mb4)`;
   return {
     ...(await summaryOf(connection, relation.table)),
-    fields: columns.map((column, index) => fieldFacts(column, samples[index] ?? {}, key.includes(column.name))),
+    fields,
+    nestedSecrets: brief
+      ? []
+      : await jsonSecrets({ texts: (sql) => texts(connection, sql) }, relation.from, fields, asText),
     key,
     references: await referencesOf(connection, relation.table),
   };

@@ -1,4 +1,6 @@
+import { identifier } from '../../../model/sql.ts';
 import type { TableFacts } from '../engine.ts';
+import { jsonSecrets } from '../json-secrets.ts';
 import { catalog } from './catalog.ts';
 import type { Connection } from './connection.ts';
 import { isUnique, sample } from './sample.ts';
@@ -8,11 +10,12 @@ export async function describe(connection: Connection, table: string, brief: boo
   const { relation, columns, constraints } = catalog(connection);
   const about = await relation(table);
   const rules = await constraints(table);
+  const isSampled = !brief && about?.isFilled;
   const fields: TableFacts['fields'] = [];
   for (const column of await columns(table)) {
     // An outer join puts NULL even into a domain that forbids it.
     if (about?.isView) column.required = false;
-    fields.push(fieldFacts(column, brief || !about?.isFilled ? {} : await sample(connection, table, column)));
+    fields.push(fieldFacts(column, isSampled ? await sample(connection, table, column) : {}));
   }
   const key = rules.find(({ isKey }) => isKey)?.fields ?? [];
   const isSound =
@@ -24,6 +27,9 @@ export async function describe(connection: Connection, table: string, brief: boo
     rows: about?.rows ?? undefined,
     bytes: about?.bytes || undefined,
     fields,
+    nestedSecrets: isSampled
+      ? await jsonSecrets(connection, table, fields, (field) => `${identifier(field)}::text`)
+      : [],
     key: isSound ? key : [],
     references: rules
       .filter(({ isKey }) => !isKey)

@@ -1,7 +1,9 @@
 import { messageOf } from '../../../model/problem.ts';
 import type { SourceContext } from '../../../model/source.ts';
+import { identifier } from '../../../model/sql.ts';
 import { databaseFile } from '../database-file.ts';
 import type { Engine, Relation, Session, TableFacts } from '../engine.ts';
+import { jsonSecrets } from '../json-secrets.ts';
 import { writeCsv } from '../write-rows.ts';
 import { bytesOf, referencesOf, type SqliteColumn, shapeOf, storageOf, tablesOf } from './catalog.ts';
 import { Connection } from './connection.ts';
@@ -61,12 +63,14 @@ async function describe(connection: Connection, relation: Required<Relation>, br
   const { columns, key, rows } = await shapeOf(connection, relation);
   const samples = brief ? [] : await sample(connection, from, columns);
   const sorts = (index: number) => samples[index] ?? new Set<Sort>();
+  const fields = columns.map((column, index) => fieldFacts(column, sorts(index), key.includes(column.name)));
   const gap = columns.find(({ name }, index) => key.includes(name) && sorts(index).has('null'));
   return {
     kind: (await storageOf(connection, table)).kind === 'view' ? 'view' : 'table',
     rows,
     bytes: await bytesOf(connection, table),
-    fields: columns.map((column, index) => fieldFacts(column, sorts(index), key.includes(column.name))),
+    fields,
+    nestedSecrets: brief ? [] : await jsonSecrets(connection, from, fields, identifier),
     key: gap ? [] : key,
     references: await referencesOf(connection, table),
     notices: gap ? [`its primary key ${gap.name} holds NULL, so the contract has no key`] : [],

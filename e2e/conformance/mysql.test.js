@@ -1,0 +1,4 @@
+import engine from './engines/mysql.js';
+import { conforms } from './suite.js';
+
+conforms(engine);
