@@ -134,7 +134,8 @@ test('a file that is cut off anywhere lands nothing', async () => {
 test.each([
   ['[\n{"id": 1},\n{"id": 2,}\n]', /orders.json:3 .*expected a name/],
   ['[{"id": 1}\n{"id": 2}]', /orders.json:2 .*expected ,/],
-  ['[{"id": NaN}]', /expected a value/],
+  ['[{"id": NaN}]', /no NaN, so export null/],
+  ['[{"id": -Infinity}]', /no Infinity/],
   [Buffer.from('[\n{"id": 1, "name": "Grüße"}]', 'latin1'), /orders.json:2 .*not valid UTF-8/],
   [`[{"id": 1, "deep": ${'['.repeat(1e6)}`, /nested deeper than the limit/],
   ['[{"id": 1}, 7]', /orders.json, record 2 .*not a JSON object/],

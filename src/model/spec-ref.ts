@@ -16,6 +16,9 @@ export interface SpecRef extends FileDialect {
   /** Unset, it follows `totals_row`. */
   subtotals?: 'skip' | 'keep';
   footnotes?: 'skip' | 'keep';
+  group_headings?: 'skip' | 'keep';
+  /** By field: whether a number that spans rows stands in each of them, or only in the first. */
+  merged?: Record<string, 'repeat' | 'once'>;
   sheet?: string | number;
   range?: string;
   pages?: string | number;

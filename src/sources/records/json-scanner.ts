@@ -38,7 +38,9 @@ export class JsonScanner {
 
   fail(expected: string, at: number): never {
     if (at >= this.bytes.length) throw new JsonError('the JSON is cut off', at, true);
-    throw new JsonError(`the JSON is not valid: expected ${expected}`, at);
+    const [word] = /^(NaN|Infinity)\b/.exec(this.bytes.toString('latin1', at, at + 9)) ?? [];
+    const cause = word ? `it has no ${word}, so export null in its place` : `expected ${expected}`;
+    throw new JsonError(`the JSON is not valid: ${cause}`, at);
   }
 
   space(start: number): number {
