@@ -77,11 +77,16 @@ test('bootstrap leaves subtotals out, and they spoil neither types nor key', asy
   expect(await shop.sql('SELECT sum(id), sum(amount) FROM das_shop.t__current')).toEqual([['10', '13.00']]);
 });
 
-test('a contract that filters its subtotals out needs no other setting', async () => {
+test('a filter does not decide what becomes of subtotals', async () => {
   const shop = project();
   shop.write('data/t.csv', 'city,sold\nRome,1\nSubtotal,1\nOslo,2\n');
-  shop.contract('t', { city: 'varchar', sold: 'bigint' }, { filter: "city <> 'Subtotal'" });
-  expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { new: 2 } });
+  const [columns, filter] = [{ city: 'varchar', sold: 'bigint' }, "city <> 'Subtotal'"];
+  shop.contract('t', columns, { filter });
+  expect((await shop.ingest()).problems).toMatchObject([
+    { place: 't.csv:3', help: expect.stringContaining('totals_row: skip') },
+  ]);
+  shop.contract('t', columns, { filter, spec_ref: { totals_row: 'keep' } });
+  expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { new: 2, filtered: 1 } });
 });
 
 test.each([

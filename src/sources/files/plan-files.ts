@@ -3,7 +3,6 @@ import { foldHeader } from '../../model/fields.ts';
 import type { Slice } from '../../model/load.ts';
 import { failure } from '../../model/problem.ts';
 import type { Extraction, Fates, ReadRequest, SourceContext } from '../../model/source.ts';
-import type { SpecRef } from '../../model/spec-ref.ts';
 import { digestFile, type Folder, guarded, holdsNothing, requireFolder, signature } from './folder.ts';
 import type { FileReading } from './format.ts';
 import { formatOf } from './formats.ts';
@@ -35,15 +34,10 @@ export async function planFiles(
     else slices.push({ name, digest: await digestFile(join(folder.path, name), signal) });
   }
 
-  // A filter may be there to leave subtotals out, so under one they need no decision of their own.
-  const specRef: SpecRef = {
-    ...(contract.filter && !contract.specRef.totals_row && { subtotals: 'skip' }),
-    ...contract.specRef,
-  };
   const read: Extraction['read'] = async ({ name }, emit) => {
     const path = join(folder.path, name);
     const { size = 0, stamp } = signatures.get(name) ?? {};
-    const pins = pinsFor(name, settings, specRef);
+    const pins = pinsFor(name, settings, contract.specRef);
     const file = { path, name, size, pins, signal, columns: contract.columns, ...injecting(name, request) };
     const requireUnchanged = () => {
       if (signature(path).stamp === stamp) return;
