@@ -113,3 +113,23 @@ test.each([
 ])('%j has a header', async (content) => {
   expect(await read(content)).toEqual(table(content));
 });
+
+test('a list that SAP has framed with dashes bootstraps and loads', async () => {
+  const shop = project();
+  const dashes = '-'.repeat(22);
+  const lines = [
+    'Stock list',
+    dashes,
+    '|Material|Plant|   Qty|',
+    `|${dashes}|`,
+    '|000123|1000|1.200,5|',
+    '|000124|1000|3,0-|',
+  ];
+  shop.write('data/t.txt', [...lines, dashes, ''].join('\r\n'));
+  await shop.bootstrap();
+  expect((await shop.ingest()).problems).toEqual([]);
+  expect(await shop.sql('SELECT material, qty::DOUBLE FROM das_shop.t__current ORDER BY 1')).toEqual([
+    ['000123', 1200.5],
+    ['000124', -3],
+  ]);
+});

@@ -274,3 +274,56 @@ test('bootstrap writes a contract for each visible sheet with a table, typed by 
   expect(await shop.sql('SELECT sum(column_2)::DOUBLE FROM das_shop.book_bare')).toEqual([[7]]);
   expect(await shop.sql('SELECT item FROM das_shop.book_months ORDER BY 1')).toEqual([['bolt'], ['nut']]);
 });
+
+describe('a number that is merged over rows', () => {
+  const rows = [
+    ['Order', 'Day', 'Customer No', 'Item', 'Freight'],
+    [1, date(46053), 4711, 'Bolt', 30],
+    [null, null, null, 'Nut'],
+    [2, date(46054), 4712, 'Bolt', 5],
+  ];
+  const bytes = xlsx({ Data: { rows, merges: ['A2:A3', 'B2:B3', 'C2:C3', 'E2:E3'] } });
+  const second = ['1', '2026-01-31', '4711', 'Nut'];
+
+  test('needs a decision, unless it is a label', async () => {
+    expect(await refusal(read(bytes))).toMatch(/book.xlsx\[Data\]:3 a number in Freight .*merged: \{ "Freight": once/);
+    expect((await read(bytes, { merged: { freight: 'once' } })).rows[1]).toEqual([...second, null]);
+    expect((await read(bytes, { merged: { Freight: 'repeat' }, range: 'B:E' })).rows[1].at(-1)).toBe('30');
+  });
+
+  test('adds up once after bootstrap, also in a series', async () => {
+    const shop = project();
+    shop.write('data/orders_2026-01.xlsx', xlsx({ Data: [rows[0], [3, date(46020), 4713, 'Nut', 7]] }));
+    shop.write('data/orders_2026-02.xlsx', bytes);
+    const [{ notices }] = await shop.bootstrap();
+    expect(notices.join()).toMatch(/Freight: a number that spans rows is read in the first/);
+    await shop.ingest();
+    expect(await shop.sql('SELECT sum(freight)::INTEGER FROM das_shop.orders__current')).toEqual([[42]]);
+  });
+});
+
+test.each([
+  [
+    'the same names',
+    [
+      ['Item', 'Qty', null, 'Item', 'Qty'],
+      ['a', 1, null, 'c', 3],
+      ['b', 2, null, 'd', 4],
+    ],
+  ],
+  [
+    'other lengths',
+    [
+      ['Item', 'Qty', null, 'Currency', 'Rate'],
+      ['a', 1, null, 'USD', 1.1],
+      ['b', 2, null, 'GBP', 0.8],
+      ['c', 3],
+      ['d', 4],
+    ],
+  ],
+])('bootstrap does not join tables that stand side by side, with %s', async (_, rows) => {
+  const shop = project();
+  shop.write('data/book.xlsx', xlsx({ Data: rows }));
+  expect(JSON.stringify(await shop.bootstrap())).toMatch(/side by side, in A:B and D:E/);
+  expect((await read(xlsx({ Data: rows }), { range: 'D:E' })).rows).toHaveLength(2);
+});

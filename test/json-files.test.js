@@ -295,3 +295,56 @@ test.skipIf(!CORPUS)('the JSON files of the corpus load unedited (needs DAS_CORP
     expect((await shop.ingest()).counts.new).toBe(rows);
   }
 });
+
+test.each([
+  ['indented', RECORDS.map((record) => JSON.stringify(record, null, 2)).join('\n')],
+  ['parted by CR', lines.join('\r')],
+])('JSONL whose records are %s is read', async (_, content) => {
+  const shop = withFile('orders.jsonl', content, { name: 'varchar' });
+  expect((await shop.ingest()).problems).toEqual([]);
+  expect(await current(shop)).toMatchObject(RECORDS.map(({ id, name }) => expect.arrayContaining([id, name])));
+});
+
+test('a file for each invoice gives a row for each, with its lines', async () => {
+  const shop = project();
+  for (const id of [1, 2, 3])
+    shop.write(`data/orders_${id}.json`, JSON.stringify({ order_no: id, items: [{ no: 1 }, { no: 2 }] }));
+  await shop.bootstrap();
+  await shop.ingest();
+  expect(
+    await shop.sql(
+      'SELECT order_no::INTEGER, json_array_length(items)::INTEGER FROM das_shop.orders__current ORDER BY 1',
+    ),
+  ).toEqual([1, 2, 3].map((id) => [id, 2]));
+});
+
+test.each([
+  [{ request_id: 'x', items: RECORDS }, /took \$\.items .* not read: request_id$/],
+  [{ id: 7, meta: { total: 2 }, data: RECORDS }, /took \$\.data .* not read: id, meta\.total$/],
+  [{ company_code: '1000', orders: RECORDS }, /took \$\.orders .* not read: company_code$/],
+])('what stands beside the records is named, form %#', async (content, notice) => {
+  const shop = project();
+  shop.write('data/orders.json', JSON.stringify(content));
+  expect(await shop.bootstrap()).toMatchObject([{ rows: 2, notices: [expect.stringMatching(notice)] }]);
+});
+
+test('months stay one series where a list is empty in some', async () => {
+  const shop = project();
+  shop.write('data/api_2026-01.json', '{"value":[{"id":1}],"errors":[]}');
+  shop.write('data/api_2026-02.json', '{"value":[{"id":2}],"errors":[{"text":"late"}]}');
+  shop.write('data/api_2026-03.json', '{"value":[],"errors":[],"count":0}');
+  await shop.bootstrap();
+  const { resources } = await shop.ingest();
+  expect(resources.map(({ resource, counts }) => [resource, counts.new])).toEqual([
+    ['shop.api_2026_02_errors', 1],
+    ['shop.api_value', 2],
+  ]);
+});
+
+test('an amount with an exponent is still a decimal', async () => {
+  const shop = project();
+  shop.write('data/orders.jsonl', '{"id":1,"amount":1.250000075E7}\n{"id":2,"amount":-9.99e+01}');
+  await shop.bootstrap();
+  await shop.ingest();
+  expect(await current(shop, 'amount')).toEqual([['12500000.75'], ['-99.90']]);
+});

@@ -83,6 +83,26 @@ describe.each([
     await expectTable(pages, ORDERS, { totals_row: 'skip' });
   });
 
+  test.each([
+    ['above', ['1005', 'Stark', '1', '2.00'], ['', 'Industries', '', '']],
+    ['below', ['1005', 'Stark', '', ''], ['', 'Industries', '1', '2.00']],
+  ])('keeps a row whole over a page break, with its values %s', async (_, start, rest) => {
+    const pages = [[drawn([...ORDERS, start])], [drawn([HEADER, rest, ...ROWS])]];
+    await expectTable(pages, [...ORDERS, ['1005', 'Stark Industries', '1', '2.00'], ...ROWS]);
+  });
+
+  test('is refused where a page starts with a word that may belong to the page before', async () => {
+    const pages = [[drawn(ORDERS)], [drawn([HEADER, ['Ltd', '', '', ''], ...ROWS])]];
+    expect(await refusal(read(pdf(pages)))).toMatch(/\[page 2\] .*for sure/);
+  });
+
+  test('does not load the heading of a group', async () => {
+    const rows = ORDERS.toSpliced(3, 0, ['South', '', '', '']);
+    expect(await refusal(read(pdf([[drawn(rows)]])))).toMatch(/\[page 1\]:3 .*group_headings: skip/);
+    await expectTable([[drawn(rows)]], ORDERS, { group_headings: 'skip' });
+    await expectTable([[drawn(rows)]], rows, { group_headings: 'keep' });
+  });
+
   test('comes back as it was generated', () => {
     const name = fc.array(fc.stringMatching(/^[A-Z][b-df-hj-km-np-tv-z]{1,6}$/), { minLength: 1, maxLength: 3 });
     const cells = fc.tuple(name, fc.option(fc.nat(99999)), fc.integer({ min: -1e7, max: 1e7 }));
@@ -137,6 +157,14 @@ test('a cell that spans rows fills each of them', async () => {
     (line) => line !== rule(40, 120, 380, 120),
   );
   await expectTable([[drawn, rule(120, 120, 380, 120)]], rows.with(2, ['North', 'Bergen', '25']));
+});
+
+test('an amount that spans rows is not read twice unasked', async () => {
+  const rows = ORDERS.with(2, ROWS[1].with(2, '5').with(3, ''));
+  const drawn = table(rows, { edges, ruled: true }).filter((line) => line !== rule(40, 120, 480, 120));
+  const pages = [[drawn, rule(40, 120, 380, 120)]];
+  expect(await refusal(read(pdf(pages)))).toMatch(/a number in Amount spans several rows/);
+  await expectTable(pages, rows, { merged: { Amount: 'once' } });
 });
 
 test('a report that is laid out with spaces is read', async () => {

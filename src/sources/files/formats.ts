@@ -27,7 +27,7 @@ export const KINDS: FileKind[] = [
   {
     name: 'Excel',
     extension: /\.xls[xm]?$/i,
-    pins: [...GRID_PINS, 'sheet', 'range'],
+    pins: [...GRID_PINS, 'sheet', 'range', 'merged'],
     load: () => import('./excel/format.ts'),
   },
   {
@@ -49,7 +49,7 @@ export const KINDS: FileKind[] = [
   {
     name: 'PDF',
     extension: /\.pdf$/i,
-    pins: [...GRID_PINS.filter((pin) => pin !== 'header_row'), 'pages', 'pdf_table'],
+    pins: [...GRID_PINS.filter((pin) => pin !== 'header_row'), 'pages', 'pdf_table', 'merged', 'group_headings'],
     load: () => import('./pdf/format.ts'),
   },
 ];

@@ -1,9 +1,11 @@
 import { MAX_PRECISION } from '../../model/column-type.ts';
+import { snakeCase } from '../../model/names.ts';
 import type { FieldFacts } from '../../model/source.ts';
 import { JsonScanner, OPEN_LIST, OPEN_OBJECT, QUOTE } from '../records/json-scanner.ts';
 import { RecordFields } from '../records/record-fields.ts';
 import { keyCandidates, Uniqueness } from './key-profile.ts';
 import { NestedSecrets } from './nested-secrets.ts';
+import { MONEY_NAME, SHORT_EXPONENT } from './number-guesses.ts';
 import { TextProfile } from './text-profile.ts';
 
 type Proposal = Omit<FieldFacts, 'name'>;
@@ -29,18 +31,22 @@ class FieldProfile {
   #whole = 0;
   #scale = 0;
   readonly #mayBeKey: boolean;
+  readonly #isMoney: boolean;
 
   constructor(name: string, mayBeKey: boolean) {
     this.#text = new TextProfile(name);
     this.#mayBeKey = mayBeKey;
+    this.#isMoney = MONEY_NAME.test(snakeCase(name));
   }
 
-  observe(kind: Kind, text: string | null): void {
+  observe(kind: Kind, given: string | null): void {
     this.records++;
-    this.#hasGap ||= text === null || kind === 'nested';
-    if (text === null) return;
+    this.#hasGap ||= given === null || kind === 'nested';
+    if (given === null) return;
     this.#kinds.add(kind);
-    if (this.#mayBeKey && !this.#hasGap) this.uniqueness.observe(text);
+    if (this.#mayBeKey && !this.#hasGap) this.uniqueness.observe(given);
+    // Java writes ten million as 1.0E7, which makes an amount no measurement.
+    const text = kind === 'number' && this.#isMoney && SHORT_EXPONENT.test(given) ? String(Number(given)) : given;
     if (kind === 'number') this.#measure(text);
     if (kind === 'string') {
       this.#hasEmpty ||= text === '';

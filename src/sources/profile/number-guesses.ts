@@ -3,8 +3,8 @@ import type { Guess } from './guess.ts';
 
 export const MONEY_NAME = /(^|_)(amount|amt|price|cost|total|balance|fee|tax|revenue|salary|discount|debit|credit)$/;
 const COUNT_NAME = /(^|_)(id|key|no|nr|number|count|qty|quantity|year)$/;
-/** As a spreadsheet writes a number. It has few enough digits to pass through a double. */
-const SHORT_EXPONENT = /^-?\d(\.\d{1,14})?e[+-]\d\d?$/i;
+/** As a spreadsheet or Java writes a number. It has few enough digits to pass through a double. */
+export const SHORT_EXPONENT = /^-?\d(\.\d{1,14})?e[+-]?\d\d?$/i;
 /** Digits to spare before the point, so that next year's totals fit. */
 const HEADROOM = 3;
 

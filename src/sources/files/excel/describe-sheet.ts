@@ -47,7 +47,7 @@ export async function describeSheet(file: DataFile, sheet: Sheet, resource: stri
       return isSpoilt && `${name}: kept as text, because text stands among its numbers or dates, first in ${firstText}`;
     }),
   ];
-  return {
+  return grid.merged.withProposal({
     ...facts,
     specRef: {
       ...facts.specRef,
@@ -55,5 +55,5 @@ export async function describeSheet(file: DataFile, sheet: Sheet, resource: stri
       ...(grid.state.notes.length > 0 && { footnotes: 'skip' }),
     },
     notices: notices.flatMap((notice) => notice || []),
-  };
+  });
 }

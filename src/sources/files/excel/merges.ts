@@ -48,11 +48,12 @@ export function mergeFiller(merges: Area[]): (row: SheetRow) => void {
     }
     if (open.length === 0) return;
     open = open.filter(({ bottom }) => bottom >= line);
-    for (const { left, right, text, isNative = false } of open) {
+    for (const { top, left, right, text, isNative = false } of open) {
       cells.fill(undefined, left, right + 1);
       natives.fill(false, left, right + 1);
       if (text === undefined) continue;
       [cells[left], natives[left]] = [text, isNative];
+      if (top < line) (row.carried ??= []).push(left);
       row.hasError ||= isNative && text.startsWith('#');
     }
   };

@@ -3,9 +3,12 @@ import { abridged } from '../../../model/names.ts';
 import type { DataFile } from '../format.ts';
 import { skippedNotices } from '../grid/asides.ts';
 import type { Grid } from '../grid/grid.ts';
+import { MergedNumbers } from '../grid/merged-numbers.ts';
+import { nameFields } from '../grid/name-fields.ts';
 import { columnLetters } from './area.ts';
 import { evidentHeaderRow } from './header-row.ts';
 import { findLayout, firstRows } from './layout.ts';
+import { requireOneTable } from './side-by-side.ts';
 import { TableEnd } from './table-end.ts';
 import { rangeOf, visibleRows } from './visible-rows.ts';
 import { filledColumns, type Sheet, type SheetRow } from './workbook.ts';
@@ -16,18 +19,19 @@ const GROUP_ROWS = 3;
 export interface SheetGrid extends Grid<SheetRow> {
   /** As `C7`. */
   address(line: number, field: number): string;
+  merged: MergedNumbers;
   /** What the last reading has come to. */
   state: { progress: number; notes: number[]; notices(): string[] };
 }
 
 /** The table of a sheet. Without a contract's `columns`, the cells' types may settle where its header is. */
-export async function sheetGrid(file: DataFile, sheet: Sheet, columns: readonly Column[] = []): Promise<SheetGrid> {
+export async function sheetGrid(file: DataFile, sheet: Sheet, columns?: readonly Column[]): Promise<SheetGrid> {
   const place = (line?: number) => `${file.name}[${sheet.name}]${line ? `:${line}` : ''}`;
   const range = rangeOf(file.pins.range, file.name);
   // The sheet is searched in the background, while its shared strings are read.
   const [merges] = await Promise.all([sheet.merges(), firstRows(visibleRows(sheet, [], range))]);
   const sample = await firstRows(visibleRows(sheet, merges, range), (file.pins.header_row ?? 0) - GROUP_ROWS);
-  const header_row = file.pins.header_row ?? (columns.length ? undefined : evidentHeaderRow(sample));
+  const header_row = file.pins.header_row ?? (columns?.length ? undefined : evidentHeaderRow(sample));
   const terms = { place, pins: { ...file.pins, header_row }, columns };
   const layout = findLayout(
     sample,
@@ -35,6 +39,7 @@ export async function sheetGrid(file: DataFile, sheet: Sheet, columns: readonly 
     terms,
   );
   const { table } = layout;
+  if (!columns) requireOneTable(layout, sample, place());
   const address = (line: number, field: number) => columnLetters(range.left + (layout.columns[field] ?? 0)) + line;
 
   const beside = new Set<number>();
@@ -64,6 +69,15 @@ export async function sheetGrid(file: DataFile, sheet: Sheet, columns: readonly 
     row.natives = layout.columns.map((column) => row.natives[column] ?? false);
   };
 
+  const merged = new MergedNumbers(nameFields(table).fields, terms);
+  const settleMerged = ({ carried, cells, natives, line }: SheetRow) => {
+    for (const column of carried ?? []) {
+      const field = layout.columns.indexOf(column - range.left);
+      if (field >= 0 && !merged.repeats(cells[field] ?? '', field, line))
+        [cells[field], natives[field]] = [undefined, false];
+    }
+  };
+
   async function* rows() {
     const end = new TableEnd(layout, terms);
     const watchers = {
@@ -73,11 +87,12 @@ export async function sheetGrid(file: DataFile, sheet: Sheet, columns: readonly 
     for await (const batch of visibleRows(sheet, merges, range, watchers)) {
       const body = batch.filter(({ line }) => line > table.header.line);
       body.forEach(keepFields);
+      body.forEach(settleMerged);
       yield end.pass(body);
     }
     const { records, notes } = end.finish();
     state.notes = notes;
     yield records;
   }
-  return { ...terms, table, rows, address, state };
+  return { ...terms, table, rows, address, merged, state };
 }

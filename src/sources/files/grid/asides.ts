@@ -12,6 +12,7 @@ const KINDS = {
   subtotals: 'a subtotal',
   totals_row: 'a totals row',
   footnotes: 'a footnote',
+  group_headings: 'the heading of a group',
 };
 
 export interface Aside {
@@ -59,6 +60,7 @@ export class Asides {
     this.anchors = [...Array(width).keys()].filter(isUsual).slice(0, 2);
     const units = findUnits(table);
     if (units) this.#decide({ kind: 'units_row', line: units.line });
+    for (const line of grid.headings ?? []) this.#decide({ kind: 'group_headings', line });
   }
 
   /** If so, `audit` must be awaited before `leavesOut` is asked about the row. */

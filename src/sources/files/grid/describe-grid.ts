@@ -5,7 +5,7 @@ import { RowsProfile } from '../../profile/rows-profile.ts';
 import type { Grid, GridRow } from './grid.ts';
 import { walkGrid } from './walk-grid.ts';
 
-const SKIP_ASIDES: SpecRef = { units_row: 'skip', totals_row: 'skip', footnotes: 'skip' };
+const SKIP_ASIDES: SpecRef = { units_row: 'skip', totals_row: 'skip', footnotes: 'skip', group_headings: 'skip' };
 
 /** Profiles every record. `commaIsFree` says that the comma does not part the cells, so it may be a decimal mark. */
 export async function describeGrid(grid: Grid, resource: string, commaIsFree = true): Promise<ResourceFacts> {

@@ -20,6 +20,8 @@ export interface Grid<Row extends GridRow = GridRow> {
   columns?: readonly Column[];
   /** Its start, where the format had to find the header to split the rows. */
   table?: Table;
+  /** The lines that the format has found to be headings of groups of rows. */
+  headings?: number[];
   /** In batches, from the top. Where a row may be a total or a note, a second reading runs during the first. */
   rows(): AsyncIterable<Row[]> | Iterable<Row[]>;
 }

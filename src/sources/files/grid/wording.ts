@@ -34,6 +34,6 @@ export const UNIT =
   /^([[(].+[\])]|[^\d]{0,8}[\p{Sc}%‰°µ²³].{0,8}|[a-z]{1,4}\/[a-z]{1,3}[23]?|[kmc]?[gml][23]?|m?s|sec|min|h|hrs?|hours|days|years|t|lbs?|oz|ft|pcs|units|[kmg]?wh?|[hk]?pa|bar|ppm|deg[cf]?|eur|usd|gbp|chf|jpy)$/iu;
 export const AMOUNT = /^\D{0,4}\d[\d.,'\s]*\D{0,4}$/;
 export const NOTE =
-  /^((notes?|sources?|quelle|totals?|rows|records) ?:|(generated|exported|printed) (on|at|by)\b|\(?\d+ (rows?|records?)( affected| selected)?\W*$|(page|seite) \d+( ?(of|von|\/) ?\d+)?$|\W*end of (report|file|list)\W*$)/i;
+  /^((notes?|sources?|quelle|totals?|rows|records) ?:|(generated|exported|printed) (on|at|by)\b|\(?\d+ (rows?|records?)( affected| selected)?\W*$|(page|seite) \d+( ?(of|von|\/) ?\d+)?$|\W*end of (report|file|list)\W*$|[-=]{8,}$)/i;
 /** Alone in a row, and set off from the table by an empty one, any such text is a note. */
 export const SENTENCE = /\S+ \S+ \S/;

@@ -6,6 +6,8 @@ import type { DataFile } from '../format.ts';
 import { JsonStream, LF, type Step } from './json-stream.ts';
 
 const LINES_EXTENSION = /\.(jsonl|ndjson)(\.gz)?$/i;
+/** Whatever its name: a list, objects that are indented as jq writes them, or lines that end in CR alone. */
+const NOT_BY_LINE = /^(\[|\{ *\r?\n|[^\r\n]*\r\{)/;
 const NULL_START = 110;
 
 /** Takes records as `RecordWriter` does. */
@@ -37,8 +39,8 @@ export function readRecords(file: DataFile, sink: RecordSink): Promise<'line' | 
   return withStream(file, async (stream, progress) => {
     const flush = () => sink.flush(progress());
     await stream.fill();
-    const first = stream.scanner.bytes[stream.scanner.space(0)];
-    if (holdsLines(file) && path.length === 0 && first !== OPEN_LIST) {
+    const start = stream.scanner.bytes.toString('latin1', stream.scanner.space(0));
+    if (holdsLines(file) && path.length === 0 && !NOT_BY_LINE.test(start)) {
       await readLines(stream, sink, flush);
       return 'line';
     }

@@ -7,7 +7,9 @@ import type { DataFile, FileFormat } from '../format.ts';
 import { describeGrid } from '../grid/describe-grid.ts';
 import type { Grid } from '../grid/grid.ts';
 import { GridLanding } from '../grid/land-grids.ts';
+import { MergedNumbers } from '../grid/merged-numbers.ts';
 import { findTables, type PdfTable } from './tables.ts';
+import { headingsOf } from './whole-rows.ts';
 
 export const format: FileFormat = {
   async tables(file) {
@@ -15,7 +17,10 @@ export const format: FileFormat = {
     return tables.map((table, index) => ({
       name: `table_${index + 1}`,
       pins: tables.length > 1 ? { pdf_table: index + 1 } : {},
-      describe: async (resource) => describeGrid(gridOf(file, table).grid, resource),
+      describe: async (resource) => {
+        const { grid, merged } = gridOf(file, table);
+        return merged.withProposal(await describeGrid(grid, resource));
+      },
     }));
   },
 
@@ -55,14 +60,26 @@ function choose({ name: place, pins }: DataFile, tables: PdfTable[], columns: re
 /** The header is line 1, and the rows count on from it. Errors count them on each page. */
 function gridOf({ name, pins }: DataFile, table: PdfTable, columns?: readonly Column[]) {
   const { names, rows } = table.read();
-  const sections: Section[] = rows.flatMap(({ page }, index) =>
-    page === rows[index - 1]?.page ? [] : { name: `page ${page}`, offset: index + 1 },
+  const sections: Section[] = rows.flatMap(({ line: { page } }, index) =>
+    page === rows[index - 1]?.line.page ? [] : { name: `page ${page}`, offset: index + 1 },
   );
-  const grid: Grid = {
-    place: (line) => (line ? placeOf(name, line, sections) : name),
+  const terms = {
+    place: (line?: number) => (line ? placeOf(name, line, sections) : name),
     pins: { ...pins, header_row: 1 },
     columns,
-    rows: () => [[names, ...rows.map(({ cells }) => cells)].map((cells, index) => ({ cells, line: index + 1 }))],
   };
-  return { grid, sections };
+  const merged = new MergedNumbers(names, terms);
+  const body = rows.map(({ cells, carried }, index) => {
+    const line = index + 2;
+    return {
+      line,
+      cells: cells.map((cell, at) => (!carried.includes(at) || merged.repeats(cell, at, line) ? cell : '')),
+    };
+  });
+  const grid: Grid = {
+    ...terms,
+    headings: headingsOf(rows).map((index) => index + 2),
+    rows: () => [[{ cells: names, line: 1 }, ...body]],
+  };
+  return { grid, sections, merged };
 }

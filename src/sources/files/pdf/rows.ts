@@ -3,8 +3,12 @@ import { isValue } from './lines.ts';
 import type { Line, Phrase } from './page.ts';
 
 export interface PdfRow {
-  page: number;
+  /** The first of its lines. */
+  line: Line;
   cells: string[];
+  /** The columns whose cell begins in a row above. */
+  carried: number[];
+  hasValue: boolean;
 }
 
 interface PlacedLine extends Line {
@@ -34,12 +38,13 @@ export function rowsOf(body: Line[], columns: Column[], doubt: Doubt): PdfRow[] 
   const isRuled = bands.filter((band) => band[0]?.rulesAbove.length && isOneRow(band)).length * 2 > bands.length;
   const isRuledByRow = isRuled && (bands.length > 2 || holdsValues.includes(true));
   const rows = bands.flatMap((band) => (isRuledByRow && isOneRow(band) ? [band] : byLines(band, holdsValues, doubt)));
-  return rows.map((lines, index) => ({
-    page: lines[0]?.page ?? 0,
-    cells: columns.map((column, at) =>
-      joined((isRuledByRow ? spanned(rows, index, column) : lines).flatMap(({ cells }) => cells[at] ?? [])),
-    ),
-  }));
+  return rows.flatMap((lines, index) => {
+    const [line] = lines;
+    const spans = columns.map((column) => (isRuledByRow ? spanned(rows, index, column) : lines));
+    const cells = spans.map((span, at) => joined(span.flatMap(({ cells }) => cells[at] ?? []).map(({ text }) => text)));
+    const carried = spans.flatMap((span, at) => (span[0] === line ? [] : at));
+    return line ? { line, cells, carried, hasValue: lines.some(({ hasValue }) => hasValue) } : [];
+  });
 }
 
 function place(line: Line, columns: Column[], doubt: Doubt): Phrase[][] {
@@ -129,7 +134,6 @@ function spanned(rows: PlacedLine[][], index: number, { left, right }: Column): 
 }
 
 /** Two numbers in one cell must not pass for one with a space between its thousands. */
-function joined(phrases: Phrase[]): string {
-  const areNumbers = phrases.every(({ text }) => /^[\d.,]+$/.test(text));
-  return phrases.map(({ text }) => text).join(areNumbers ? '\n' : ' ');
+export function joined(texts: string[]): string {
+  return texts.join(texts.every((text) => /^[\d.,]+$/.test(text)) ? '\n' : ' ');
 }

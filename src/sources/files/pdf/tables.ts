@@ -8,6 +8,7 @@ import { type Line, textOf } from './page.ts';
 import { readPages } from './read-pages.ts';
 import { type PdfRow, rowsOf } from './rows.ts';
 import { joinBlocks, shapeOf } from './stretches.ts';
+import { wholeRows } from './whole-rows.ts';
 
 export interface PdfTable {
   firstPage: number;
@@ -56,7 +57,7 @@ export async function findTables(file: DataFile): Promise<PdfTable[]> {
           doubt(header[0], 'the header comes again over other columns');
         return rowsOf(body, columns, doubt);
       });
-      return { names: names ?? [], rows };
+      return { names: names ?? [], rows: wholeRows(rows, doubt) };
     },
   }));
 }

@@ -91,6 +91,7 @@ function relation(overlap: Overlap, { order }: SeriesName, key: string[]) {
 function commonPins(members: Member[]): SpecRef {
   const all = members.map(({ facts }) => facts.specRef ?? {});
   const { sheet, ...pins }: SpecRef = Object.assign({}, ...all);
+  if (pins.merged) pins.merged = Object.assign({}, ...all.map(({ merged }) => merged));
   if (all.some(({ totals_row }) => totals_row === 'keep') && all.some(({ totals_row }) => totals_row === 'skip'))
     delete pins.totals_row;
   return all.every((own) => own.sheet === sheet) ? { ...pins, sheet } : pins;

@@ -54,7 +54,7 @@ function isSameShape(left: ResourceFacts, right: ResourceFacts, mayOmit: boolean
   // The columns of XML vary with what repeats in each file, and its prefixes with the writer's whim.
   if (left.specRef?.xpath) return left.specRef.xpath === right.specRef?.xpath;
   const whereabouts = ({
-    specRef: { path, sheet, units_row, totals_row, subtotals, footnotes, ...pins } = {},
+    specRef: { path, sheet, units_row, totals_row, subtotals, footnotes, group_headings, merged, ...pins } = {},
   }: ResourceFacts) => JSON.stringify(pins);
   const names = new Set(left.fields.map(({ name }) => foldHeader(name)));
   const shared = right.fields.filter(({ name }) => names.has(foldHeader(name))).length;
