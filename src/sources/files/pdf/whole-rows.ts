@@ -1,6 +1,8 @@
+import { AMOUNT } from '../grid/wording.ts';
 import type { Doubt } from './columns.ts';
 import { joined, type PdfRow } from './rows.ts';
 
+const isAmount = (cell: string) => AMOUNT.test(cell);
 /** Only text, in the first of several columns. */
 const isLone = ({ cells, hasValue }: PdfRow) => !hasValue && cells.length > 2 && !cells.slice(1).some(Boolean);
 
@@ -10,7 +12,7 @@ export function headingsOf(rows: PdfRow[]): number[] {
   return rows.flatMap((row, index) => (index < lastRecord && isLone(row) ? index : []));
 }
 
-/** Joins the halves of each row that a page break splits: the second has no first cell, and one has no value. */
+/** Joins the halves of each row that a page break splits: the second has no first cell, and one has no amount. */
 export function wholeRows(rows: PdfRow[], doubt: Doubt): PdfRow[] {
   if (!rows.some(({ hasValue }) => hasValue)) return rows;
   const opensPage = (index: number) => rows[index]?.line.page !== rows[index - 1]?.line.page;
@@ -20,7 +22,7 @@ export function wholeRows(rows: PdfRow[], doubt: Doubt): PdfRow[] {
   const whole: PdfRow[] = [];
   for (const [index, row] of rows.entries()) {
     const above = opensPage(index) ? whole.at(-1) : undefined;
-    if (above && !row.cells[0] && (!row.hasValue || (!above.hasValue && allHaveFirst))) {
+    if (above && !row.cells[0] && (!row.hasValue || (allHaveFirst && !above.cells.slice(1).some(isAmount)))) {
       above.cells = above.cells.map((cell, at) => joined([cell, row.cells[at] ?? ''].filter(Boolean)));
       above.hasValue ||= row.hasValue;
       continue;
