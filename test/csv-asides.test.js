@@ -133,3 +133,12 @@ test('a list that SAP has framed with dashes bootstraps and loads', async () => 
     ['000124', -3],
   ]);
 });
+
+test('bootstrap does not take a second table for more rows of the first', async () => {
+  const shop = project();
+  shop.write('data/t.csv', 'id,name,qty\n1,a,5\n2,b,6\n\ncode,city,zone\nX,Rome,S\n');
+  shop.write('data/u.csv', 'id,name,qty\n1,"a\nb",5\nnew,b,some\n\n3,c,7\n');
+  const [refused, read] = await shop.bootstrap();
+  expect(JSON.stringify(refused)).toMatch(/header of another table.*t\.csv:5/);
+  expect(read).toMatchObject({ outcome: 'written', rows: 3 });
+});

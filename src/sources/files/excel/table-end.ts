@@ -1,13 +1,12 @@
 import { failure } from '../../../model/problem.ts';
 import { undecided } from '../grid/asides.ts';
 import { type Grid, isFilled, isValue } from '../grid/grid.ts';
+import { WORDS } from '../grid/wording.ts';
 import type { Layout } from './layout.ts';
 import type { SheetRow } from './workbook.ts';
 
 /** More rows of loose text than this are taken for data. */
 const MAX_NOTES = 100;
-/** Text that is neither a spelled value nor a mark for a missing one. */
-const WORDS = /^(?!(null|none|nan)$)\P{N}*\p{L}{2}\P{N}*$/iu;
 
 /** Watches the rows under a header for what is no longer the table: notes at the end, or another table. */
 export class TableEnd {

@@ -3,6 +3,7 @@ import type { ResourceFacts } from '../../../model/source.ts';
 import type { SpecRef } from '../../../model/spec-ref.ts';
 import { RowsProfile } from '../../profile/rows-profile.ts';
 import type { Grid, GridRow } from './grid.ts';
+import { secondTableGuard } from './second-table.ts';
 import { walkGrid } from './walk-grid.ts';
 
 const SKIP_ASIDES: SpecRef = { units_row: 'skip', totals_row: 'skip', footnotes: 'skip', group_headings: 'skip' };
@@ -12,11 +13,13 @@ export async function describeGrid(grid: Grid, resource: string, commaIsFree = t
   let profile = new RowsProfile(resource, []);
   let [rows, unreadable] = [0, 0];
   let firstUnreadable: GridRow | undefined;
+  const guard = secondTableGuard(grid);
   const walked = await walkGrid({ ...grid, pins: { ...SKIP_ASIDES, ...grid.pins } }, (fields) => {
     profile = new RowsProfile(resource, fields);
     return (batch) => {
       rows += batch.length;
       for (const row of batch) {
+        guard(row);
         if (!row.fault) profile.observe(row.cells, row.natives);
         else if (unreadable++ === 0) firstUnreadable = row;
       }

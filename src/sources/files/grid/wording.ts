@@ -37,3 +37,5 @@ export const NOTE =
   /^((notes?|sources?|quelle|totals?|rows|records) ?:|(generated|exported|printed) (on|at|by)\b|\(?\d+ (rows?|records?)( affected| selected)?\W*$|(page|seite) \d+( ?(of|von|\/) ?\d+)?$|\W*end of (report|file|list)\W*$|[-=]{8,}$)/i;
 /** Alone in a row, and set off from the table by an empty one, any such text is a note. */
 export const SENTENCE = /\S+ \S+ \S/;
+/** Text that is neither a spelled value nor a mark for a missing one. */
+export const WORDS = /^(?!(null|none|nan)$)\P{N}*\p{L}{2}\P{N}*$/iu;
