@@ -105,3 +105,13 @@ test.each(['das.duckdb', 'link.duckdb'])("the workspace's own warehouse is refus
     problems: [{ message: "shop: the endpoint is this workspace's own warehouse" }],
   });
 });
+
+test.each([
+  ["SELECT 1 AS id, 'a' AS name; -- monthly\n/* report */\n", 'a'],
+  ["FROM (SELECT 1 AS id, 'a; -- b' AS name) WHERE name = 'a; -- b'", 'a; -- b'],
+])('a semicolon that ends a query is dropped, and no other: %j', async (query, name) => {
+  const shop = await shopWith(ITEMS);
+  shop.contract('items', COLUMNS, { spec_ref: { query } });
+  expect((await shop.ingest()).problems).toEqual([]);
+  expect(await shop.sql('SELECT name FROM das_shop.items__current')).toEqual([[name]]);
+});

@@ -4,6 +4,9 @@ import { failure } from '../../model/problem.ts';
 import { condition } from '../../model/sql.ts';
 import type { Dialect, Relation, TableName } from './engine.ts';
 
+/** Only comments may follow it. With a quote in them, it could be inside a text or a name. */
+const LAST_SEMICOLON = /;(?=(?:\s|--[^\n'"`$\]]*(?:\n|$)|\/\*[^*'"`$\]]*\*\/)*$)/;
+
 export function tableRelation({ identifier }: Dialect, table: TableName): Required<Relation> {
   return { from: `${identifier(table.schema)}.${identifier(table.name)}`, table };
 }
@@ -12,7 +15,7 @@ export function tableRelation({ identifier }: Dialect, table: TableName): Requir
 export function relationOf(dialect: Dialect, contract: Contract, tables: TableName[]): Relation {
   const { query } = contract.specRef;
   if (query === undefined) return tableRelation(dialect, requireTable(contract, tables));
-  return { from: `${condition(query.trimEnd().replace(/;$/, ''))} das_query` };
+  return { from: `${condition(query.trimEnd().replace(LAST_SEMICOLON, ''))} das_query` };
 }
 
 /** A table with a dot in its name keeps its schema, so that it cannot pass for a table of another one. */
