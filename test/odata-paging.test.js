@@ -16,6 +16,8 @@ function onSecondPage(shop, change) {
   };
 }
 
+const CAPPED = { rows: orders(130), pageSize: 50, links: 'none', count: (rows) => Math.min(rows, 50) };
+
 describe('every row lands once', () => {
   test.each([
     ['no paging', {}],
@@ -29,6 +31,8 @@ describe('every row lands once', () => {
     ['silent truncation and no $count', { pageSize: 3, links: 'none', refuses: ['$count'] }],
     ['silent truncation, with $skip alone', { pageSize: 3, links: 'none', refuses: ['$count', '$orderby', '$select'] }],
     ['a count that is capped', { count: (rows) => Math.min(rows, 8) }],
+    ['a count and pages that are capped at a round number', CAPPED],
+    ['the same, and no way to go on but $skip', { ...CAPPED, refuses: ['$filter'] }],
     ['a count at /$count alone', { pageSize: 3, links: 'none', refuses: ['$count'], countsApart: true }],
     ['$top refused', { pageSize: 3, refuses: ['$top'] }],
     ['$filter ignored', { pageSize: 3, ignores: ['$filter'] }],
@@ -135,6 +139,7 @@ describe('exit 5, with nothing promoted or deleted', () => {
     ['fewer rows than $count', { count: (rows) => rows + 2 }, /13 records, but its pages give only 11/],
     ['fewer rows than /$count', { count: (rows) => rows + 2, ignores: ['$count'], countsApart: true }, /13 records/],
     ['truncation with no way on', { pageSize: 3, links: 'none', ignores: ['$filter', '$skip'] }, /give only 3/],
+    ['a limit on $skip', { ...CAPPED, refuses: ['$filter', '$count', /skip=100/] }, /limits \$skip/],
     ['a repeated next link', later(({ url }) => ({ value: [], '@odata.nextLink': url })), /a second time/],
     ['a login page', later(() => reply(200, '<html>Sign in</html>')), /HTML/],
     ['a page that is cut off', later(() => reply(200, '{"value":[{"Id":4},')), /cut off/],

@@ -189,6 +189,14 @@ test('a total beside a nested list is checked', async () => {
   expect(await shop.refusal()).toMatch(/has 7 records/);
 });
 
+test('a list of exactly 100 ends at a 404, where the server ignores the size', async () => {
+  const rows = numbered(100);
+  const answer = ({ query: { page } }) =>
+    page > 4 ? reply(404) : { count: 100, data: cut((page - 1) * 25, 25, rows) };
+  const shop = await restShop(answer, { endpoint: inData({ ...PAGE, first: 1, size: 100 }) });
+  expect((await shop.load()).counts).toMatchObject({ new: 100 });
+});
+
 describe.each([
   ['offsets', OFFSET, ({ at }) => Number(at)],
   ['page numbers', { ...PAGE, first: 1 }, ({ page, size }) => (page - 1) * size],

@@ -2,7 +2,7 @@ import { isSuccess } from '../http/message.ts';
 import { pages } from '../http/pages.ts';
 import { descending } from './abilities.ts';
 import type { Page } from './page.ts';
-import { countApart, countOf, optionsOf, type Scan } from './scan.ts';
+import { countApart, countOf, mayBeCap, optionsOf, type Scan } from './scan.ts';
 
 /**
  * Asks for each page by the last key of the one before, so that no change to other rows can hide one. The service's
@@ -25,7 +25,7 @@ export async function readByKey(scan: Scan, write: (page: Page) => Promise<void>
     rows += records.count;
     if (records.count === 0) return { page, next: next && feed.follow(next) };
     // A count can be capped, and a page cut short, so only the two together show the end.
-    if (rows === total && records.count < feed.pageSize && !next) return { page };
+    if (rows === total && records.count < feed.pageSize && !next && !mayBeCap(rows)) return { page };
     const after = key.after(records, -1);
     isStuck = after === undefined || after === position;
     position = after;

@@ -12,6 +12,11 @@ export interface Scan {
   expand?: string[];
 }
 
+/** Services cap their pages and counts at round numbers, so a count that is met at one does not show the end. */
+export function mayBeCap(rows: number): boolean {
+  return rows % 50 === 0;
+}
+
 /** The scan's options, sorted and counted where the service allows. */
 export function optionsOf({ abilities: { granted }, filter, select, expand }: Scan): QueryOptions {
   return { filter, select, expand, orderBy: granted.orderBy, count: granted.count };

@@ -16,13 +16,16 @@ const ROUND = 100;
 export async function isCutOff(client: HttpClient, endpoint: Endpoint, asking: Asking, rows: number, size: number) {
   if (rows % ROUND !== 0) return false;
   const across = pageAcross(endpoint, rows, size);
-  // With no way to ask, only the usual caps are doubted.
-  if (!across) return rows % (10 * ROUND) === 0;
+  // Where das cannot ask, only the usual caps are doubted.
+  const isUsualCap = rows % (10 * ROUND) === 0;
+  if (!across) return isUsualCap;
   const request = endpointRequest(client, endpoint, {
     ...asking,
     controls: { ...asking.controls, ...across.controls },
   });
   const response = await client.request({ ...request, tolerate: PAST_THE_END });
+  // A server that ignores the size has no page of that number.
+  if (response.status === 404) return isUsualCap;
   return !isSuccess(response) || new Answer(client, endpoint, response).records.count !== across.left;
 }
 
