@@ -98,3 +98,16 @@ test('a wrong password points to .env, and is not shown', async () => {
   expect(problems).toMatchObject([{ code: 'DAS501', help: expect.stringContaining('SHOP__PASSWORD') }]);
   expect(JSON.stringify(problems)).not.toContain('not-the-one');
 });
+
+test('a user who may have two connections loads more tables and slices than that', async () => {
+  const tables = ['a', 'b', 'c', 'd', 'e'];
+  await servers.plain.query(
+    undefined,
+    `CREATE DATABASE books; USE books; CREATE USER rationed WITH MAX_USER_CONNECTIONS 2; GRANT SELECT ON books.* TO rationed;
+     ${tables.map((name) => `CREATE TABLE ${name} (PRIMARY KEY (id)) SELECT seq AS id FROM seq_1_to_40`).join(';')}`,
+  );
+  const shop = project({ url: servers.plain.url('books'), env: { SHOP__USERNAME: 'rationed', SHOP__PASSWORD: '' } });
+  for (const name of tables) shop.contract(name, { id: 'integer' }, { key: ['id'], slices: { rows: 10 } });
+  const { problems, resources } = await shop.land();
+  expect([problems, resources.map(({ counts }) => counts.landed)]).toEqual([[], tables.map(() => 40)]);
+});

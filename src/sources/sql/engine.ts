@@ -142,6 +142,8 @@ export interface Engine<Column extends SqlColumn = SqlColumn> {
   connect(): Promise<Session<Column>>;
   /** Whether the driver's error may pass, as a lost connection or a deadlock does. */
   isTransient(error: unknown): boolean;
+  /** Whether the server refused a connection because it, or this user, has too many. */
+  isFull?(error: unknown): boolean;
   /** The next step after the driver's error, where there is a better one than to try again. */
   help?(error: unknown, during: 'connecting' | 'reading'): string | undefined;
 }

@@ -9,11 +9,13 @@ const NEXT_STEP = {
   connecting: "check the source's endpoint, and that the server is up",
   reading: 'run the same command again; the slices that landed are kept',
 };
+const WHEN_FULL = "close the user's other connections, or raise the server's limit; then run the same command again";
 
 /** A source's connections, never more than `max_connections`. The drivers' errors become das's own here. */
 export class Pool {
   readonly engine: Engine;
-  readonly size: number;
+  /** It shrinks to what the server allows. */
+  size: number;
   readonly #context: SourceContext;
   readonly #open = new Set<Session>();
   readonly #idle: Session[] = [];
@@ -32,14 +34,20 @@ export class Pool {
     return this.#taken < this.size;
   }
 
-  async take(): Promise<Session> {
+  /** Whoever holds a connection must not wait for another, so asks `ifSpare`. */
+  async take({ ifSpare = false } = {}): Promise<Session> {
     if (this.hasSpare) this.#taken++;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
       stopIfAborted(this.#context.signal);
       return this.#idle.pop() ?? (await this.#connect());
     } catch (error) {
-      this.#free();
+      if (this.#taken > 1 && this.engine.isFull?.(error)) {
+        this.size = --this.#taken;
+        if (!ifSpare) return this.take();
+      } else {
+        this.#free();
+      }
       throw this.#failure(error, 'connecting');
     }
   }
@@ -110,7 +118,7 @@ export class Pool {
     if (during === 'reading' && this.engine.isTransient(error))
       for (const session of this.#idle.splice(0)) void this.#end(session);
     const action = `${during === 'reading' ? 'reading from' : 'connecting to'} ${this.engine.origin}`;
-    const help = this.engine.help?.(error, during) ?? NEXT_STEP[during];
+    const help = this.engine.isFull?.(error) ? WHEN_FULL : (this.engine.help?.(error, during) ?? NEXT_STEP[during]);
     return failure('sourceFailed', `${action} failed: ${this.#context.redact(messageOf(error))}`, { help }, error);
   }
 }

@@ -107,7 +107,7 @@ export class Readers {
   async #admit(snapshot?: string): Promise<Session> {
     this.#arriving++;
     try {
-      const session = await this.#pool.take();
+      const session = await this.#pool.take({ ifSpare: this.#members.size > 0 });
       await this.#pool.on(session, async () => {
         if (snapshot === undefined)
           ({ steady: this.steady, mayMiss: this.mayMiss = false } = await session.begin(this.#relation));

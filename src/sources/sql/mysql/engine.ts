@@ -7,7 +7,7 @@ import { hasSnapshots, referencesOf, summaryOf, tablesOf } from './catalog.ts';
 import { kindOf, type MysqlColumn, shapeOf } from './columns.ts';
 import { Connection } from './connection.ts';
 import { dialect } from './dialect.ts';
-import { connectHelp, isTransient, readHelp } from './errors.ts';
+import { connectHelp, isFull, isTransient, readHelp } from './errors.ts';
 import { identifier } from './quoting.ts';
 import { hexOf, RowPackets } from './row-packets.ts';
 import { sample } from './sample.ts';
@@ -20,6 +20,7 @@ export function open(context: SourceContext): Engine<MysqlColumn> {
     dialect,
     connect: async () => session(await Connection.open(address, context.signal), address.login.database),
     isTransient,
+    isFull,
     help: (error, during) => (during === 'reading' ? readHelp(error) : connectHelp(error, context.name)),
   };
 }

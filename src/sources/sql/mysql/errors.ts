@@ -3,8 +3,9 @@ import { messageOf, systemCode } from '../../../model/problem.ts';
 import { isNetworkFault } from '../network.ts';
 
 /** By number, since MariaDB and the driver give some numbers different names. */
+const FULL = { tooManyConnections: 1040, tooManyForAnyUser: 1203, tooManyForThisUser: 1226 };
 const PASSING = {
-  tooManyConnections: 1040,
+  ...FULL,
   shuttingDown: 1053,
   lockWaitTimeout: 1205,
   deadlock: 1213,
@@ -16,6 +17,8 @@ const PASSING = {
 };
 
 const numberOf = (error: unknown) => (error instanceof Error && 'errno' in error ? Number(error.errno) : 0);
+
+export const isFull = (error: unknown) => Object.values(FULL).includes(numberOf(error));
 
 export function isTransient(error: unknown): boolean {
   const isLost = systemCode(error) === 'PROTOCOL_CONNECTION_LOST';

@@ -8,7 +8,7 @@ import { type CatalogColumn, catalog } from './catalog.ts';
 import { Connection } from './connection.ts';
 import { describe } from './describe.ts';
 import { dialect } from './dialect.ts';
-import { connectHelp, isTransient, readHelp } from './errors.ts';
+import { connectHelp, isFull, isTransient, readHelp } from './errors.ts';
 import { shapeOf } from './shape.ts';
 
 export function open(context: SourceContext): Engine<CatalogColumn> {
@@ -18,6 +18,7 @@ export function open(context: SourceContext): Engine<CatalogColumn> {
     dialect,
     connect: async () => session(await Connection.open(tries, context.signal)),
     isTransient,
+    isFull,
     help: (error, during) => (during === 'reading' ? readHelp(error) : connectHelp(error, context.name)),
   };
 }

@@ -26,6 +26,8 @@ export function inPlainWords(error: unknown): unknown {
     : error;
 }
 
+export const isFull = (error: unknown) => systemCode(error) === '53300';
+
 export function isTransient(error: unknown): boolean {
   return (
     isNetworkFault(error) ||
