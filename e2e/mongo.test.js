@@ -204,3 +204,11 @@ test('TLS in the URL is not dropped for a server that has none', async () => {
   });
   expect(await shop.cli('source', 'test')).toMatchObject({ code: 5 });
 });
+
+test('a string that only looks like a wrapper stays as it is', async () => {
+  const text = '{"$oid":"0123456789abcdef01234567"}';
+  const shop = await withOrders([{ _id: 1, note: text, inner: { note: text } }]);
+  shop.contract('orders', { ...ID, note: 'varchar', deep: { type: 'varchar', das: { path: 'inner.note' } } });
+  await shop.ingest();
+  expect(await shop.current('note, deep')).toEqual([[text, text]]);
+});

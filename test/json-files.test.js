@@ -348,3 +348,7 @@ test('an amount with an exponent is still a decimal', async () => {
   await shop.ingest();
   expect(await current(shop, 'amount')).toEqual([['12500000.75'], ['-99.90']]);
 });
+
+test('a file of only bad lines shows what is wrong with them', async () => {
+  expect(problemOf(await withFile('orders.jsonl', '{"id": 1,}\n', {}).ingest())).toMatch(/orders.jsonl:1 .*not valid/);
+});

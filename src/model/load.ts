@@ -78,6 +78,10 @@ export interface SliceFacts extends CellFacts {
   exact?: string[];
   /** Some line has in `_shown` the text that a number is shown as, which a text column reads in place of the number. */
   shown?: boolean;
+  /** The fields in which some record has an object or a list. */
+  nested?: string[];
+  /** Every line is an `_error`, so no field has shown. */
+  allUnreadable?: boolean;
   /** The fields that some of the records have, and others leave out. */
   leftOut?: string[];
   /** The source's own checksum of the slice. */

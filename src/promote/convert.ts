@@ -5,19 +5,21 @@ import { literal, literals } from '../model/sql.ts';
 import { exactFloat, exactNumber, withoutMarks } from './convert-number.ts';
 import { exactTime, inIsoForm } from './convert-time.ts';
 import { bind, type Conversion, matches } from './expression.ts';
-import { inUsualSpelling, unwrapped } from './json-spellings.ts';
+import { respelling, unwrapped } from './json-spellings.ts';
 import { isJson, jsonAt, unquoted, withQuotedNumbers } from './json-text.ts';
 
 const [TAB, NO_BREAK_SPACE] = ['\t', '\u00a0'];
 
 /** A landed field as the text to convert: trimmed, followed down its path, and NULL where it stands for none. */
-export function textOf(landed: string, { reading, path, type }: Column, encoding: Encoding): string {
-  let text = landed;
+export function textOf(landed: string, column: Column & { reading: Conversion }, encoding: Encoding): string {
+  const { path, type } = column;
+  const reading: Conversion = column.reading;
+  const unwraps = encoding === 'bson' && reading.mayBeNested && !['json', 'list'].includes(type.kind);
+  let text = unwraps ? unwrapped(landed) : landed;
   if (path.length > 0) {
-    const inner = jsonAt(landed, path);
+    const inner = unwraps ? bind(jsonAt(landed, path), '"#wrapped"', unwrapped) : jsonAt(landed, path);
     text = `CASE WHEN json_valid(${landed}) THEN ${['json', 'list'].includes(type.kind) ? inner : unquoted(inner)} END`;
   }
-  if (encoding === 'bson' && type.kind !== 'json') text = bind(text, '"#wrapped"', unwrapped);
   const orNull = (value: string) => (encoding === 'text' ? `nullif(${value}, '')` : value);
   if (reading.trim ?? encoding === 'text') {
     // Looking costs a tenth of trimming.
@@ -26,9 +28,15 @@ export function textOf(landed: string, { reading, path, type }: Column, encoding
   } else {
     text = orNull(text);
   }
-  return reading.nullValues.length
-    ? bind(text, '"#text"', (value) => `CASE WHEN ${value} NOT IN (${literals(reading.nullValues)}) THEN ${value} END`)
-    : text;
+  if (reading.nullValues.length > 0)
+    text = bind(
+      text,
+      '"#text"',
+      (value) => `CASE WHEN ${value} NOT IN (${literals(reading.nullValues)}) THEN ${value} END`,
+    );
+  const respell = type.kind !== 'list' && respelling(type, encoding, reading);
+  if (!respell) return text;
+  return text === landed ? respell(text) : bind(text, '"#spelled"', respell);
 }
 
 /** The typed value of a text, or NULL where the type cannot hold it exactly. `TRY_CAST` alone rounds and guesses. */
@@ -44,9 +52,12 @@ export function typedValue(
       : value;
   if (type.kind !== 'list')
     return scalar(path.length > 0 || holdsJson(encoding) ? inJson(text) : text, type, reading, encoding);
+  const respell = respelling(type.element, encoding, reading);
+  const convert = (item: string) => scalar(inJson(item), type.element, reading, encoding);
+  const element = respell ? bind(respell('"#item"'), '"#usual"', convert) : convert('"#item"');
   const converted = bind(`from_json(${withQuotedNumbers(text)}, '["VARCHAR"]')`, '"#items"', (items) =>
     bind(
-      `list_transform(${items}, lambda "#item": ${scalar(inJson('"#item"'), type.element, reading, encoding)})`,
+      `list_transform(${items}, lambda "#item": ${element})`,
       '"#values"',
       (values) => `CASE WHEN list_count(${values}) = list_count(${items}) THEN ${values} END`,
     ),
@@ -56,14 +67,6 @@ export function typedValue(
 }
 
 function scalar(text: string, type: ScalarType, reading: Conversion, encoding: Encoding): string {
-  const isUsual = reading.usualOnly && encoding !== 'odata' && type.kind !== 'blob';
-  const respelled = holdsJson(encoding) && !isUsual ? inUsualSpelling(text, type, encoding) : undefined;
-  const convert = (usual: string) => fromUsualSpelling(usual, type, reading, encoding);
-  if (!respelled) return convert(text);
-  return bind(`CASE WHEN ${respelled.when} THEN ${respelled.text} ELSE ${text} END`, '"#usual"', convert);
-}
-
-function fromUsualSpelling(text: string, type: ScalarType, reading: Conversion, encoding: Encoding): string {
   const { decimalMark, formats } = reading;
   const number = (convert: (plain: string) => string) =>
     decimalMark ? bind(withoutMarks(text, decimalMark), '"#plain"', convert) : convert(text);

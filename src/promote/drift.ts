@@ -99,7 +99,7 @@ export class Drift {
 
   /** Records name their own fields, so an empty slice shows none, and a short one may show few. */
   #isOnlyLeftOut(column: Column, { receipt, load }: Delivery): boolean {
-    if (receipt.rows === 0 && receipt.fields.length === 0) return true;
+    if (receipt.allUnreadable || (receipt.rows === 0 && receipt.fields.length === 0)) return true;
     if (!holdsJson(receipt.encoding) || isFile(receipt)) return false;
     return load.slices.some((other) => !other.keysOnly && this.fieldOf(column, other) !== undefined);
   }

@@ -4,6 +4,8 @@ import { literal } from '../model/sql.ts';
 export interface Conversion extends Reading {
   /** Gives NULL for a rare spelling too. DuckDB plans such SQL in half the time. */
   usualOnly?: boolean;
+  /** Some value of the field is an object or a list, and not a string that only looks like one. */
+  mayBeNested?: boolean;
 }
 
 /** Names a value, so that SQL can use it several times and compute it once. */

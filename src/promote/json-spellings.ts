@@ -1,14 +1,22 @@
 import { isDated, type ScalarType } from '../model/column-type.ts';
 import type { Encoding } from '../model/load.ts';
 import { literal } from '../model/sql.ts';
-import { bind, matches } from './expression.ts';
+import { bind, type Conversion, matches } from './expression.ts';
 
 const TICKS = String.raw`/Date\((-?\d{1,16})(?:([+-])(\d{1,4}))?\)/`;
 const DURATION = String.raw`P(?:0+Y)?(?:0+M)?(?:0+D)?T(?:(\d\d?)H)?(?:(\d\d?)M)?(?:(\d\d?)(\.\d+)?S)?`;
-const WRAPPED = String.raw`\{"\$(?:oid|date|number(?:Int|Long|Double|Decimal)|uuid|symbol)":(?:\{"\$numberLong":)?"([^"\\]*)"\}+`;
 
-/** Rewrites the spellings that JSON services have of their own. One that does not fit becomes NULL. */
-export function inUsualSpelling(text: string, type: ScalarType, encoding: Encoding) {
+/** What rewrites the spellings that JSON services have of their own, if the type has any. */
+export function respelling(type: ScalarType, encoding: Encoding, { usualOnly }: Conversion) {
+  const mayHaveThem = encoding === 'odata' || (encoding === 'json' && (!usualOnly || type.kind === 'blob'));
+  if (!mayHaveThem || !ownSpelling('', type, encoding)) return undefined;
+  return (text: string) => {
+    const own = ownSpelling(text, type, encoding);
+    return `CASE WHEN ${own?.when} THEN coalesce(${own?.text}, ${text}) ELSE ${text} END`;
+  };
+}
+
+function ownSpelling(text: string, type: ScalarType, encoding: Encoding) {
   if (isDated(type)) return { when: `prefix(${text}, '/Date(')`, text: fromTicks(text, encoding) };
   switch (type.kind) {
     case 'time':
@@ -55,12 +63,13 @@ function fromDuration(text: string): string {
   });
 }
 
-/** The value inside a wrapper of Extended JSON. A date before 1970 or after 9999 is a count of milliseconds there. */
-export function unwrapped(text: string): string {
-  const inner = `regexp_extract(${text}, ${literal(WRAPPED)}, 1)`;
-  return `CASE WHEN NOT prefix(${text}, '{"$') THEN ${text}
-      WHEN prefix(${text}, '{"$binary":') THEN json_extract_string(${text}, '/$binary/base64')
-      WHEN NOT ${matches(text, WRAPPED)} THEN ${text}
-      WHEN prefix(${text}, '{"$date":{') THEN '/Date(' || ${inner} || ')/'
-      ELSE ${inner} END`;
+/** The value inside a wrapper of Extended JSON, as das writes them. A date before 1970 or after 9999 is a count there. */
+export function unwrapped(json: string): string {
+  const starts = (...wrappers: string[]) => wrappers.map((start) => `prefix(${json}, '{"$${start}')`).join(' OR ');
+  const quoted = (nth: number) => `split_part(${json}, '"', ${2 * nth})`;
+  return `CASE WHEN ${starts('date":"', 'oid":"', 'numberDecimal":"', 'numberDouble":"', 'uuid":"')} THEN ${quoted(2)}
+      WHEN ${starts('date":{')} THEN coalesce(TRY(epoch_ms(${quoted(3)}::BIGINT)) || 'Z', ${json})
+      WHEN ${starts('binary":{"base64":"')} THEN ${quoted(3)}
+      WHEN ${starts('symbol":"')} THEN TRY(json_extract_string(${json}, '/$symbol'))
+      ELSE ${json} END`;
 }

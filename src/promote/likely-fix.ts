@@ -47,6 +47,9 @@ function numberFix({ type, reading: { decimalMark } }: Column, value: string): F
     if (/^[+-]?[\d. ']*,\d+$|^[+-]?[1-9]\d{0,2}(\.\d{3}){2,}$/.test(value))
       return { edit: 'these look like decimal commas. Set das.decimal_mark: ","' };
   }
+  const otherMark = decimalMark === ',' ? /^-?[\d,]*\.\d+$/ : /^-?[\d.]*,\d+$/;
+  if (decimalMark && otherMark.test(value))
+    return { edit: `these seem to have the other decimal mark. If all values do, change das.decimal_mark` };
   const number = Number(decimalMark === ',' ? value.replace(/[.,]/, (mark) => (mark === ',' ? '.' : '?')) : value);
   if (!/^[\d.,eE+-]+$/.test(value) || !Number.isFinite(type.kind === 'float' ? Math.fround(number) : number))
     return undefined;

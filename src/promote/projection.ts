@@ -3,7 +3,7 @@ import { type Encoding, isFile } from '../model/load.ts';
 import { condition, identifier } from '../model/sql.ts';
 import { textOf, typedValue } from './convert.ts';
 import { elementRules, elementsText } from './elements.ts';
-import { anyOf, list, pick } from './expression.ts';
+import { anyOf, type Conversion, list, pick } from './expression.ts';
 import { hasTypedCells, type Landing, landedColumn, landedRows } from './landed-rows.ts';
 import { rowHash } from './row-hash.ts';
 import { type Rule, rulesOf } from './rules.ts';
@@ -75,7 +75,7 @@ export function project(job: Projecting): Projection {
     ${landedRows(job, encoding)}
   ), "#texts" AS (
     SELECT *,
-    ${list(columns.map((column) => `${text(withoutNeedlessTrim(column, job), encoding)} AS ${textColumn(column)}`))}
+    ${list(columns.map((column) => `${text(converting(asLanded(column, job), usualOnly), encoding)} AS ${textColumn(column)}`))}
     FROM "#landed"
   )
   SELECT *,
@@ -99,9 +99,14 @@ function text(column: Column, encoding: Encoding): string {
   return textOf(elementsText(landedColumn(column), column), untouched, encoding);
 }
 
-function withoutNeedlessTrim(column: Column, { inputs, drift }: Projecting): Column {
-  const mayBePadded = inputs.some(
-    ({ receipt }) => receipt.rows > 0 && (receipt.padded?.includes(drift.fieldOf(column, receipt) ?? '') ?? true),
-  );
-  return mayBePadded || column.path.length > 0 ? column : { ...column, reading: { ...column.reading, trim: false } };
+/** Spares a column the work that its receipts show to be needless. */
+function asLanded(column: Column, { inputs, drift }: Projecting): Column {
+  const landed = inputs
+    .filter(({ receipt }) => receipt.rows > 0)
+    .map(({ receipt }) => ({ ...receipt, own: drift.fieldsOf(column, receipt) }));
+  const mayBePadded = landed.some(({ padded, own: [field = ''] }) => padded?.includes(field) ?? true);
+  const mayBeNested = landed.some(({ nested, own }) => own.some((field) => nested?.includes(field)));
+  const trim = mayBePadded || column.path.length > 0 ? column.reading.trim : false;
+  const reading: Conversion = { ...column.reading, trim, mayBeNested };
+  return { ...column, reading };
 }

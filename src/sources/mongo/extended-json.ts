@@ -8,6 +8,20 @@ const [DOUBLE, STRING, DOCUMENT, ARRAY, BINARY, OBJECT_ID, BOOLEAN, DATE, NULL] 
 const [INT32, INT64, DECIMAL] = [16, 18, 19];
 const [UUID_SUBTYPE, UUID_BYTES] = [4, 16];
 const YEAR_10000 = 253_402_300_800_000;
+const [DAY, ZERO, EXPONENT_BIAS] = [86_400_000, 48, 6176];
+const [OID_START, DECIMAL_START] = [Buffer.from('{"$oid":"'), Buffer.from('{"$numberDecimal":"')];
+/** Each digit of a time of day: what it counts in milliseconds, where it starts over, and what follows it. */
+const CLOCK_DIGITS = [
+  { unit: 36_000_000, base: 10, after: '' },
+  { unit: 3_600_000, base: 10, after: ':' },
+  { unit: 600_000, base: 6, after: '' },
+  { unit: 60_000, base: 10, after: ':' },
+  { unit: 10_000, base: 6, after: '' },
+  { unit: 1000, base: 10, after: '.' },
+  { unit: 100, base: 10, after: '' },
+  { unit: 10, base: 10, after: '' },
+  { unit: 1, base: 10, after: 'Z"}' },
+];
 const ESCAPES = Array.from({ length: 128 }, (_, byte) => JSON.stringify(String.fromCharCode(byte)).slice(1, -1));
 
 /**
@@ -56,12 +70,40 @@ function double(value: number): string {
   return Number.isInteger(value) && !text.includes('e') ? `${text}.0` : text;
 }
 
+function wrap(out: ByteBuffer, start: Buffer, text: string): void {
+  out.copy(start);
+  out.ascii(text);
+  out.ascii('"}');
+}
+
+/** An amount of money is a small coefficient and a few places, which needs none of the driver's 128-bit arithmetic. */
+function decimalText(bson: Buffer, at: number): string {
+  const [coefficient, top] = [int64(bson, at), bson.readUInt32LE(at + 12)];
+  const places = EXPONENT_BIAS - ((top >>> 17) & 0x3fff);
+  const isSmall =
+    typeof coefficient === 'number' && coefficient >= 0 && bson.readUInt32LE(at + 8) === 0 && (top & 0x1ffff) === 0;
+  if (!isSmall || places < 0 || places > 6) return new Decimal128(bson.subarray(at, at + 16)).toString();
+  const digits = String(coefficient).padStart(places + 1, '0');
+  return (top >>> 31 ? '-' : '') + (places ? `${digits.slice(0, -places)}.${digits.slice(-places)}` : digits);
+}
+
+/** The start of the wrapper, by day. Making a date's text takes longer than all else in a document. */
+const days = new Map<number, Buffer>();
+
+function writeDate(out: ByteBuffer, time: number): void {
+  const day = (time / DAY) | 0;
+  if (days.size > 100_000) days.clear();
+  if (!days.has(day)) days.set(day, Buffer.from(`{"$date":"${new Date(time).toISOString().slice(0, 11)}`));
+  out.copy(days.get(day)!);
+  const clock = (time - day * DAY) | 0;
+  for (const { unit, base, after } of CLOCK_DIGITS) {
+    out.byte(ZERO + (((clock / unit) | 0) % base));
+    if (after) out.ascii(after);
+  }
+}
+
 /** Gives the offset after the value, or undefined for a rare type. */
 function writeValue(out: ByteBuffer, bson: Buffer, type: number, at: number): number | undefined {
-  const wrote = (json: string, length: number) => {
-    out.ascii(json);
-    return at + length;
-  };
   switch (type) {
     case STRING: {
       const end = at + 4 + bson.readInt32LE(at);
@@ -72,28 +114,37 @@ function writeValue(out: ByteBuffer, bson: Buffer, type: number, at: number): nu
     case ARRAY:
       return writeDocument(out, bson, at, type === ARRAY ? OPEN_LIST : OPEN_OBJECT);
     case INT32:
-      return wrote(String(bson.readInt32LE(at)), 4);
+      out.ascii(String(bson.readInt32LE(at)));
+      return at + 4;
     case INT64:
-      return wrote(String(int64(bson, at)), 8);
+      out.ascii(String(int64(bson, at)));
+      return at + 8;
     case DOUBLE:
-      return wrote(double(bson.readDoubleLE(at)), 8);
+      out.ascii(double(bson.readDoubleLE(at)));
+      return at + 8;
     case DECIMAL:
-      return wrote(`{"$numberDecimal":"${new Decimal128(bson.subarray(at, at + 16))}"}`, 16);
+      wrap(out, DECIMAL_START, decimalText(bson, at));
+      return at + 16;
     case BOOLEAN:
-      return wrote(bson[at] ? 'true' : 'false', 1);
+      out.ascii(bson[at] ? 'true' : 'false');
+      return at + 1;
     case NULL:
-      return wrote('null', 0);
+      out.ascii('null');
+      return at;
     case OBJECT_ID:
-      return wrote(`{"$oid":"${bson.toString('hex', at, at + 12)}"}`, 12);
+      wrap(out, OID_START, bson.toString('hex', at, at + 12));
+      return at + 12;
     case DATE: {
       const time = int64(bson, at);
-      const isIso = time >= 0 && time < YEAR_10000;
-      return wrote(`{"$date":${isIso ? `"${new Date(Number(time)).toISOString()}"` : `{"$numberLong":"${time}"}`}}`, 8);
+      if (time >= 0 && time < YEAR_10000) writeDate(out, Number(time));
+      else out.ascii(`{"$date":{"$numberLong":"${time}"}}`);
+      return at + 8;
     }
     case BINARY: {
       if (bson[at + 4] !== UUID_SUBTYPE || bson.readInt32LE(at) !== UUID_BYTES) return undefined;
       const hex = bson.toString('hex', at + 5, at + 5 + UUID_BYTES);
-      return wrote(`{"$uuid":"${hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')}"}`, 5 + UUID_BYTES);
+      out.ascii(`{"$uuid":"${hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')}"}`);
+      return at + 5 + UUID_BYTES;
     }
     default:
       return undefined;

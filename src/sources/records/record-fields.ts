@@ -17,6 +17,7 @@ export interface RecordField {
   /** With how many records it has landed. */
   landed: number;
   hasExactText: boolean;
+  isNested: boolean;
   /** It has landed in a line's `_context`. */
   isContext: boolean;
 }
@@ -65,6 +66,7 @@ export class RecordFields {
       lastRecord: 0,
       landed: 0,
       hasExactText: false,
+      isNested: false,
       isContext: false,
     };
     this.#byName.set(name, field);

@@ -59,11 +59,6 @@ export class RecordWriter {
     }
   }
 
-  /** Lands a record that is given as text. */
-  addText(json: string, position?: number): void {
-    this.add(new JsonScanner(Buffer.from(json)), 0, position);
-  }
-
   /** Lands the value at an offset of valid UTF-8, and gives its end. Positions must rise. With `endsText`, nothing may follow it. */
   add(scanner: JsonScanner, start: number, position = this.#lines.lastPosition + 1, endsText = false): number {
     const { bytes } = scanner;
@@ -105,6 +100,8 @@ export class RecordWriter {
       encoding,
       positions: 'row',
       exact: those(({ hasExactText }) => hasExactText),
+      nested: those(({ isNested }) => isNested),
+      allUnreadable: (this.#landed === 0 && this.#lines.lastPosition > 0) || undefined,
       context: those(({ isContext }) => isContext),
       leftOut: those((field) => !field.isContext && field.landed < this.#landed),
       paged: this.#pages > 1 || undefined,
@@ -146,6 +143,7 @@ export class RecordWriter {
       const field = fields[index]!;
       if (field.fate === 'drop') continue;
       field.landed++;
+      if (isNested(bytes[starts[index]!]!)) field.isNested = true;
       if (isWhole && !fragile[index]) continue;
       const [from, to] = [starts[index]!, ends[index]!];
       const json = isRewritten(index) ? this.#rewritten(scanner, field.name, field.fate, from, to) : undefined;
