@@ -50,7 +50,7 @@ function encode(value: string, type: ColumnType): Encoded {
       const isNear = `${value} BETWEEN DATE '0001-01-01' AND DATE '9999-12-31'`;
       return [
         't',
-        `CASE WHEN ${isNear} THEN epoch_us(${value})::VARCHAR WHEN isfinite(${value}) THEN ${far} ELSE ${value}::VARCHAR END`,
+        `CASE WHEN ${isNear} THEN ((${value} - DATE '1970-01-01') * 86400000000)::VARCHAR WHEN isfinite(${value}) THEN ${far} ELSE ${value}::VARCHAR END`,
       ];
     }
     case 'timestamp':
