@@ -1,8 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { BSON, Decimal128, Long, ObjectId } from 'mongodb';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { landedText } from '../test/support/file-format.js';
 import { project } from '../test/support/project.js';
 import { MONGO } from './conformance/extremes/mongo.js';
 import { startMongo } from './support/mongo.js';
@@ -15,12 +14,12 @@ beforeAll(async () => {
 afterEach(() => server.fail('off', {}));
 afterAll(() => server?.stop());
 
-async function withOrders(documents, env = {}) {
+async function withOrders(documents, env = {}, options = '') {
   const name = `shop${++databases}`;
   const database = server.database(name);
   const orders = await database.createCollection('orders');
   if (documents.length) await orders.insertMany(documents);
-  const shop = project({ url: server.url(name), env: { SHOP__USERNAME: '', SHOP__PASSWORD: '', ...env } });
+  const shop = project({ url: server.url(name) + options, env: { SHOP__USERNAME: '', SHOP__PASSWORD: '', ...env } });
   const current = (columns) => shop.sql(`SELECT ${columns} FROM das_shop.orders__current ORDER BY 1`);
   return { ...shop, database, orders, current };
 }
@@ -29,15 +28,9 @@ const ID = { id: { type: 'integer', physicalName: '_id' } };
 const numbered = (count, more = () => ({})) => Array.from({ length: count }, (_, _id) => ({ _id, ...more(_id) }));
 const ago = (hours) => new Date(Date.now() - hours * 3_600_000);
 
-function landedLines(shop) {
-  const folder = shop.path('landing');
-  const parts = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.gz'));
-  return parts.flatMap((name) =>
-    String(gunzipSync(readFileSync(join(folder, name))))
-      .trim()
-      .split('\n'),
-  );
-}
+const landedLines = (shop) => landedText(shop).trim().split('\n');
+const setInSource = (shop, line) =>
+  shop.write('contracts/shop/_source.yml', `${shop.read('contracts/shop/_source.yml')}${line}\n`);
 
 test("a landed document is the same document to MongoDB's own reader", async () => {
   const values = MONGO.flatMap(([, , ...pairs]) => pairs.map(([value]) => value));
@@ -118,7 +111,7 @@ test('slices cover every type of _id, are read again after a dropped connection,
   const strays = [{ _id: 'a' }, { _id: new ObjectId() }, { _id: { part: 1 } }, { _id: new Date(0) }, { _id: 0.5 }];
   const shop = await withOrders([...strays, ...numbered(20_000)]);
   shop.contract('orders', { id: { type: 'varchar', physicalName: '_id' } }, { key: ['id'], slices: { rows: 7000 } });
-  shop.write('contracts/shop/_source.yml', `${shop.read('contracts/shop/_source.yml')}max_connections: 1\n`);
+  setInSource(shop, 'max_connections: 1');
 
   // Two come before the read, and each slice ends with one.
   await server.fail({ skip: 3 }, { failCommands: ['listCollections'], errorCode: 2 });
@@ -130,6 +123,46 @@ test('slices cover every type of _id, are read again after a dropped connection,
   expect(await shop.cli('verify')).toMatchObject({ code: 0 });
   await shop.orders.deleteOne({ _id: 7 });
   expect(await shop.cli('verify')).toMatchObject({ code: 7 });
+});
+
+test.for([
+  [
+    'is cut',
+    (no) =>
+      new Map([
+        ['company', 'a'],
+        ['no', no],
+      ]),
+    4,
+  ],
+  [
+    'with numeric names is not cut',
+    (no) =>
+      new Map([
+        ['2', no],
+        ['1', -no],
+      ]),
+    1,
+  ],
+])('an _id of several parts %s', async ([, idOf, slices]) => {
+  const shop = await withOrders(numbered(400).map(({ _id }) => ({ _id: idOf(_id) })));
+  shop.contract('orders', { id: { type: 'json', physicalName: '_id' } }, { key: ['id'], slices: { rows: 100 } });
+  expect((await shop.ingest()).counts).toMatchObject({ landed: 400, new: 400 });
+  expect(await shop.current('count(DISTINCT _slice)::INTEGER')).toEqual([[slices]]);
+});
+
+test('a slice outlasts a server that stays away for longer than the driver waits', async () => {
+  const shop = await withOrders(numbered(5), {}, '?serverSelectionTimeoutMS=300');
+  shop.contract('orders', ID, { key: ['id'] });
+  const { count } = await server.fail('alwaysOn', { failCommands: ['find'], closeConnection: true });
+  const ingest = shop.ingest();
+  await server
+    .database('admin')
+    .command({ waitForFailPoint: 'failCommand', timesEntered: count + 1, maxTimeMS: 30_000 });
+  await server.fail('alwaysOn', { failCommands: ['find', 'hello', 'isMaster'], closeConnection: true });
+  await sleep(3000);
+  await server.fail('off', {});
+  expect(await ingest).toMatchObject({ problems: [], counts: { new: 5 } });
 });
 
 test('a view loads, an empty collection loads, and a missing one deletes nothing', async () => {
@@ -162,7 +195,7 @@ test('max_connections holds for all collections together', async () => {
   const shop = await withOrders(numbered(1));
   for (const name of ['a', 'b', 'c']) await shop.database.collection(name).insertOne({});
   await shop.bootstrap();
-  shop.write('contracts/shop/_source.yml', `${shop.read('contracts/shop/_source.yml')}max_connections: 1\n`);
+  setInSource(shop, 'max_connections: 1');
   await server.fail('alwaysOn', { failCommands: ['find'], blockConnection: true, blockTimeMS: 200 });
   const reading = { currentOp: 1, appName: 'das', 'command.find': { $exists: true } };
   let [most, report] = [0];

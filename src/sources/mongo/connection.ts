@@ -26,11 +26,12 @@ export interface Connection {
   close(): Promise<void>;
 }
 
+const isOutOfReach = (error: unknown) =>
+  error instanceof MongoServerSelectionError || error instanceof MongoNetworkError;
+
 export function isPassing(error: unknown): boolean {
   const cause = error instanceof DasError ? error.cause : undefined;
-  return (
-    cause instanceof MongoNetworkError || (cause instanceof MongoError && PASSING_CODES.includes(Number(cause.code)))
-  );
+  return isOutOfReach(cause) || (cause instanceof MongoError && PASSING_CODES.includes(Number(cause.code)));
 }
 
 /** Contacts nothing until it is used. */
@@ -92,7 +93,7 @@ export function connection({ name, settings, root, redact, signal }: SourceConte
 function helpFor(error: Error): string {
   if (error instanceof MongoError && LOGIN_CODES.includes(Number(error.code)))
     return 'check the login and its rights; a user of another database needs ?authSource=admin in the URL';
-  return error instanceof MongoServerSelectionError || error instanceof MongoNetworkError
+  return isOutOfReach(error)
     ? 'check the host, the port and the TLS settings, then run the same command again'
     : 'remove the cause, then run the same command again';
 }

@@ -13,6 +13,8 @@ const DOCUMENTS_PER_SLICE = 250_000;
 const MOST_SLICES = 256;
 const SAMPLES_PER_SLICE = 20;
 const BATCH_DOCUMENTS = 1000;
+/** An object puts its numeric keys in another order, and a Date does not reach as far as BSON's. */
+const CHANGED_BY_JAVASCRIPT = /"\d+":|"NaN"/;
 
 /** A range of the _id index, as canonical Extended JSON. An index range spans all types, which `$gte` would not. */
 export interface Bounds {
@@ -40,11 +42,9 @@ export async function idRanges(collection: Collection, count: number): Promise<P
   ];
   const sample = await collection.aggregate(pipeline, TYPED).toArray();
   const cuts = sample
-    // Objects would come back with their numeric keys in another order, and so as other values.
-    .filter(
-      ({ _id }, index) => index % SAMPLES_PER_SLICE === 0 && index > 0 && (typeof _id !== 'object' || _id?._bsontype),
-    )
-    .map((cut) => BSON.EJSON.stringify(cut, { relaxed: false }));
+    .filter((_, index) => index % SAMPLES_PER_SLICE === 0 && index > 0)
+    .map((cut) => BSON.EJSON.stringify(cut, { relaxed: false }))
+    .filter((cut) => !CHANGED_BY_JAVASCRIPT.test(cut));
   return [undefined, ...cuts].map((min, index) => ({ min, max: cuts[index] }));
 }
 
