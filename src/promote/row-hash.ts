@@ -45,7 +45,7 @@ function encode(value: string, type: ColumnType): Encoded {
     case 'time':
       return ['c', `epoch_us(${value})::VARCHAR`];
     case 'date': {
-      // Dates reach further than the timestamps that epoch_us goes through.
+      // The microseconds of a far date do not fit a BIGINT.
       const far = `((${value} - DATE '1970-01-01')::HUGEINT * 86400000000)::VARCHAR`;
       const isNear = `${value} BETWEEN DATE '0001-01-01' AND DATE '9999-12-31'`;
       return [
