@@ -115,3 +115,10 @@ test.each([
   expect((await shop.ingest()).problems).toEqual([]);
   expect(await shop.sql('SELECT name FROM das_shop.items__current')).toEqual([[name]]);
 });
+
+test('verify takes a date that is later than any timestamp', async () => {
+  const shop = await shopWith("CREATE TABLE days AS SELECT DATE '5874897-12-31' AS day");
+  await shop.bootstrap();
+  await shop.ingest();
+  expect(await shop.cli('verify')).toMatchObject({ code: 0 });
+});
