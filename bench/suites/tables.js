@@ -36,7 +36,9 @@ export async function prepare(bench) {
     const rows = bench.scaled(10_000_000);
     const properties = { cursor: 'updated_at', lookback: 0, deletes };
     const customProperties = Object.entries(properties).map(([key, value]) => ({ property: `das.${key}`, value }));
-    bench.newWorkspace(server.url('large'), { contract: JSON.stringify({ ...JSON.parse(CONTRACT), customProperties }) });
+    bench.newWorkspace(server.url('large'), {
+      contract: JSON.stringify({ ...JSON.parse(CONTRACT), customProperties }),
+    });
     bench.ingest('Postgres x10 in slices, first load', { new: rows });
     for (let night = 0; night < NIGHTS; night++) {
       await server.query(
@@ -56,7 +58,11 @@ export async function prepare(bench) {
       bench.ingest('300 tables, unchanged', { unchanged: tables * SMALL_ROWS });
     },
     async large() {
-      await load('large', bench.scaled(10_000_000), 'ALTER TABLE orders ADD PRIMARY KEY (id); CREATE INDEX ON orders (updated_at)');
+      await load(
+        'large',
+        bench.scaled(10_000_000),
+        'ALTER TABLE orders ADD PRIMARY KEY (id); CREATE INDEX ON orders (updated_at)',
+      );
       await cursorNights('Cursor night, deletes ignored', 'ignore');
       await cursorNights('Cursor night, with the sweep', 'track');
     },
