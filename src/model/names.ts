@@ -16,7 +16,7 @@ export function snakeCase(name: string): string {
 }
 
 const SECRET_FIELD =
-  /(^|_)(password|passwd|pwd|passphrase|secret|token|api_?key|private_key)(_?(hash|salt|digest|key|value|encrypted))?(_?\d+)?$/;
+  /(^|_)(password|passwd|pwd|pw(?=_?hash)|passphrase|secret|token|api_?key|private_key)(_?(hash|salt|digest|key|value|encrypted))?(_?\d+)?$/;
 
 export function isNamedLikeSecret(field: string): boolean {
   return SECRET_FIELD.test(snakeCase(field));

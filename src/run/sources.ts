@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Contract } from '../model/contract.ts';
-import { CODES, DasError, failure, type Problem, problem, problemsOf, throwIfAny } from '../model/problem.ts';
+import { DasError, failure, type Problem, problem, problemsOf, throwIfAny } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Source } from '../model/source.ts';
 import { sourceAdapter } from '../registry.ts';
@@ -113,20 +113,14 @@ export async function testSources(
 /** Checks every file of the workspace, and contacts nothing. */
 export async function validate(workspace: Workspace, selectors?: readonly string[]) {
   const entries = await selectChecked(workspace, selectors);
-  // A source with no connector is well written, and fails only what contacts it.
-  const lacksConnector = ({ code }: Problem) => code === CODES.unsupported;
   return {
     sources: entries.length,
     contracts: entries.flatMap(({ resources }) => resources).length,
     problems: entries.flatMap(({ problems, resources }) => [
-      ...problems.filter((problem) => !lacksConnector(problem)),
+      ...problems,
       ...resources.flatMap((resource) => resource.problems),
     ]),
     // CI has no secrets, and can still check the files.
-    warnings: entries.flatMap(({ definition, problems }) => [
-      ...problems.filter(lacksConnector),
-      ...(definition?.warnings ?? []),
-      ...(definition?.unset ?? []),
-    ]),
+    warnings: entries.flatMap(({ definition }) => [...(definition?.warnings ?? []), ...(definition?.unset ?? [])]),
   };
 }

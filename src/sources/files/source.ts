@@ -1,4 +1,5 @@
 import { join, relative, sep } from 'node:path';
+import { objections } from '../../model/objections.ts';
 import { failure } from '../../model/problem.ts';
 import type { Source, SourceAdapter, SourceContext } from '../../model/source.ts';
 import { guarded, locateFolder, signature } from './folder.ts';
@@ -7,7 +8,10 @@ import { checkPins, dialectOf } from './pins.ts';
 import { planFiles } from './plan-files.ts';
 import { unreadFiles } from './unread-files.ts';
 
-export const adapter: SourceAdapter = { open, check: checkPins };
+export const adapter: SourceAdapter = {
+  open,
+  check: (contract) => [...objections(contract, { kind: 'files' }), ...checkPins(contract)],
+};
 
 function open(context: SourceContext): Source {
   const { root, settings } = context;

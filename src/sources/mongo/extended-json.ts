@@ -114,11 +114,14 @@ function writeValue(out: ByteBuffer, bson: Buffer, type: number, at: number): nu
     case ARRAY:
       return writeDocument(out, bson, at, type === ARRAY ? OPEN_LIST : OPEN_OBJECT);
     case INT32:
-      out.ascii(String(bson.readInt32LE(at)));
+      out.integer(bson.readInt32LE(at));
       return at + 4;
-    case INT64:
-      out.ascii(String(int64(bson, at)));
+    case INT64: {
+      const long = int64(bson, at);
+      if (typeof long === 'number') out.integer(long);
+      else out.ascii(String(long));
       return at + 8;
+    }
     case DOUBLE:
       out.ascii(double(bson.readDoubleLE(at)));
       return at + 8;

@@ -1,7 +1,8 @@
 import type { Contract } from '../../model/contract.ts';
 import { cursorRequest } from '../../model/cursor-request.ts';
 import { abridged } from '../../model/names.ts';
-import { type Problem, problem } from '../../model/problem.ts';
+import { formattedCursor, objections } from '../../model/objections.ts';
+import type { Problem } from '../../model/problem.ts';
 import type { Discovered, DiscoverOptions, Source, SourceAdapter, SourceContext } from '../../model/source.ts';
 import { describeSet } from './describe.ts';
 import { children, nameOf } from './metadata/element.ts';
@@ -14,16 +15,10 @@ import { vendorOf } from './vendors.ts';
 
 export const adapter: SourceAdapter = { open, check };
 
-function check({ id, file: place, specRef, endpoint, cursor, loadDate }: Contract): Problem[] {
-  const { entity_set, expand, ...others } = specRef;
-  return [
-    ...Object.keys(others).map((key) => `${key} in das.spec_ref is not for OData, which takes entity_set and expand`),
-    ...(endpoint ? ['das.endpoint is for REST sources; an entity set is named by entity_set in das.spec_ref'] : []),
-    ...(loadDate && 'name' in loadDate ? ['das.load_date must name a column, as an entity set has no file name'] : []),
-    ...(cursor?.column.reading.formats.length
-      ? ['a cursor that the source holds as formatted text cannot be compared there']
-      : []),
-  ].map((message) => problem('badContract', `${id}: ${message}`, { place }));
+function check(contract: Contract): Problem[] {
+  return objections(contract, { kind: 'an OData service', specRef: ['entity_set', 'expand'] }, [
+    formattedCursor(contract),
+  ]);
 }
 
 function open(context: SourceContext): Source {

@@ -1,11 +1,12 @@
 import type { Contract } from '../../model/contract.ts';
-import { type Problem, problem } from '../../model/problem.ts';
+import { formattedCursor, objections } from '../../model/objections.ts';
+import type { Problem } from '../../model/problem.ts';
 import { filterQuery, placeholdersOf } from './endpoint-request.ts';
 import { endpointOf } from './parent.ts';
 
 /** What a REST source cannot do with a contract. */
 export function check(contract: Contract): Problem[] {
-  const { id, file: place, specRef, cursor, filter, loadDate } = contract;
+  const { cursor, filter } = contract;
   const { path, method, params = {}, body, pagination, cursor_param, parent } = endpointOf(contract);
   const filters = Object.keys(filterQuery(filter));
   const controls = [
@@ -13,10 +14,7 @@ export function check(contract: Contract): Problem[] {
     pagination?.size_param,
     pagination && 'param' in pagination && pagination.param,
   ];
-  const objections = [
-    ...Object.keys(specRef).map(
-      (key) => `${key} in das.spec_ref means nothing to a REST source, which reads das.endpoint`,
-    ),
+  return objections(contract, { kind: 'a REST service', specRef: [], properties: ['endpoint'] }, [
     ...placeholdersOf(path)
       .filter((name) => !(name in params || name in (parent?.params ?? {})))
       .map((name) => `nothing fills {${name}} in the path; give it under params, or under parent`),
@@ -32,10 +30,6 @@ export function check(contract: Contract): Problem[] {
     ...filters
       .filter((name) => controls.includes(name))
       .map((name) => `das.filter cannot set ${name}, which das sets itself`),
-    loadDate && 'name' in loadDate && 'das.load_date must name a column, as a service has no file name',
-    cursor_param &&
-      cursor?.column.reading.formats.length &&
-      'a cursor that the source holds as formatted text cannot be compared',
-  ];
-  return objections.flatMap((message) => (message ? problem('badContract', `${id}: ${message}`, { place }) : []));
+    cursor_param && formattedCursor(contract),
+  ]);
 }

@@ -3,7 +3,7 @@
 /** Below this, a loop is faster than a call to copy. */
 const SHORT_COPY = 48;
 const SHORT_STRING = 200;
-const [QUOTE, BACKSLASH] = [34, 92];
+const [QUOTE, ZERO, BACKSLASH] = [34, 48, 92];
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
 /** Bytes that grow as they are written. */
@@ -38,6 +38,20 @@ export class ByteBuffer {
     const bytes = this.#reserve(text.length);
     for (let index = 0, to = this.length; index < text.length; ) bytes[to++] = text.charCodeAt(index++);
     this.length += text.length;
+  }
+
+  /** Writes a safe integer. Making a string of each would fill V8's cache of them, and keep its collector busy. */
+  integer(value: number): void {
+    if (value < 0 || value >= 2 ** 31) {
+      this.ascii(String(value));
+      return;
+    }
+    let digits = 1;
+    for (let power = 10; power <= value; power *= 10) digits++;
+    const bytes = this.#reserve(digits);
+    const start = this.length;
+    this.length += digits;
+    for (let rest = value | 0, at = this.length; at > start; rest = (rest / 10) | 0) bytes[--at] = ZERO + (rest % 10);
   }
 
   /** Writes a JSON string. Gives false, and writes nothing, for text that holds half of a Unicode character. */

@@ -27,7 +27,7 @@ export class LineBuffer extends ByteBuffer {
 
   end(position: number): void {
     this.copy(TAIL);
-    this.ascii(String(position));
+    this.integer(position);
     this.ascii('}\n');
     this.#rows++;
     this.lastPosition = position;

@@ -1,6 +1,7 @@
 import type { Contract } from '../../model/contract.ts';
 import { cursorRequest } from '../../model/cursor-request.ts';
-import { type Problem, problem } from '../../model/problem.ts';
+import { formattedCursor, objections } from '../../model/objections.ts';
+import type { Problem } from '../../model/problem.ts';
 import type { Source, SourceAdapter, SourceContext } from '../../model/source.ts';
 import { throttle } from '../records/throttle.ts';
 import { discovered } from './discover.ts';
@@ -14,16 +15,21 @@ import { relationOf } from './relation.ts';
 
 export const adapter: SourceAdapter = { open, check };
 
-function check({ id, file: place, specRef, cursor, checksum, loadDate }: Contract): Problem[] {
-  const { schema, table, query, ...foreign } = specRef;
-  return [
-    ...Object.keys(foreign).map((key) => `${key} in das.spec_ref is for files; a table is named by schema and table`),
-    query && (schema ?? table) !== undefined && 'das.spec_ref takes a query or a table, and not both',
-    loadDate && 'name' in loadDate && 'das.load_date must name a column, as a table has no file name',
-    cursor?.column.reading.formats.length &&
-      'a cursor that the source holds as formatted text cannot be compared there',
-    cursor && checksum && 'das.checksum is for a table with no das.cursor',
-  ].flatMap((message) => (message ? problem('badContract', `${id}: ${message}`, { place }) : []));
+function check(contract: Contract): Problem[] {
+  const {
+    specRef: { schema, table, query },
+    cursor,
+    checksum,
+  } = contract;
+  return objections(
+    contract,
+    { kind: 'a database', specRef: ['schema', 'table', 'query'], properties: ['slices', 'checksum'] },
+    [
+      query && (schema ?? table) !== undefined && 'das.spec_ref takes a query or a table, and not both',
+      formattedCursor(contract),
+      cursor && checksum && 'das.checksum is for a table with no das.cursor',
+    ],
+  );
 }
 
 async function open(context: SourceContext): Promise<Source> {
