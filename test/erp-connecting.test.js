@@ -9,6 +9,7 @@ import { addressOf as mssql } from '../src/sources/sql/mssql/address.ts';
 import { addressOf as oracle } from '../src/sources/sql/oracle/address.ts';
 import { ordersIn } from './stand-ins/catalogs.js';
 import { listen } from './stand-ins/listen.js';
+import { standIn as sqlServer } from './stand-ins/mssql.js';
 import { BIN, project, scratchFolder } from './support/project.js';
 
 const context = (endpoint, more) => ({ name: 'erp', settings: { endpoint }, root: '/erp', redact: String, ...more });
@@ -31,6 +32,14 @@ async function failureOf(url, more) {
     (fault) => fault,
   );
   return { message: error?.message, isTransient: engine.isTransient(error), help: engine.help(error, 'connecting') };
+}
+
+function privateCertificate() {
+  const root = scratchFolder();
+  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout - -out -';
+  const pem = execFileSync('openssl', request.split(' '), { stdio: 'pipe' });
+  writeFileSync(join(root, 'ewallet.pem'), pem);
+  return { root, pem };
 }
 
 describe('a URL', () => {
@@ -145,6 +154,26 @@ test('SQL Server gets no login unless it offers the TLS that was asked for', asy
   expect(logins).toEqual([]);
 });
 
+test('SQL Server gets its login inside TLS, once its certificate is trusted', async () => {
+  const { root, pem } = privateCertificate();
+  const { port, logins } = await sqlServer(() => [], pem);
+  const url = `mssql://u:p@localhost:${port}/erp`;
+  expect(await failureOf(url)).toMatchObject({ isTransient: false, help: expect.stringMatching(/ServerCertificate/) });
+  const trusting = `${url}?ServerCertificate=ewallet.pem`;
+  expect((await failureOf(`${trusting}&HostNameInCertificate=other`, { root })).message).toMatch(/does not match/);
+  expect(logins).toEqual([]);
+  for (const each of [trusting, `${url}?TrustServerCertificate=yes`, `${url}?Encrypt=no`])
+    expect((await failureOf(each, { root })).message).toBeUndefined();
+  expect(logins).toHaveLength(3);
+});
+
+test('a named instance that stays silent points to SQL Server Browser', async () => {
+  const silence = Object.assign(new Error('no answer within 30 s'), { code: 'ETIMEDOUT' });
+  const helpFor = async (url) => (await openEngine(context(url))).help(silence, 'connecting');
+  expect(await helpFor('mssql://db\\LIVE/erp')).toMatch(/Browser/);
+  expect(await helpFor('mssql://db/erp')).toBeUndefined();
+});
+
 test('a domain login goes as NTLM', async () => {
   const { url, logins } = await ordersIn('mssql', {});
   await failureOf(url.replace('das:', 'CORP%5Cdas:'));
@@ -162,10 +191,7 @@ test.each([
   ['hana://u:p@localhost:PORT?encrypt=true', '&sslTrustStore=ewallet.pem'],
   ['hana://u:p@127.0.0.1:PORT?sslTrustStore=ewallet.pem', '&sslHostNameInCertificate=localhost'],
 ])('%s talks to a server with a private certificate only with %s', async (template, trust) => {
-  const root = scratchFolder();
-  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout - -out -';
-  const pem = execFileSync('openssl', request.split(' '), { stdio: 'pipe' });
-  writeFileSync(join(root, 'ewallet.pem'), pem);
+  const { root, pem } = privateCertificate();
   const interrupt = new AbortController();
   const { port } = await listen(
     (socket) => socket.on('data', () => interrupt.abort(new Error('it talked'))),

@@ -1,4 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import oracledb from 'oracledb';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ENGINES, ordersIn } from './stand-ins/catalogs.js';
 import { project } from './support/project.js';
@@ -95,6 +96,19 @@ describe.each(Object.keys(ENGINES))('%s', (engine) => {
   });
 });
 
+test('Oracle reads every table over the one session that the profile of its user allows', async () => {
+  const shop = await shopOn('oracle', { rows: () => ids(3) });
+  shop.contract('again', { id: { type: 'integer', physicalName: 'ID' } }, { spec_ref: { table: 'ORDERS' } });
+  const connect = vi.mocked(oracledb.getConnection);
+  const admit = connect.getMockImplementation();
+  connect.mockImplementation(async () => {
+    if (shop.connections() > 0) throw numbered('ORA-02391', 'exceeded simultaneous SESSIONS_PER_USER limit');
+    return admit();
+  });
+  expect((await shop.ingest()).resources).toMatchObject([{ counts: { new: 3 } }, { counts: { new: 3 } }]);
+  expect(connect).toHaveBeenCalledTimes(2);
+});
+
 describe('SQL Server', () => {
   test('an error after some rows fails the read', async () => {
     const { url } = await ordersIn('mssql', {
@@ -110,7 +124,7 @@ describe('SQL Server', () => {
   test.each([
     ['locks alone', ['0', '0', '1'], ' WITH (INDEX(1))'],
     ['row versions', ['0', '1', '1'], ''],
-    ['locks, on a view', ['0', '0', null], ''],
+    ['locks, and no primary key', ['0', '0', null], ''],
     ['a snapshot that the table refuses', ['1', '0', '2'], ' WITH (INDEX(2))'],
   ])('with %s, a scan cannot miss a row that moves', async (_, isolation, hint) => {
     const setting = (sql) => {

@@ -50,6 +50,7 @@ const TYPES = {
     ],
     [['uniqueidentifier'], 'uuid', ...same('6f9619ff-8b86-d011-b42d-00c04fc964ff')],
     [['timestamp', 8], 'bigint', ...same('2001')],
+    [['vector', 16], 'varchar', ...same('[1.0000000e+000,-2.5000000e-001]')],
     [['hierarchyid', 892], 'varchar', ...same('/1/3.1/')],
   ],
   oracle: [
@@ -89,6 +90,7 @@ const TYPES = {
     [['DOUBLE'], 'double', ...DOUBLES],
     [['NVARCHAR', 20], 'varchar', ...TEXTS],
     [['NCLOB'], 'varchar', ...TEXTS.map(([nclob]) => [{ nclob }, nclob])],
+    [['TEXT'], 'varchar', [{ nclob: 'é' }, 'é']],
     [['VARBINARY', 16], 'blob', ...BYTES],
     [['BLOB'], 'blob', ...BYTES.map(([blob, hex]) => [{ blob }, hex])],
     [['DATE'], 'date', ...same('9999-12-31'), ['', null], ['0000-00-00', null]],
@@ -170,4 +172,39 @@ test('bootstrap gives keys, references and comments, offers no table twice, and 
     { name: 'parent' },
   ]);
   expect(shop.read('contracts/shop/orders.odcs.yaml')).toMatch(/What was ordered.*relationships/s);
+});
+
+test('Oracle tells an empty LOB from NULL, though the driver gives NULL for both', async () => {
+  const { url, statements } = await ordersIn('oracle', {
+    columns: { NOTE: ['CLOB'], SCAN: ['BLOB'] },
+    rows: () => [
+      ['1', null, null, '00'],
+      ['2', null, null, '10'],
+      ['3', 'a', null, '11'],
+    ],
+  });
+  const shop = project({ url });
+  await shop.bootstrap();
+  expect((await shop.ingest()).problems).toEqual([]);
+  expect(await shop.sql('SELECT note, hex(scan) FROM das_shop.orders__current ORDER BY id')).toEqual([
+    [null, null],
+    ['', null],
+    ['a', ''],
+  ]);
+  expect(statements.join()).toMatch(/"SCAN", CASE WHEN "NOTE" IS NULL .* CASE WHEN "SCAN" IS NULL .* END FROM "ERP"/);
+});
+
+test.each([
+  ['mssql', ['json', -1]],
+  ['oracle', ['JSON']],
+])('%s bootstrap excludes the members of JSON that are named like a secret', async (engine, type) => {
+  const row = { ID: '1', OPTIONS: '{"mail":{"host":"a","password":"hunter2"}}' };
+  const { url } = await ordersIn(engine, {
+    columns: { OPTIONS: type },
+    rows: (names) => [names.map((name) => row[name])],
+  });
+  const shop = project({ url });
+  await shop.bootstrap();
+  expect((await shop.ingest()).problems).toEqual([]);
+  expect(await shop.sql('SELECT options::VARCHAR FROM das_shop.orders__current')).toEqual([['{"mail":{"host":"a"}}']]);
 });

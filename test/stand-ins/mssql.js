@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { Duplex } from 'node:stream';
+import { TLSSocket } from 'node:tls';
 import { listen } from './listen.js';
 
 const [BATCH, REPLY, LOGIN, PRELOGIN] = [1, 4, 16, 18];
@@ -12,7 +14,7 @@ const done = (status = 0) => bytes([0xfd, status, 0, 0, 0], Buffer.alloc(8));
 const failed = ({ number, message }) =>
   bytes([0xaa], sized(bytes(short(number), [0, 0, 1, 16], short(message.length), wide(message), Buffer.alloc(6))));
 
-const NO_TLS = bytes([1, 0, 6, 0, 1, 255, 2]);
+const [NO_TLS, WITH_TLS] = [2, 1].map((offer) => bytes([1, 0, 6, 0, 1, 255, offer]));
 const LOGGED_IN = bytes([0xad], sized(bytes([1, 0x74, 0, 0, 4, 0, 16, 0, 0, 0])), done());
 
 /** By the kind of a column's values: its type on the wire, NULL, and a value. */
@@ -58,10 +60,28 @@ async function* messagesOf(socket) {
   }
 }
 
-/** Enough of TDS, without TLS, for the real driver to talk to. `answer(sql)` gives rows, or throws a numbered error. */
-export async function standIn(answer) {
+/** The handshake travels inside TDS packets, and after it TDS travels inside TLS. */
+async function secured(socket, pem) {
+  await once(socket, 'data');
+  await send(socket, WITH_TLS);
+  let isBare = false;
+  const inner = new Duplex({
+    read() {},
+    write: (chunk, _, written) => (isBare ? socket.write(chunk, written) : send(socket, chunk).then(written, written)),
+  });
+  socket.on('data', (chunk) => {
+    isBare ||= chunk[0] !== PRELOGIN;
+    inner.push(isBare ? chunk : chunk.subarray(8));
+  });
+  socket.on('close', () => inner.destroy());
+  return new TLSSocket(inner, { isServer: true, key: pem, cert: pem });
+}
+
+/** Enough of TDS for the real driver to talk to, with TLS if given a `pem`. `answer(sql)` gives rows, or throws. */
+export async function standIn(answer, pem) {
   const logins = [];
-  const server = await listen(async (socket) => {
+  const server = await listen(async (plain) => {
+    const socket = pem ? await secured(plain, pem) : plain;
     for await (const { type, body } of messagesOf(socket)) {
       if (type === PRELOGIN) await send(socket, NO_TLS);
       if (type === LOGIN) await send(socket, logins.push(body) && LOGGED_IN);

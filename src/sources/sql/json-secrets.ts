@@ -25,7 +25,7 @@ export async function jsonSecrets(
 }
 
 /** What is no JSON has no members, and the load reports it. */
-function parsed(text?: string | null): unknown {
+export function parsed(text?: string | null): unknown {
   try {
     return JSON.parse(text ?? '');
   } catch {

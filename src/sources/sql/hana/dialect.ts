@@ -12,6 +12,8 @@ const FORMATS: Record<string, string> = {
 };
 /** The driver gives these exactly, and the server's text of a double is shorter than its value. */
 const AS_STORED = ['BOOLEAN', 'REAL', 'DOUBLE', 'BINARY', 'VARBINARY', 'BLOB', 'NCLOB', 'NVARCHAR'];
+/** Selected as they are, these are NCLOBs. */
+const SEARCHABLE = ['TEXT', 'BINTEXT'];
 
 export const literal = (text: string) => `N'${text.replaceAll("'", "''")}'`;
 
@@ -29,7 +31,7 @@ function stampLiteral(column: TypedColumn, value: string): string {
 export const dialect: Dialect<TypedColumn> = {
   identifier,
   text({ base, isLong }, value) {
-    if (AS_STORED.includes(base)) return value;
+    if (AS_STORED.includes(base) || SEARCHABLE.includes(base)) return value;
     if (base.startsWith('ST_')) return `${value}.ST_AsEWKB()`;
     if (isLong) return `TO_NCLOB(${value})`;
     return `TO_NVARCHAR(${value}${FORMATS[base] ? `, '${FORMATS[base]}'` : ''})`;

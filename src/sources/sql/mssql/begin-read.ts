@@ -24,7 +24,7 @@ export async function beginRead(link: Link, { from, table }: Relation): Promise<
   const [[hasSnapshots, hasVersions, index] = []] = await link.texts(`${NOTE_OPEN_VERSIONS};
     SELECT snapshot_isolation_state, CONVERT(int, is_read_committed_snapshot_on),
       CASE WHEN OBJECTPROPERTY(${id}, 'IsUserTable') = 1 AND COALESCE(OBJECTPROPERTY(${id}, 'TableIsMemoryOptimized'), 0) = 0
-        THEN COALESCE((SELECT index_id FROM sys.indexes WHERE object_id = ${id} AND is_primary_key = 1 AND is_disabled = 0), 0) END
+        THEN (SELECT index_id FROM sys.indexes WHERE object_id = ${id} AND is_primary_key = 1 AND is_disabled = 0) END
     FROM sys.databases WHERE name = DB_NAME()`);
   if (hasSnapshots === '1') {
     try {
@@ -37,5 +37,5 @@ export async function beginRead(link: Link, { from, table }: Relation): Promise<
   }
   if (hasVersions === '1') return { steady: false };
   // With locks alone, a scan misses a row that an update moves behind it. In its primary key, a row stays put.
-  return { steady: false, hint: index ? ` WITH (INDEX(${index}))` : undefined, mayMiss: !Number(index) };
+  return { steady: false, hint: index ? ` WITH (INDEX(${index}))` : undefined, mayMiss: !index };
 }

@@ -4,6 +4,7 @@ import { identifier, literal } from './dialect.ts';
 import { columnOf, type MssqlColumn } from './types.ts';
 
 const CLR_TYPE = 240;
+const LAST_BUILT_IN_TYPE = 255;
 const PAGE_BYTES = 8192;
 
 const quoted = ({ schema, name }: Name) => literal(`${identifier(schema)}.${identifier(name)}`);
@@ -15,9 +16,13 @@ const commentOn = (
 ) => `(SELECT CONVERT(nvarchar(max), value) FROM sys.extended_properties
   WHERE class = 1 AND major_id = ${object} AND minor_id = ${column} AND name = N'MS_Description')`;
 
-/** `system_type_id` is the built-in type under an alias. Hidden columns serve graphs, except a row's period. */
+/**
+ * `system_type_id` is the built-in type under an alias, but calls a vector varbinary. Hidden columns serve graphs,
+ * except a row's period.
+ */
 const tableColumns = (table: Name) => `
-  SELECT c.name, TYPE_NAME(CASE c.system_type_id WHEN ${CLR_TYPE} THEN c.user_type_id ELSE c.system_type_id END),
+  SELECT c.name, TYPE_NAME(CASE WHEN c.system_type_id = ${CLR_TYPE} OR c.user_type_id <= ${LAST_BUILT_IN_TYPE}
+      THEN c.user_type_id ELSE c.system_type_id END),
     c.max_length, c.precision, c.scale, c.is_nullable, c.collation_name, ${commentOn('c.object_id', 'c.column_id')}
   FROM sys.columns c
   WHERE c.object_id = ${idOf(table)} AND OBJECTPROPERTY(c.object_id, 'IsUserTable') = 1

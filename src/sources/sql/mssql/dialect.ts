@@ -4,6 +4,7 @@ import type { MssqlColumn } from './types.ts';
 
 const LONGEST_NVARCHAR = 4000;
 const FIRST_DATETIME = '1753';
+const CLOCK_TYPES = ['date', 'time', 'datetime', 'smalldatetime', 'datetime2', 'datetimeoffset'];
 
 export const identifier = (name: string) => `[${name.replaceAll(']', ']]')}]`;
 
@@ -14,10 +15,11 @@ export const literal = (text: string) => `N'${text.replaceAll("'", "''").replace
 const styled = (value: string, style: number) => `CONVERT(varchar(48), ${value}, ${style})`;
 
 function variantText(value: string): string {
-  const when = (types: string, text: string) =>
-    `WHEN SQL_VARIANT_PROPERTY(${value}, 'BaseType') IN (${types}) THEN ${text}`;
+  // Two variants of text differ if their collations do.
+  const base = `CONVERT(nvarchar(128), SQL_VARIANT_PROPERTY(${value}, 'BaseType'))`;
+  const when = (types: string, text: string) => `WHEN ${base} IN (${types}) THEN ${text}`;
   return `CASE ${[
-    when("'date', 'time', 'datetime', 'smalldatetime', 'datetime2', 'datetimeoffset'", styled(value, 121)),
+    ...CLOCK_TYPES.map((type) => when(`'${type}'`, styled(`CONVERT(${type}, ${value})`, 121))),
     when("'money', 'smallmoney'", styled(`CONVERT(money, ${value})`, 2)),
     when("'float', 'real'", styled(`CONVERT(float, ${value})`, 3)),
     when("'binary', 'varbinary'", `'\\x' + CONVERT(varchar(max), CONVERT(varbinary(8000), ${value}), 2)`),

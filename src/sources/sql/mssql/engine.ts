@@ -8,7 +8,7 @@ import { addressOf } from './address.ts';
 import { beginRead, END_READ, type Read } from './begin-read.ts';
 import { catalog } from './catalog.ts';
 import { dialect } from './dialect.ts';
-import { errors } from './errors.ts';
+import { errors, instanceErrors } from './errors.ts';
 import { onlyReading } from './only-reading.ts';
 import type { MssqlColumn } from './types.ts';
 import { type Driver, dial } from './wire.ts';
@@ -21,7 +21,7 @@ export function open(context: SourceContext): Engine<MssqlColumn> {
   return {
     origin: address.origin,
     dialect,
-    ...advice(errors, context.name),
+    ...advice(address.config.options?.instanceName ? instanceErrors : errors, context.name),
     async connect() {
       const driver = await optionalDriver<Driver>('tedious@19', () => import('tedious'));
       return session(await Link.open(dial(driver, address), [SESSION], address.seconds, context.signal));

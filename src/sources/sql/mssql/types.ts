@@ -29,6 +29,7 @@ const PLAIN: Record<string, Meaning> = {
   ntext: meaning('varchar', undefined, LONG),
   xml: meaning('varchar', undefined, LONG),
   json: meaning('json', undefined, LONG),
+  vector: meaning('varchar', undefined, LONG),
   image: meaning('blob', undefined, LONG),
   geometry: SPATIAL,
   geography: SPATIAL,

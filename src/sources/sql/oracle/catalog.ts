@@ -26,12 +26,12 @@ const tables = (isOffered: string) => `
   FROM all_synonyms WHERE owner = ${CURRENT_SCHEMA}
   ORDER BY 3 DESC, 1, 2`;
 
-/** With the invisible columns that `*` leaves out, and without the parts of objects, which are hidden too. */
+/** With the invisible columns that `*` leaves out, and without the parts of objects and statistics, which are hidden too. */
 const declarations = (table: Name) => `
   SELECT c.column_name, c.char_length, m.comments
   FROM all_tab_cols c LEFT JOIN all_col_comments m
     ON m.owner = c.owner AND m.table_name = c.table_name AND m.column_name = c.column_name
-  WHERE ${about('c', table)} AND (c.hidden_column = 'NO' OR (c.user_generated = 'YES' AND c.column_name NOT LIKE 'SYS%$'))
+  WHERE ${about('c', table)} AND (c.hidden_column = 'NO' OR (c.user_generated = 'YES' AND SUBSTR(c.column_name, 1, 4) <> 'SYS_'))
   ORDER BY c.column_id, c.internal_column_id`;
 
 /** With a schema in the URL, only that one is offered. */

@@ -9,6 +9,7 @@ import { pagedSession } from '../paged/session.ts';
 import { addressOf } from './address.ts';
 import { catalogOf } from './catalog.ts';
 import { dialect } from './dialect.ts';
+import { withEmptyLobs } from './empty-lobs.ts';
 import { errors } from './errors.ts';
 import { type Driver, dial } from './wire.ts';
 
@@ -29,7 +30,7 @@ export function open(context: SourceContext): Engine<TypedColumn> {
       const link = await Link.open(dial(driver, address), settings, seconds, context.signal);
       const end = async () => void (await link.texts('ROLLBACK'));
       return {
-        ...pagedSession(link, catalogOf(schema), dialect),
+        ...pagedSession(link, catalogOf(schema), dialect, withEmptyLobs),
         async begin() {
           // A look through a database link leaves a transaction open.
           await end();

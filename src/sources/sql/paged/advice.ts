@@ -10,15 +10,18 @@ export const OWN_SQL = "check the view, or the contract's query or das.filter; t
 export interface Errors {
   codeOf(error: unknown): unknown;
   transient: RegExp;
+  /** The server, or this user, has too many connections. */
+  full?: RegExp;
   badLogin: RegExp;
   help: [RegExp, string][];
 }
 
-export function advice(errors: Errors, source: string): Pick<Engine, 'isTransient' | 'help'> {
+export function advice(errors: Errors, source: string): Required<Pick<Engine, 'isTransient' | 'isFull' | 'help'>> {
   const prefix = variablePrefix(source);
   const shows = (error: unknown, pattern: RegExp) => pattern.test(`${errors.codeOf(error)}: ${messageOf(error)}`);
   return {
     isTransient: (error) => isNetworkFault(error) || shows(error, errors.transient),
+    isFull: (error) => errors.full !== undefined && shows(error, errors.full),
     help: (error) =>
       errors.help.find(([pattern]) => shows(error, pattern))?.[1] ??
       (shows(error, errors.badLogin) ? `check the login in .env: ${prefix}USERNAME and ${prefix}PASSWORD` : undefined),

@@ -1,4 +1,4 @@
-import type { Dialect, Field, Relation, Session, TableFacts } from '../engine.ts';
+import type { Dialect, Field, Relation, Select, Session, TableFacts } from '../engine.ts';
 import { writeRows } from '../write-rows.ts';
 import { type Catalog, catalogued, referencesIn, tableOf, tablesIn } from './catalog.ts';
 import type { TypedColumn } from './column.ts';
@@ -10,16 +10,24 @@ const LONG_PAGE_ROWS = 50;
 const MOST_FLOAT_DIGITS = 9;
 
 const isReadable = ({ isUnreadable }: TypedColumn) => !isUnreadable;
+const pageRows = (columns: TypedColumn[]) => (columns.some(({ isLong }) => isLong) ? LONG_PAGE_ROWS : PAGE_ROWS);
+
+/** The rows of a select. `pages` runs a statement. */
+export type PagesOf<Column extends TypedColumn> = (
+  select: Select<Column>,
+  pages: (sql: string) => AsyncIterable<Texts[]>,
+) => AsyncIterable<Texts[]>;
 
 /** All of a session but its transactions, for a driver that gives rows a page at a time. */
 export function pagedSession<Column extends TypedColumn, Own extends Wire>(
   link: Link<Own>,
   catalog: Catalog<Column, Own>,
   dialect: Dialect<Column>,
+  pagesOf: PagesOf<Column> = ({ sql }, pages) => pages(sql),
 ): Omit<Session<Column>, 'begin' | 'end'> {
   function samplesOf(columns: Column[], from: string) {
     const texts = columns.map((column) => dialect.text(column, dialect.identifier(column.name)));
-    return sample(columns, link.pages(catalog.firstRows(SAMPLE_ROWS, texts.join(', '), from)));
+    return sample(columns, link.pages(catalog.firstRows(SAMPLE_ROWS, texts.join(', '), from), pageRows(columns)));
   }
 
   async function describe(relation: Required<Relation>, brief: boolean): Promise<TableFacts> {
@@ -31,6 +39,7 @@ export function pagedSession<Column extends TypedColumn, Own extends Wire>(
       ...facts,
       fields: columns.map((column) => fieldFacts(column, samples?.get(column.name), facts.key.includes(column.name))),
       references: referencesIn(await link.texts(catalog.references(catalogued(relation) ?? relation.table))),
+      nestedSecrets: [...(samples?.values() ?? [])].flatMap(({ secrets }) => secrets.paths),
       cursorCandidates: columns.filter(({ isVersion }) => isVersion).map(({ name }) => name),
       notices: all
         .filter(({ isUnreadable }) => isUnreadable)
@@ -46,8 +55,9 @@ export function pagedSession<Column extends TypedColumn, Own extends Wire>(
       return { columns: columns.filter(isReadable), key, rows, bytes };
     },
     texts: (sql) => link.texts(sql),
-    stream({ sql, fields }, emit) {
-      const pages = link.pages(sql, fields.some(({ column }) => column.isLong) ? LONG_PAGE_ROWS : PAGE_ROWS);
+    stream(select, emit) {
+      const { fields } = select;
+      const pages = pagesOf(select, (sql) => link.pages(sql, pageRows(fields.map(({ column }) => column))));
       return writeRows(withShortFloats(pages, fields), fields, emit);
     },
     close: async () => link.close(),
