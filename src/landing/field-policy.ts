@@ -1,10 +1,10 @@
 import { createHmac } from 'node:crypto';
 import type { Contract } from '../model/contract.ts';
 import { foldHeader, matchFields } from '../model/fields.ts';
-import { pathSteps, withoutMembers } from '../model/json.ts';
 import { nearest } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
-import type { FieldFate, ReadRequest, Rewrite } from '../model/source.ts';
+import type { FieldFate, ReadRequest } from '../model/source.ts';
+import { NestedExclusions, nearMiss } from './nested-exclusions.ts';
 
 export const MASK_KEY = 'DAS_MASK_KEY';
 
@@ -12,6 +12,7 @@ export interface FieldPolicy {
   fates: ReadRequest['fates'];
   /** All that decides which fields land, and how. It holds no secret. */
   summary: object;
+  nested: NestedExclusions;
 }
 
 /** Applies `das.land`, `das.exclude` and `das.mask`, which act before anything is written. */
@@ -28,6 +29,7 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
       .update(value)
       .digest('hex');
   const excluded = new Set(contract.exclude.map(foldHeader));
+  const nested = new NestedExclusions(contract);
 
   const fates: FieldPolicy['fates'] = (fields, typedByPeople) => {
     const matches = matchFields(contract.columns, fields, typedByPeople);
@@ -58,12 +60,13 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
     });
     if (contract.land !== 'contract') {
       const strangers = fields.filter((field) => !read.has(field) && !excluded.has(foldHeader(field)));
-      refuseNearMisses(contract, fields, strangers);
+      const flat = contract.exclude.filter((name) => !nested.leadsInto(name, fields));
+      refuseNearMisses(contract, flat, fields, strangers);
     }
-    return fields.map((field) => {
-      const dropped = !read.has(field) && (contract.land === 'contract' || excluded.has(foldHeader(field)));
-      return dropped ? 'drop' : (masks.get(field) ?? pruning(contract, field) ?? 'keep');
-    });
+    const lands = (field: string) =>
+      read.has(field) || (contract.land !== 'contract' && !excluded.has(foldHeader(field)));
+    nested.check(fields, fields.filter(lands));
+    return fields.map((field) => (lands(field) ? (masks.get(field) ?? nested.pruning(field) ?? 'keep') : 'drop'));
   };
   fates.hidesSome = masked.length > 0 || excluded.size > 0 || contract.land === 'contract';
 
@@ -74,41 +77,14 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
       ? { fields: masked.flatMap((column) => column.fields).sort(), key: mask(MASK_KEY) }
       : undefined,
   };
-  return { fates, summary };
-}
-
-/** For `das.exclude: [login.password]`, what takes `password` out of the JSON in the field `login`. */
-function pruning({ exclude }: Contract, field: string): Rewrite | undefined {
-  const paths = exclude
-    .map((name) => pathSteps(name).map(foldHeader))
-    .filter(([first, second]) => second !== undefined && first === foldHeader(field))
-    .map((steps) => JSON.stringify(steps.slice(1)));
-  if (paths.length === 0) return undefined;
-  const prune = (text: string) => {
-    if (!/^\s*[[{]/.test(text)) return text;
-    try {
-      JSON.parse(text);
-    } catch {
-      throw failure(
-        'unreadable',
-        `das.exclude leads into ${field}, which holds JSON that is not valid; nothing was landed`,
-      );
-    }
-    return withoutMembers(text, (path) => paths.includes(JSON.stringify(path.map(foldHeader))));
-  };
-  return Object.assign(prune, { prunes: true });
+  return { fates, summary, nested };
 }
 
 /** An excluded field may leave the source. If one much like it is about to land, it was misspelt or renamed. */
-function refuseNearMisses({ id, file, exclude }: Contract, fields: readonly string[], strangers: string[]): void {
+function refuseNearMisses(contract: Contract, names: string[], fields: readonly string[], strangers: string[]): void {
   const present = new Set(fields.map(foldHeader));
-  const isPresent = (name: string) => [name, pathSteps(name)[0] ?? name].some((form) => present.has(foldHeader(form)));
-  for (const name of exclude.filter((excluded) => !isPresent(excluded))) {
+  for (const name of names.filter((excluded) => !present.has(foldHeader(excluded)))) {
     const similar = nearest(name, strangers);
-    if (similar === undefined) continue;
-    throw failure('missingField', `${id}: the source has no field ${name} to exclude; nothing was landed`, {
-      place: file,
-      help: `if ${similar} is meant, write that in das.exclude; if not, take ${name} out of it`,
-    });
+    if (similar !== undefined) throw nearMiss(contract, name, similar);
   }
 }

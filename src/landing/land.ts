@@ -1,7 +1,7 @@
 import type { Contract } from '../model/contract.ts';
 import { remembered } from '../model/deliveries.ts';
 import { fingerprint } from '../model/fingerprint.ts';
-import { type LandedLoad, type Manifest, stateOf } from '../model/load.ts';
+import { type LandedLoad, type Manifest, rowsOf, stateOf } from '../model/load.ts';
 import { failure } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Extraction, Source } from '../model/source.ts';
@@ -34,14 +34,14 @@ export async function startingPoint(contract: Contract, source: Source, journal:
       help: `if the data has moved, run \`das ingest ${contract.id} --full-refresh\`; if not, correct the source's endpoint`,
     });
   }
-  const { fates, summary } = fieldPolicy(contract, options.maskKey);
+  const { fates, summary, nested } = fieldPolicy(contract, options.maskKey);
   const request = fingerprint({ origin, fields: summary, ...source.asks(contract) });
   const asksTheSame = !fullRefresh && latest?.manifest.request === request;
   const resumed = asksTheSame && contract.cursor ? resumption(journal.loads, contract.columns) : undefined;
   const from = resumed?.base.manifest.request === request ? resumed : undefined;
   const [base, watermark] = [from?.base.id, from?.watermark];
   const unfinished = await resumable(journal, request, base);
-  return { origin, request, fates, latest, asksTheSame, base, watermark, unfinished };
+  return { origin, request, fates, nested, latest, asksTheSame, base, watermark, unfinished };
 }
 
 /** Reads what is new of one resource into the landing zone. */
@@ -85,6 +85,9 @@ export async function landResource(
         );
       loads.push(await landSlices({ contract, extraction, journal, options }, begun));
     }
+    const { unused } = start.nested;
+    if (unused.length > 0 && !unfinished && loads.some((load) => load.scope !== 'changes' && rowsOf(load) > 0))
+      notices.push(`das.exclude took nothing out for ${unused.join(', ')}: no JSON value has such a member`);
     if (intents.length === 0 && journal.hasUnfinished) await journal.sweep();
     return { loads, notices: [...(extraction.notices ?? []), ...notices] };
   } finally {

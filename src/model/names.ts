@@ -61,6 +61,14 @@ export function nearest(name: string, known: readonly string[]): string | undefi
   return best && best.edits <= Math.max(2, name.length / 2.5) ? best.candidate : undefined;
 }
 
+/** Stricter than `nearest`: `pin` is no slip of `min`, and `pasword` is one of `password`. */
+export function isSlipOf(typed: string, name: string): boolean {
+  const edits = distance(typed, name);
+  const letters = (text: string) => [...text].sort().join('');
+  if (edits === 2 && letters(typed) === letters(name)) return true;
+  return edits <= Math.min(2, Math.floor(Math.max(typed.length, name.length) / 4));
+}
+
 export function didYouMean(name: string, known: readonly string[]): string {
   const match = nearest(name, known);
   return match ? `did you mean ${match}?` : `known: ${abridged(known, 15) || 'none'}`;
