@@ -3,7 +3,13 @@ import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { project } from './support/project.js';
 
-const login = { user: 'ann', password: 'hunter2', min: 1, keys: [{ code: 'hunter3' }] };
+const login = {
+  user: 'ann',
+  password: 'hunter2',
+  min: 1,
+  keys: [{ code: 'hunter3' }],
+  sent: ['{"otp": "hunter4", "n": 1.10}', '[draft]'],
+};
 const FILES = {
   jsonl: `${JSON.stringify({ id: 1, login })}\n`,
   csv: `id,login\n1,"${JSON.stringify(login).replaceAll('"', '""')}"\n`,
@@ -39,6 +45,11 @@ test.each(['login.keys.code', 'login.keys[*].code', 'login.keys[].code', '$.logi
     expect(notices).toEqual([]);
   },
 );
+
+test('a path leads into JSON that stands in a string', async () => {
+  const { landed } = await land(['login.sent.otp']);
+  expect(JSON.parse(landed)._data.login.sent).toEqual(['{"n":1.10}', '[draft]']);
+});
 
 test('a path that takes nothing out is named, and a short name is not taken for another', async () => {
   const { exitCode, notices } = await land(['login.code', 'login.pin', 'login.password']);

@@ -13,11 +13,16 @@ interface Exclusion {
   isFound: boolean;
 }
 
+/** A string's token that opens an object with a member, maybe inside lists. */
+const JSON_IN_STRING = /^"(?:[ []|\\[nrt])*\{(?: |\\[nrt])*\\"/;
+
 /** A path holds for every item of a list, whatever stands between its brackets. */
 const stepsOf = (name: string) => pathSteps(name.replace(/\[(\*|\d*)\]/g, '')).map(foldHeader);
 
 const agree = (a: readonly string[], b: readonly string[], same = (x: string, y: string) => x === y) =>
   a.length === b.length && a.every((step, index) => same(step, b[index] ?? ''));
+
+const isNear = (a: string[], b: string[]) => a[0] === b[0] && agree(a, b, isSlipOf);
 
 export function nearMiss({ id, file }: Contract, name: string, similar: string) {
   return failure('missingField', `${id}: the source has no field ${name} to exclude; nothing was landed`, {
@@ -69,25 +74,38 @@ export class NestedExclusions {
 
   /** What takes the excluded members out of the JSON in a field, if it has any. */
   pruning(field: string): Rewrite | undefined {
-    const folded = foldHeader(field);
-    const own = this.#all.filter(({ steps }) => steps[0] === folded);
-    if (own.length === 0) return undefined;
+    if (!this.#goesBelow([field])) return undefined;
     const prune = (text: string) => {
       if (!/^\s*[[{]/.test(text)) return text;
-      refuseInvalid(text, field);
       const suspects = new Map<Exclusion, string>();
-      const pruned = withoutMembers(text, (path) => {
-        const steps = [folded, ...path.map(foldHeader)];
-        const hits = own.filter((exclusion) => agree(exclusion.steps, steps));
-        for (const hit of hits) hit.isFound = true;
-        const missed = !hits.length && own.find((one) => !one.isFound && agree(one.steps, steps, isSlipOf));
-        if (missed && !this.#read.some((read) => agree(read, steps))) suspects.set(missed, [field, ...path].join('.'));
-        return hits.length > 0;
-      });
+      const pruned = this.#prune(text, [field], suspects);
       for (const [{ name, isFound }, similar] of suspects) if (!isFound) throw nearMiss(this.#contract, name, similar);
       return pruned;
     };
     return Object.assign(prune, { prunes: true });
+  }
+
+  #goesBelow(path: readonly string[]): boolean {
+    const above = path.map(foldHeader);
+    return this.#all.some(({ steps }) => steps.length > above.length && agree(above, steps.slice(0, above.length)));
+  }
+
+  #prune(json: string, above: string[], suspects: Map<Exclusion, string>): string {
+    refuseInvalid(json, above.join('.'));
+    const drops = (path: readonly string[]) => {
+      const steps = [...above, ...path].map(foldHeader);
+      const hits = this.#all.filter((exclusion) => agree(exclusion.steps, steps));
+      for (const hit of hits) hit.isFound = true;
+      const missed = !hits.length && this.#all.find((one) => !one.isFound && isNear(one.steps, steps));
+      if (missed && !this.#read.some((read) => agree(read, steps))) suspects.set(missed, [...above, ...path].join('.'));
+      return hits.length > 0;
+    };
+    // JSON can stand inside a string, as each item of PostgreSQL's jsonb[] does.
+    const inString = (token: string, path: readonly string[]) =>
+      JSON_IN_STRING.test(token) && this.#goesBelow([...above, ...path])
+        ? JSON.stringify(this.#prune(JSON.parse(token), [...above, ...path], suspects))
+        : token;
+    return withoutMembers(json, drops, inString);
   }
 }
 

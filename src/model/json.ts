@@ -11,13 +11,20 @@ export function compactJson(json: string): string {
   return json.match(TOKEN)?.join('') ?? '';
 }
 
-/** Valid JSON less some members, with every digit. A path holds the names down to a member, and no list positions. */
-export function withoutMembers(json: string, drops: (path: readonly string[]) => boolean): string {
+/**
+ * Valid JSON less some members, with every digit. A path holds the names down to a member, and no list positions.
+ * `scalar` may rewrite the JSON of any value that is no object or list.
+ */
+export function withoutMembers(
+  json: string,
+  drops: (path: readonly string[]) => boolean,
+  scalar = (token: string, _path: readonly string[]) => token,
+): string {
   const tokens = json.match(TOKEN) ?? [];
   let next = 0;
   const value = (path: string[]): string => {
     const open = tokens[next++] ?? '';
-    if (open !== '{' && open !== '[') return open;
+    if (open !== '{' && open !== '[') return scalar(open, path);
     const close = open === '{' ? '}' : ']';
     const kept = [];
     while (tokens[next] !== close) {
