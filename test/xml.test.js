@@ -256,3 +256,32 @@ test('a file whose records have another name deletes nothing, and an empty list 
   ]);
   expect(await rowsOf(shop, 'orders')).toEqual([['1']]);
 });
+
+describe('a file that is one document', () => {
+  const line = (id) => `<InvoiceLine><ID>${id}</ID><Quantity unit="EA">1</Quantity></InvoiceLine>`;
+
+  test('invoices keep their numbers, and none replaces another', async () => {
+    const shop = project();
+    for (const [index, lines] of [[1, 2], [1], [1, 2, 3]].entries())
+      shop.write(`data/orders_${index}.xml`, `<Invoice><ID>R${index}</ID>${lines.map(line).join('')}</Invoice>`);
+    expect(await shop.bootstrap()).toMatchObject([{ rows: 3, key: ['ID'] }]);
+    await ingested(shop);
+    const select = 'SELECT id, json_array_length(invoice_line)::varchar FROM das_shop.orders__current ORDER BY id';
+    expect(await shop.sql(select)).toEqual([
+      ['R0', '2'],
+      ['R1', '1'],
+      ['R2', '3'],
+    ]);
+  });
+
+  test.each([
+    [
+      '/MATMAS05/IDOC',
+      `<MATMAS05><IDOC><EDI_DC40><DOCNUM>1</DOCNUM></EDI_DC40><E1MARAM>${line(1)}${line(2)}</E1MARAM></IDOC></MATMAS05>`,
+    ],
+    ['/payment', '<payment><to>Ada</to><amount currency="EUR">5</amount></payment>'],
+    ['/export/InvoiceLine', `<export><made>today</made>${line(1)}${line(2)}</export>`],
+  ])('the record is %s', async (xpath, xml) => {
+    expect(specRefOf(await bootstrapped(xml)).xpath).toBe(xpath);
+  });
+});
