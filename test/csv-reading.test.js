@@ -317,3 +317,11 @@ test('a gzip file that unpacks without end is refused', async () => {
     message: expect.stringContaining('limit'),
   });
 });
+
+test('a code that is written as a formula, for Excel to spare its zeros, is that code', async () => {
+  expect(await read('code,note\n="00123",a="b"\n="",="a"&"b"\n')).toEqual([
+    ['code', 'note'],
+    ['00123', 'a="b"'],
+    ['', '="a"&"b"'],
+  ]);
+});

@@ -1,7 +1,18 @@
 // biome-ignore-all lint/style/noNonNullAssertion: the hot loops index typed arrays, and a sentinel bounds them
 import { counted } from '../../model/names.ts';
 import type { Batch } from '../../model/source.ts';
-import { BACKSLASH, CR, type Dialect, isBlank, LF, SPACE, type SplitRecord, TAB } from './split-record.ts';
+import {
+  BACKSLASH,
+  CR,
+  type Dialect,
+  EQUALS,
+  isBlank,
+  LF,
+  QUOTE,
+  SPACE,
+  type SplitRecord,
+  TAB,
+} from './split-record.ts';
 
 export interface FieldPlan {
   name: string;
@@ -28,7 +39,6 @@ export interface Layout extends Dialect {
 
 /** A batch ends with the first line that passes this size. */
 const BATCH_BYTES = 512 * 1024;
-const QUOTE = 34;
 const NULL_WORD = Buffer.from('null').readUInt32LE();
 const ESCAPES = Array.from({ length: 128 }, (_, byte) =>
   Buffer.from(JSON.stringify(String.fromCharCode(byte)).slice(1, -1)),
@@ -180,8 +190,8 @@ export class LineWriter {
           if (from > end) return recordStart;
           if (!quoted) {
             if (byte === delimiter || byte === LF || byte === CR) break;
-            // After a space it may open a quoted value; inside a word, as in 5" pipe, it is text.
-            if (byte === quote && input[from - 2] === SPACE) return recordStart;
+            // After a space or `=` it may open a value; inside a word, as in 5" pipe, it is text.
+            if (byte === quote && (input[from - 2] === SPACE || input[from - 2] === EQUALS)) return recordStart;
           } else if (byte === quote) {
             byte = input[from++]!;
             if (byte !== quote) break;

@@ -2,7 +2,12 @@ export const TAB = 9;
 export const LF = 10;
 export const CR = 13;
 export const SPACE = 32;
+export const QUOTE = 34;
+export const EQUALS = 61;
 export const BACKSLASH = 92;
+
+/** Exports write `="007"` so that Excel spares the zeros. A database's dump would put quotes around it. */
+const SPARED = /^="([^"]*)"$/;
 
 const NO_QUOTING = " (if the file quotes nothing, set `quote: ''` in das.spec_ref)";
 const BACKSLASHES = ' (if a backslash stands before each quote in a value, set `escape: backslash` in das.spec_ref)';
@@ -64,7 +69,8 @@ export function splitRecord(bytes: Buffer, start: number, dialect: Dialect, fina
     }
     const text = to <= asciiEnd ? line.slice(from - start, to - start) : bytes.toString('utf8', from, to);
     if (isQuoted && to > lineEnd) lines += countLineBreaks(text);
-    fields.push(hasPairs ? unescaped(text, dialect) : text || (isQuoted ? '' : null));
+    const spared = !isQuoted && quote === QUOTE && bytes[from] === EQUALS ? SPARED.exec(text)?.[1] : undefined;
+    fields.push(spared ?? (hasPairs ? unescaped(text, dialect) : text || (isQuoted ? '' : null)));
     if (bytes[at] !== delimiter) break;
   }
   if (fault) at = lineEnd;
