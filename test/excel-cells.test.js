@@ -86,6 +86,10 @@ test.each([
   [12.5, 'General', '12.5'],
   [0.059, '0.0%', '0.059'],
   [1067, '00000', '01067'],
+  [1067, '00000;@', '01067'],
+  [12345678, '00000\\-0000', '01234-5678'],
+  [7, '000-00-0000', '000-00-0007'],
+  [123456, '00-00', '1234-56'],
 ])('%s under the format %s reads as %s', async (stored, code, shown) => {
   expect(await cellText(styled(stored, code))).toBe(shown);
 });

@@ -1,7 +1,7 @@
 import { serialText, type TimeStyle } from './serial-date.ts';
 
-/** What a number format says of a value: that it is a time, or a code with this many digits, as `00000` does. */
-export type NumberStyle = TimeStyle | number | undefined;
+/** What a number format says of a value: that it is a time, or a code with so many digits in each group, as `000-00`. */
+export type NumberStyle = TimeStyle | number[] | undefined;
 
 /** The formats that a workbook uses without spelling them out. From 27 on they are East Asian and Thai. */
 export const BUILT_IN: Record<TimeStyle, number[]> = {
@@ -18,7 +18,8 @@ export function builtInStyle(id: number): NumberStyle {
 }
 
 export function styleOf(formatCode: string): NumberStyle {
-  if (/^00+$/.test(formatCode)) return formatCode.length;
+  const mask = formatCode.replace(/[\\"]|;@$/g, '');
+  if (/^(00+|0+(-0+)+)$/.test(mask) && !formatCode.includes('"0')) return mask.split('-').map(({ length }) => length);
   // Quoted and escaped text, padding, colours, conditions and locales hold letters that mean nothing here.
   const [code = ''] = formatCode.replace(/"[^"]*"|[\\_*].|\[(?!(?:h+|m+|s+)\])[^\]]*\]|general/gi, '').split(';');
   if (code.includes('[')) return 'duration';
@@ -35,5 +36,12 @@ export function timeText(value: number, style: NumberStyle, from1904: boolean): 
 }
 
 export function withLeadingZeros(digits: string, style: NumberStyle): string {
-  return typeof style === 'number' && /^\d+$/.test(digits) ? digits.padStart(style, '0') : digits;
+  if (!Array.isArray(style) || !/^\d+$/.test(digits)) return digits;
+  let rest = digits;
+  const groups = style.toReversed().map((width, index) => {
+    const group = index === style.length - 1 ? rest : rest.slice(-width);
+    rest = rest.slice(0, -width);
+    return group.padStart(width, '0');
+  });
+  return groups.reverse().join('-');
 }
