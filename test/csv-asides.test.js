@@ -24,6 +24,11 @@ test.each([
   ['a total with an average', [NORTH, SOUTH, ',,15,10.69'], 6],
   ['a total in the last columns', [NORTH, SOUTH, ',,Total:,42.75'], 6],
   ['a total with too few fields', [NORTH, SOUTH, 'Total,42.75'], 6],
+  ['the margin of a pivot table', [NORTH, SOUTH, 'All,,15,42.75'], 6],
+  ['a trailer that counts the rows', [NORTH, SOUTH, 'TRAILER,4,,'], 6],
+  ['a trailer that counts the lines', [NORTH, SOUTH, 'EOF,000006,,'], 6],
+  ['an average under a total', [NORTH, SOUTH, 'Total,,15,42.75', 'Average,,3.75,10.69'], 6],
+  ['a total for each currency', [NORTH, SOUTH, ',EUR,,30.75', ',SEK,,12.00'], 6],
   ['a total on top', ['Total,,15,42.75', NORTH, SOUTH], 2],
   ['an indented, quoted total', [NORTH, '"  Итого",,3,30.75', SOUTH], 4],
 ])('%s: named until the contract decides', async (_, lines, line) => {
@@ -42,6 +47,10 @@ test.each([
   ['a key that is the sum of two others', 'id,name\n10,x\n20,y\n30,\n'],
   ['an account that sums others', 'account,name,balance\n1000,Cash,5\n1100,Bank,7\n1999,Total assets,12\n'],
   ['a last row with only its name', 'name,city,qty\nAnn,Rome,1\nJan van Dijk,,\n'],
+  ['a trailer on wheels', 'kind,id,price\nVan,1,90\nTruck,2,70\nTrailer,3,20\n'],
+  ['a row for all that is no sum', 'group,rate,n\nMen,4,7\nWomen,6,7\nAll,5,7\n'],
+  ['a trailer among the rows', 'kind,id,price\nVAN,1,90\nTRUCK,2,70\nTRAILER,3,\nCAR,4,20\n'],
+  ['a rating', 'rating,n\nGood,5\nAverage,3\n'],
   ['a column with gaps', 'note,qty\n,1\nx,2\n,3\n,6\n'],
   [
     'a category that adds up only by chance',
@@ -49,6 +58,18 @@ test.each([
   ],
 ])('%s is data', async (_, content) => {
   expect(await read(content, { totals_row: 'skip' })).toEqual(table(content));
+});
+
+test('Max is a name, where records follow', async () => {
+  const max = 'Max,Bolt,4,5.00';
+  expect(await read(file(NORTH, 'Subtotal,,3,30.75', max, SOUTH), { totals_row: 'skip' })).toEqual(
+    table(file(NORTH, max, SOUTH)),
+  );
+});
+
+test('a pivot table with no gap in its margin', async () => {
+  const rows = 'region,y2025,y2026\nN,1.5,2\nS,4,3\n';
+  expect(await read(`${rows}All,5.5,5\n`, { totals_row: 'skip' })).toEqual(table(rows));
 });
 
 test('sums are read under a decimal comma, with thousands marks and brackets', async () => {

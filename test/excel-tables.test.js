@@ -327,3 +327,27 @@ test.each([
   expect(JSON.stringify(await shop.bootstrap())).toMatch(/side by side, in A:B and D:E/);
   expect((await read(xlsx({ Data: rows }), { range: 'D:E' })).rows).toHaveLength(2);
 });
+
+describe('a total that is a formula', () => {
+  const subtotal = (result) => raw(`<f>SUBTOTAL(9,C2:C4)</f>${result}`);
+
+  test.each([
+    ['with no saved result', ['Total', null, subtotal('')]],
+    ['of filtered rows, with no label', [null, null, subtotal('<v>17.5</v>')]],
+    ['in a row that is not plain', [null, null, raw('\n<f>SUBTOTAL(109,C2:C4)</f><v>17.5</v>')]],
+  ])('%s is left out', async (_, total) => {
+    const shop = project();
+    shop.write('data/orders.xlsx', xlsx({ Data: [...ORDERS, total] }));
+    expect(await shop.bootstrap()).toMatchObject([{ rows: 3, key: ['Order No'] }]);
+    expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { new: 3 } });
+  });
+
+  test('is a running total where the records have it too', async () => {
+    const rows = [
+      [1, 'Acme'],
+      [2, 'Bolt'],
+      [null, null],
+    ].map((row, index) => [...row, subtotal(`<v>${7 ** index}</v>`)]);
+    expect((await read(xlsx({ Data: [HEADER.slice(0, 3), ...rows] }))).rows).toHaveLength(3);
+  });
+});

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/style/noNonNullAssertion: the loops stay within one record
 import { LABEL_CELLS } from '../grid/totals.ts';
-import { TOTAL_WORDS } from '../grid/wording.ts';
+import { TOTAL_WORDS, WEAK_WORDS } from '../grid/wording.ts';
 
 /** Of three bytes, in any ASCII case. */
 function hashAt(bytes: Uint8Array, at: number): number {
@@ -9,7 +9,7 @@ function hashAt(bytes: Uint8Array, at: number): number {
 
 /** 1 where the word of a total begins so, and 2 where it ends so. */
 const EDGES = new Uint8Array(2 ** 16);
-for (const word of TOTAL_WORDS) {
+for (const word of [...TOTAL_WORDS, ...WEAK_WORDS]) {
   for (const spelling of [word, word.toUpperCase(), word.replace(/^./, (first) => first.toUpperCase())]) {
     const bytes = Buffer.from(spelling);
     EDGES[hashAt(bytes, 0)]! |= 1;

@@ -25,14 +25,8 @@ export async function describeSheet(file: DataFile, sheet: Sheet, resource: stri
     });
     if (row.hasError && !row.cells.some(isFilled)) row.fault = 'it holds only errors';
   };
-  async function* rows() {
-    for await (const batch of grid.rows()) {
-      batch.forEach(survey);
-      yield batch;
-    }
-  }
 
-  const facts = await describeGrid({ ...grid, rows }, resource);
+  const facts = await describeGrid(grid, resource, true, survey);
   const hasNoHeader = grid.pins.header_row === 0;
   const [[address, error] = []] = errors;
   const notices = [

@@ -17,7 +17,7 @@ export function readPlainRows(
   put: (row: SheetRow, cell: StoredCell) => void,
   finish: (row: SheetRow) => void,
 ): number {
-  const cell: StoredCell = { column: 0, style: 0, type: 'n', hasFormula: false, value: undefined };
+  const cell: StoredCell = { column: 0, style: 0, type: 'n', formula: undefined, value: undefined };
   let done = start;
   for (PLAIN_ROW.lastIndex = done; PLAIN_ROW.test(text); done = PLAIN_ROW.lastIndex) {
     let at = find(text, QUOTE, done) + 1;
@@ -36,7 +36,7 @@ function readCell(text: string, start: number, cell: StoredCell): number {
   cell.column = column - 1;
   cell.style = 0;
   cell.type = 'n';
-  cell.hasFormula = false;
+  cell.formula = undefined;
   cell.value = undefined;
   if (text.charCodeAt(at + 1) === S) {
     cell.style = numberAt(text, at + ' s="'.length);
@@ -49,9 +49,10 @@ function readCell(text: string, start: number, cell: StoredCell): number {
   }
   if (text.charCodeAt(at++) !== GREATER) return find(text, GREATER, at) + 1;
   if (text.charCodeAt(at + 1) === F) {
-    cell.hasFormula = true;
     at = find(text, GREATER, at) + 1;
-    if (text.charCodeAt(at - 2) !== SLASH) at = find(text, LESS, at) + '</f>'.length;
+    const isEmpty = text.charCodeAt(at - 2) === SLASH;
+    cell.formula = isEmpty ? '' : text.slice(at, find(text, LESS, at));
+    if (!isEmpty) at += cell.formula.length + '</f>'.length;
   }
   const element = text.charCodeAt(at + 1);
   if (element === V || element === I) {

@@ -8,6 +8,7 @@ export interface SheetRow {
   /** True where a cell is a number, date, truth value or error, and not text. */
   natives: boolean[];
   hasError: boolean;
+  hasSubtotal?: boolean;
   /** The sheet's columns whose value comes from a merged cell that begins above. */
   carried?: number[];
   fault?: string;

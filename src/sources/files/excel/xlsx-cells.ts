@@ -21,10 +21,12 @@ export interface StoredCell {
   column: number;
   type: string;
   style: number;
-  hasFormula: boolean;
+  /** Empty where it is shared with another cell. */
+  formula: string | undefined;
   value: string | undefined;
 }
 
+const SUBTOTAL = /^\+?SUBTOTAL\((9|109),/;
 const TRUTH = new Map(Object.entries({ 1: 'TRUE', true: 'TRUE', 0: 'FALSE', false: 'FALSE' }));
 
 /** Gives the function that puts a sheet's stored cells into its rows. */
@@ -44,10 +46,11 @@ export function cellReader(place: string, lookups: Lookups): (row: SheetRow, cel
     return type === 'd' ? isoText(value, style) : undefined;
   };
 
-  return (row, { column, type, style, hasFormula, value }) => {
+  return (row, { column, type, style, formula, value }) => {
     if (!(column >= 0 && column < MAX_COLUMNS)) throw damaged(`${place}:${row.line}`, 'a cell has no valid address');
     const isText = type === 'str' || type === 'inlineStr';
-    if (hasFormula) {
+    if (formula !== undefined) {
+      if (SUBTOTAL.test(formula)) row.hasSubtotal = true;
       if (value === undefined || (value === '' && !isText) || (value === '0' && distrustsZero))
         return putNative(row, column, NOT_CALCULATED);
       distrustsZero = false;

@@ -25,6 +25,7 @@ export async function* xlsxRows(part: Part, place: string, lookups: Lookups, onP
   let row: SheetRow | undefined;
   let cell: StoredCell | undefined;
   let isInData = false;
+  let isInFormula = false;
   const handler: XmlHandler = {
     open(name, { r: address, t: type = 'n', s: style = '0' }) {
       isInData ||= name === 'sheetData';
@@ -32,15 +33,19 @@ export async function* xlsxRows(part: Part, place: string, lookups: Lookups, onP
       if (!row) return;
       if (name === 'c') {
         const column = address ? columnIndex(address.replace(/[$\d]/g, '')) : (cell?.column ?? -1) + 1;
-        cell = { column, type, style: Number(style), hasFormula: false, value: undefined };
+        cell = { column, type, style: Number(style), formula: undefined, value: undefined };
       }
-      if (name === 'f' && cell) cell.hasFormula = true;
+      isInFormula = name === 'f';
+      if (isInFormula && cell) cell.formula = '';
       gathered.open(name);
     },
-    text: (text) => gathered.text(text),
+    text(text) {
+      if (isInFormula && cell) cell.formula += text;
+      gathered.text(text);
+    },
     close(name) {
       isInData &&= name !== 'sheetData';
-
+      isInFormula = false;
       gathered.close(name);
       if (name === 'c' && row && cell) put(row, { ...cell, value: gathered.take() });
       if (name !== 'row' || !row) return;

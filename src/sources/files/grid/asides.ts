@@ -3,7 +3,7 @@ import { type DasError, failure } from '../../../model/problem.ts';
 import { countLineBreaks } from '../../delimited/split-record.ts';
 import { bodyRows } from './body-rows.ts';
 import { type Grid, type GridRow, isValue, type SampleRow, type Table, trimmedCells } from './grid.ts';
-import { labelOf, mayBeAside, Totals } from './totals.ts';
+import { isAmount, labelOf, mayBeAside, Totals } from './totals.ts';
 import { AMOUNT, NOTE, SENTENCE, UNIT } from './wording.ts';
 
 /** Rows that people put in a table and that are not data, by the setting that says what to do with each. */
@@ -79,13 +79,17 @@ export class Asides {
     const totals = new Totals(this.#width, this.#table.body);
     let notes: number[] = [];
     let [lastLine, nextLine] = [0, 0];
+    let isRunning = false;
     for await (const rows of bodyRows(this.#grid.rows(), this.#table)) {
-      for (const { cells: raw, line } of rows.filter((row) => !this.#lines.has(row.line))) {
+      for (const { cells: raw, line, hasSubtotal = false } of rows.filter((row) => !this.#lines.has(row.line))) {
         const cells = trimmedCells(raw);
         const only = onlyCell(cells);
-        const label = labelOf(cells, this.anchors);
+        const written = labelOf(cells, this.anchors);
+        // The formula says as much as the word, unless the records have one too, as a running total.
+        const label = written === 'none' && hasSubtotal && !isRunning ? 'plain' : written;
+        if (!written) isRunning = hasSubtotal;
         if (only === undefined || label) totals.observe(cells, line, label);
-        if (only === undefined || (label && AMOUNT.test(only) && notes.length === 0)) [lastLine, notes] = [line, []];
+        if (only === undefined || (label && isAmount(only) && notes.length === 0)) [lastLine, notes] = [line, []];
         else if (NOTE.test(only) || (line > nextLine && lastLine > 0 && this.#isSentence(only))) notes.push(line);
         nextLine = line + 1 + countLineBreaks(raw.join());
       }

@@ -8,8 +8,16 @@ import { walkGrid } from './walk-grid.ts';
 
 const SKIP_ASIDES: SpecRef = { units_row: 'skip', totals_row: 'skip', footnotes: 'skip', group_headings: 'skip' };
 
-/** Profiles every record. `commaIsFree` says that the comma does not part the cells, so it may be a decimal mark. */
-export async function describeGrid(grid: Grid, resource: string, commaIsFree = true): Promise<ResourceFacts> {
+/**
+ * Profiles every record, after `survey` has seen it.
+ * `commaIsFree` says that the comma does not part the cells, so it may be a decimal mark.
+ */
+export async function describeGrid<Row extends GridRow>(
+  grid: Grid<Row>,
+  resource: string,
+  commaIsFree = true,
+  survey?: (record: Row) => void,
+): Promise<ResourceFacts> {
   let profile = new RowsProfile(resource, []);
   let [rows, unreadable] = [0, 0];
   let firstUnreadable: GridRow | undefined;
@@ -19,6 +27,7 @@ export async function describeGrid(grid: Grid, resource: string, commaIsFree = t
     return (batch) => {
       rows += batch.length;
       for (const row of batch) {
+        survey?.(row);
         guard(row);
         if (!row.fault) profile.observe(row.cells, row.natives);
         else if (unreadable++ === 0) firstUnreadable = row;
@@ -30,7 +39,12 @@ export async function describeGrid(grid: Grid, resource: string, commaIsFree = t
   const doubtful = walked.skipped.find(({ isDoubtful }) => isDoubtful);
   const hasSubtotals = walked.skipped.some(({ kind }) => kind === 'subtotals');
   if (doubtful && !hasSubtotals && !grid.pins.totals_row) {
-    const facts = await describeGrid({ ...grid, pins: { ...grid.pins, totals_row: 'keep' } }, resource, commaIsFree);
+    const facts = await describeGrid(
+      { ...grid, pins: { ...grid.pins, totals_row: 'keep' } },
+      resource,
+      commaIsFree,
+      survey,
+    );
     const notice = `line ${doubtful.line} is labelled like a totals row, but is not the sum of the rows above, so it is read as data (totals_row: keep)`;
     return { ...facts, specRef: { ...facts.specRef, totals_row: 'keep' }, notices: [notice, ...(facts.notices ?? [])] };
   }

@@ -7,6 +7,8 @@ export interface GridRow {
   line: number;
   /** Marks a sheet's true numbers and dates, spelled `1234.5` and as in ISO 8601, which no setting bears on. */
   natives?: readonly boolean[];
+  /** A formula in it adds up the rows that a filter leaves visible. */
+  hasSubtotal?: boolean;
   /** Why it cannot be read as a record. */
   fault?: string;
 }

@@ -1,10 +1,24 @@
 import { type GridRow, isFilled, type SampleRow } from './grid.ts';
-import { AMOUNT, NAMED_TOTAL, SURE_TOTAL, TOTAL, TOTAL_WORD, UNIT } from './wording.ts';
+import {
+  AMOUNT,
+  NAMED_TOTAL,
+  NO_RESULT,
+  STATISTIC,
+  SURE_TOTAL,
+  TOTAL,
+  TOTAL_WORD,
+  TRAILER,
+  UNIT,
+  WEAK_TOTAL,
+} from './wording.ts';
 
 /** A label stands in one of a row's first cells, or is its first filled one. */
 export const LABEL_CELLS = 3;
 /** A total may sum this many smaller groups. */
 const MAX_GROUPS = 1000;
+
+/** A total may be split over this many rows, one for each currency or unit. */
+const MAX_SHARES = 50;
 
 /** How much a row says of itself that it is a total. */
 export type Label = 'sure' | 'plain' | 'named' | 'none';
@@ -18,17 +32,21 @@ export function mayBeAside(cells: GridRow['cells'], anchors: number[]): boolean 
   return false;
 }
 
+export const isAmount = (cell: string) => AMOUNT.test(cell) || NO_RESULT.test(cell);
+
 /** Undefined for a row that cannot be a total. `anchors` are the first columns that records fill. */
 export function labelOf(cells: string[], anchors: number[]): Label | undefined {
   if (!mayBeAside(cells, anchors)) return undefined;
   const isLabel = (cell: string, index: number) =>
     (index < LABEL_CELLS || index === cells.findIndex(Boolean)) && NAMED_TOTAL.test(cell);
-  const at = cells.findIndex((cell, index) => isLabel(cell, index) || (index === 0 && TOTAL.test(cell)));
+  const at = cells.findIndex(
+    (cell, index) => isLabel(cell, index) || (index === 0 && (TOTAL.test(cell) || WEAK_TOTAL.test(cell))),
+  );
   const isWhole = anchors.every((index) => cells[index]);
   if (at < 0 && isWhole) return undefined;
   const others = cells.filter((cell, index) => cell && index !== at);
-  const texts = others.filter((cell) => !AMOUNT.test(cell) && !UNIT.test(cell)).length;
-  if (texts > 1 || !others.some((cell) => AMOUNT.test(cell))) return undefined;
+  const texts = others.filter((cell) => !isAmount(cell) && !UNIT.test(cell)).length;
+  if (texts > 1 || !others.some(isAmount)) return undefined;
   // A row that starts with a whole number or a date has its key.
   if (at < 0) return /^\d+$/.test(cells[0] ?? '') || (texts > 0 && /^\d/.test(cells[0] ?? '')) ? undefined : 'none';
   // `1999,Total assets` is an account in a chart of accounts.
@@ -70,6 +88,11 @@ export class Totals {
   readonly #marks: Mark[] = [];
   readonly #hasGap: boolean[];
   readonly #summable: number[];
+  #followsTotal = false;
+  /** Statistics under a total, or a trailer, so long as no record follows them. */
+  #closing: number[] = [];
+  /** The latest rows with no label, from a hollow one on, each with the sums of the records above it. */
+  #shares: { line: number; cells: string[]; above: Float64Array }[] = [];
   #onTop: { claim: Claim; cells: string[]; mark: Mark } | undefined;
 
   constructor(width: number, sample: SampleRow[]) {
@@ -82,8 +105,12 @@ export class Totals {
   }
 
   observe(cells: string[], line: number, label: Label | undefined): void {
+    if (this.#followsTotal && STATISTIC.test(cells.find(Boolean) ?? '')) this.#closing.push(line);
+    else [this.#followsTotal, this.#closing] = [false, []];
     const isHollow =
       label !== undefined && this.#now.rows > 0 && this.#hasGap.some((hasGap, index) => !hasGap && !cells[index]);
+    if (label !== 'none' || cells[0] || this.#shares.length > MAX_SHARES) this.#shares = [];
+    else if (isHollow || this.#shares.length > 0) this.#shares.push({ line, cells, above: this.#now.sums.slice() });
     if (label && (isHollow || label !== 'none')) this.#weigh(cells, { line, label, isHollow, summed: 0 });
     else this.#add(cells);
   }
@@ -93,7 +120,9 @@ export class Totals {
     this.claims.push(claim);
     const start = this.#marks.findLast((mark) => this.#addsUp(claim, cells, mark));
     if (start) claim.summed = this.#now.rows - start.rows;
+    if (claim.isHollow && countsRows(cells, this.#now.rows)) this.#closing.push(claim.line);
     const isTotal = claim.summed > 0 || saysEnough(claim);
+    this.#followsTotal ||= isTotal && (label === 'plain' || label === 'sure');
     const isOnTop = this.#now.rows === 0 && label === 'plain';
     // Under a label, an empty cell proves nothing of the records, as this may yet be a total that does not add up.
     if (!isTotal) this.#add(cells, label === 'none');
@@ -116,7 +145,25 @@ export class Totals {
         saysEnough(claim) || (isHabit && claim.summed > 0) || (claim.line === lastLine && claim.summed > 1);
       return claims.filter(isTotal).map(({ line }) => line);
     });
-    return new Set(lines);
+    return new Set([...lines, ...this.#splitTotal(), ...this.#closing].sort((a, b) => a - b));
+  }
+
+  /** The last rows, if together they are the sum of all records. */
+  #splitTotal(): number[] {
+    const start = this.#shares.slice(0, -1).findIndex(({ above }, from) =>
+      this.#summable.some((index) =>
+        [0, 1].some((mark) => {
+          const stated = this.#shares
+            .slice(from)
+            .reduce((sum, { cells }) => sum + (amountsOf(cells[index])[mark] ?? 0), 0);
+          return Math.abs(stated - (above[2 * index + mark] ?? 0)) < Math.abs(stated) * 1e-9;
+        }),
+      ),
+    );
+    // Two rows may match by chance, so each must also name its own currency or unit.
+    const shares = start < 0 ? [] : this.#shares.slice(start);
+    const units = new Set(shares.flatMap(({ cells }) => cells.filter((cell) => !isAmount(cell)).join('') || []));
+    return units.size === shares.length ? shares.map(({ line }) => line) : [];
   }
 
   #add(cells: string[], showsGaps = true): void {
@@ -149,6 +196,11 @@ export class Totals {
     const oneIsEnough = label === 'plain' || (isHollow && label === 'named');
     return sums.length > 0 && (oneIsEnough || sums.length * 2 >= stated.length);
   }
+}
+
+/** A trailer record may count the header and itself too. */
+function countsRows([first = '', ...rest]: string[], rows: number): boolean {
+  return TRAILER.test(first) && rest.some((cell) => [0, 1, 2].includes(Number(cell) - rows));
 }
 
 function saysEnough({ label, isHollow }: Claim): boolean {

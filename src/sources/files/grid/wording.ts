@@ -23,8 +23,17 @@ export const TOTAL_WORDS = [
   ...'итого всего 合计 合計 总计 總計 합계'.split(' '),
 ];
 
+/** Also the names of things. Such a row is a total only if it adds up, or counts the rows. */
+export const WEAK_WORDS = ['all', 'trailer', 'trl', 'footer', 'eof'];
+
 const alone = (words: string[]) => new RegExp(`^(${words.join('|')}) ?(\\(.*\\))? ?:?$`, 'iu');
-export const TOTAL_WORD = new RegExp(TOTAL_WORDS.join('|'), 'i');
+export const TOTAL_WORD = new RegExp(`${TOTAL_WORDS.join('|')}|^\\s*(${WEAK_WORDS.join('|')})\\s*$`, 'i');
+export const WEAK_TOTAL = alone(WEAK_WORDS);
+export const TRAILER = /^(TRAILER|TRL|FOOTER|EOF)$/;
+/** Right under a total, such a row goes with it. */
+export const STATISTIC = alone(
+  'average avg mean median min minimum max maximum count mittelwert durchschnitt'.split(' '),
+);
 export const SURE_TOTAL = alone(SURE_TOTALS);
 export const TOTAL = alone(TOTAL_WORDS);
 /** `North Total`, `Summe Nord`; but also `Total Recall`. */
@@ -33,6 +42,8 @@ export const NAMED_TOTAL = new RegExp(`^(${TOTAL_WORDS.join('|')})([ :]|$)| (${T
 export const UNIT =
   /^([[(].+[\])]|[^\d]{0,8}[\p{Sc}%‰°µ²³].{0,8}|[a-z]{1,4}\/[a-z]{1,3}[23]?|[kmc]?[gml][23]?|m?s|sec|min|h|hrs?|hours|days|years|t|lbs?|oz|ft|pcs|units|[kmg]?wh?|[hk]?pa|bar|ppm|deg[cf]?|eur|usd|gbp|chf|jpy)$/iu;
 export const AMOUNT = /^\D{0,4}\d[\d.,'\s]*\D{0,4}$/;
+/** What a sheet's formula gives in place of an amount. */
+export const NO_RESULT = /^#[A-Z_/0]+[!?A]$/;
 export const NOTE =
   /^((notes?|sources?|quelle|totals?|rows|records) ?:|(generated|exported|printed) (on|at|by)\b|\(?\d+ (rows?|records?)( affected| selected)?\W*$|(page|seite) \d+( ?(of|von|\/) ?\d+)?$|\W*end of (report|file|list)\W*$|[-=]{8,}$)/i;
 /** Alone in a row, and set off from the table by an empty one, any such text is a note. */
