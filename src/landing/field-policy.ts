@@ -43,7 +43,7 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
           `${contract.id}: the source has no field ${column.fields[0]} to mask; nothing was landed`,
           {
             place: column.place,
-            help: 'under a new name it would land in the clear: add that name to das.aliases',
+            help: 'under a new name it would land in the clear: add that name to das.aliases. If records may leave it out, set das.sparse',
           },
         );
       }

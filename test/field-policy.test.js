@@ -63,3 +63,22 @@ test('a field that is written as a path does not land', async () => {
   shop.contract('users', { id: 'integer' }, { exclude: ['$.password'], spec_ref: { path: 'users.csv' } });
   expect((await shop.land()).problems).toMatchObject([{ code: 'DAS602' }]);
 });
+
+test('a masked field that the first record leaves out loads by the advice given', async () => {
+  const shop = project({ env: { DAS_MASK_KEY: 'a key for this test' } });
+  shop.write('data/users.jsonl', '{"id":1}\n{"id":2,"email":"ann@example.com"}\n');
+  const contract = (sparse) =>
+    shop.contract(
+      'users',
+      { id: 'integer', email: { type: 'varchar', das: { mask: true, sparse } } },
+      { spec_ref: { path: 'users.jsonl' } },
+    );
+  contract(false);
+  expect((await shop.ingest()).problems).toMatchObject([{ help: expect.stringContaining('das.sparse') }]);
+  contract(true);
+  await shop.ingest();
+  expect(await shop.sql('SELECT id, length(email)::INTEGER FROM das_shop.users ORDER BY id')).toEqual([
+    [1, null],
+    [2, 64],
+  ]);
+});
