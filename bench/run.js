@@ -55,7 +55,7 @@ try {
   for (let round = 0; round < Number(options.rounds); round++) {
     for (const [index, suite] of prepared.entries()) {
       const database = join(bench.folder, 'floor.duckdb');
-      if (index % 4 === 0) bench.time('floor', [FLOOR, csv, database], bench.folder);
+      if (index % 2 === 0) bench.time('floor', [FLOOR, csv, database], bench.folder);
       rmSync(database, { force: true });
       await suite.round();
     }

@@ -50,7 +50,11 @@ export class ContractDrafts {
   }
 
   async write(found: Discovered, facts: ResourceFacts): Promise<{ file: string; notices: string[] }> {
-    if (facts.fields.length === 0) throw failure('sourceFailed', 'it has no columns');
+    if (facts.fields.length === 0) {
+      const help =
+        'it holds no record to learn them from; bootstrap again once it has one, or write the contract by hand';
+      throw failure('sourceFailed', 'it has no columns', facts.rows === 0 ? { help } : {});
+    }
     const [source, resource = ''] = [this.#entry.name, this.#newNames.get(found)];
     const columns = columnsOf(facts);
     this.#targets.set(found, { table: resource, columns: columns.names });

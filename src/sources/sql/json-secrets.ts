@@ -15,7 +15,7 @@ export async function jsonSecrets(
   text: (field: string) => string,
 ): Promise<string[]> {
   const secrets = new NestedSecrets();
-  for (const { name } of fields.filter(({ type }) => type.kind === 'json')) {
+  for (const { name } of fields.filter(({ type }) => (type.kind === 'list' ? type.element : type).kind === 'json')) {
     const values = await connection.texts(`SELECT DISTINCT das_json
       FROM (SELECT ${text(name)} AS das_json FROM ${from} LIMIT ${SCANNED_ROWS}) das_sample
       WHERE length(das_json) <= ${MOST_CHARACTERS} LIMIT ${MOST_VALUES}`);

@@ -28,7 +28,7 @@ export async function describe(connection: Connection, table: string, brief: boo
     bytes: about?.bytes || undefined,
     fields,
     nestedSecrets: isSampled
-      ? await jsonSecrets(connection, table, fields, (field) => `${identifier(field)}::text`)
+      ? await jsonSecrets(connection, table, fields, (field) => `to_json(${identifier(field)})::text`)
       : [],
     key: isSound ? key : [],
     references: rules
