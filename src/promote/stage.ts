@@ -14,6 +14,9 @@ interface Current {
 const MOST_LOOKUP_ROWS = 12_000_000;
 const lookupBytes = (rows: number) => 150e6 + 56 * rows;
 
+/** A large first load would only fill its budget with blocks that are already written. */
+const [LARGE_FILL_ROWS, FILL_SHARE] = [1_000_000, 0.65];
+
 /**
  * Types the load into `#incoming`. `#row` holds the values, and `#trouble` what is wrong with a bad row; both are lists
  * of one, because a NULL list takes no room. A row that looks `current` keeps no values, so a quiet night holds little
@@ -43,8 +46,9 @@ export async function stage(promotion: Promotion, current?: Current): Promise<vo
     `CASE WHEN "#bad" AND NOT "#filtered" THEN ${trouble} END AS "#trouble"`,
   ];
   const stageFrom = (sql: string) =>
-    warehouse.withAtLeast(looksUp ? lookupBytes(current.rows) : 0, () =>
-      keep(warehouse, '#incoming', `SELECT\n    ${selected.join(',\n    ')}\n  FROM (${sql})`),
+    warehouse.withBudget(
+      (usual) => Math.max(usual, looksUp ? lookupBytes(current.rows) : 0),
+      () => keep(warehouse, '#incoming', `SELECT\n    ${selected.join(',\n    ')}\n  FROM (${sql})`),
     );
   await stageFrom(projection.quickSql ?? projection.sql);
   if (!projection.quickSql) return;
@@ -71,7 +75,15 @@ export function appendStaged(promotion: Promotion): Promise<number> {
  * Fills an empty table in one pass, with no staging. Gives the number of rows; or undefined if some row is bad or some
  * key repeats, and then the table must be emptied again.
  */
-export async function fillEmptyTable(promotion: Promotion): Promise<number | undefined> {
+export function fillEmptyTable(promotion: Promotion): Promise<number | undefined> {
+  const share = promotion.projection.lastSeq >= LARGE_FILL_ROWS ? FILL_SHARE : 1;
+  return promotion.warehouse.withBudget(
+    (usual) => share * usual,
+    () => fill(promotion),
+  );
+}
+
+async function fill(promotion: Promotion): Promise<number | undefined> {
   const { warehouse, contract, table, projection } = promotion;
   const rows = await warehouse.run(`
     INSERT INTO ${table}

@@ -10,19 +10,18 @@ const [UUID_SUBTYPE, UUID_BYTES] = [4, 16];
 const YEAR_10000 = 253_402_300_800_000;
 const [DAY, ZERO, EXPONENT_BIAS] = [86_400_000, 48, 6176];
 const [OID_START, DECIMAL_START] = [Buffer.from('{"$oid":"'), Buffer.from('{"$numberDecimal":"')];
-/** Each digit of a time of day: what it counts in milliseconds, where it starts over, and what follows it. */
-const CLOCK_DIGITS = [
-  { unit: 36_000_000, base: 10, after: '' },
-  { unit: 3_600_000, base: 10, after: ':' },
-  { unit: 600_000, base: 6, after: '' },
-  { unit: 60_000, base: 10, after: ':' },
-  { unit: 10_000, base: 6, after: '' },
-  { unit: 1000, base: 10, after: '.' },
-  { unit: 100, base: 10, after: '' },
-  { unit: 10, base: 10, after: '' },
-  { unit: 1, base: 10, after: 'Z"}' },
-];
+const CLOCK_AT = '{"$date":"1970-01-01T'.length;
 const ESCAPES = Array.from({ length: 128 }, (_, byte) => JSON.stringify(String.fromCharCode(byte)).slice(1, -1));
+
+/** Writes the documents of a BSON array one after another, and gives where each ends. */
+export function writeDocuments(out: ByteBuffer, bson: Buffer): number[] {
+  const ends = [];
+  for (let at = 4; at < bson.length - 1; ends.push(out.length)) {
+    while (bson[at++]! > 0);
+    at = writeDocument(out, bson, at);
+  }
+  return ends;
+}
 
 /**
  * Writes a BSON document as relaxed Extended JSON, and gives the offset after it. The driver's own way, through
@@ -87,19 +86,29 @@ function decimalText(bson: Buffer, at: number): string {
   return (top >>> 31 ? '-' : '') + (places ? `${digits.slice(0, -places)}.${digits.slice(-places)}` : digits);
 }
 
-/** The start of the wrapper, by day. Making a date's text takes longer than all else in a document. */
+/** A wrapper for each day, into which the time is put. Making a date's text takes longer than all else in a document. */
 const days = new Map<number, Buffer>();
 
 function writeDate(out: ByteBuffer, time: number): void {
   const day = (time / DAY) | 0;
-  if (days.size > 100_000) days.clear();
-  if (!days.has(day)) days.set(day, Buffer.from(`{"$date":"${new Date(time).toISOString().slice(0, 11)}`));
-  out.copy(days.get(day)!);
-  const clock = (time - day * DAY) | 0;
-  for (const { unit, base, after } of CLOCK_DIGITS) {
-    out.byte(ZERO + (((clock / unit) | 0) % base));
-    if (after) out.ascii(after);
+  let wrapper = days.get(day);
+  if (!wrapper) {
+    if (days.size > 100_000) days.clear();
+    days.set(day, (wrapper = Buffer.from(`{"$date":"${new Date(time).toISOString().slice(0, 11)}00:00:00.000Z"}`)));
   }
+  const clock = (time - day * DAY) | 0;
+  const [seconds, millis] = [(clock / 1000) | 0, clock % 1000];
+  putTwoDigits(wrapper, CLOCK_AT, (seconds / 3600) | 0);
+  putTwoDigits(wrapper, CLOCK_AT + 3, ((seconds / 60) | 0) % 60);
+  putTwoDigits(wrapper, CLOCK_AT + 6, seconds % 60);
+  wrapper[CLOCK_AT + 9] = ZERO + ((millis / 100) | 0);
+  putTwoDigits(wrapper, CLOCK_AT + 10, millis % 100);
+  out.copy(wrapper);
+}
+
+function putTwoDigits(bytes: Buffer, at: number, number: number): void {
+  bytes[at] = ZERO + ((number / 10) | 0);
+  bytes[at + 1] = ZERO + (number % 10);
 }
 
 /** Gives the offset after the value, or undefined for a rare type. */

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { BSON, type Collection, type CollectionInfo, type Document } from 'mongodb';
+import { BSON, type Collection, type CollectionInfo, type Document, type FindCursor } from 'mongodb';
 import type { Contract } from '../../model/contract.ts';
 import type { Slice } from '../../model/load.ts';
 import type { Batch } from '../../model/source.ts';
@@ -7,7 +7,7 @@ import { ByteBuffer } from '../records/byte-buffer.ts';
 import { JsonError, JsonScanner } from '../records/json-scanner.ts';
 import { type RecordOptions, RecordWriter } from '../records/record-writer.ts';
 import { TYPED } from './describe.ts';
-import { writeDocument } from './extended-json.ts';
+import { writeDocuments } from './extended-json.ts';
 
 const DOCUMENTS_PER_SLICE = 250_000;
 const MOST_SLICES = 256;
@@ -62,7 +62,6 @@ export async function readSlice(reading: Reading, slice: Slice, emit: (batch: Ba
   const { min, max } = (slice.bounds ?? {}) as Partial<Bounds>;
   const parsed = (bound?: string) => (bound === undefined ? undefined : BSON.EJSON.parse(bound, { relaxed: false }));
   const cursor = collection.find(conditions.length ? { $and: conditions } : {}, {
-    raw: true,
     batchSize: BATCH_DOCUMENTS,
     projection,
     ...(byId && { hint: { _id: 1 }, min: parsed(min), max: parsed(max) }),
@@ -71,14 +70,16 @@ export async function readSlice(reading: Reading, slice: Slice, emit: (batch: Ba
   const json = new ByteBuffer();
   try {
     for (let more = await cursor.hasNext(); more; ) {
-      const documents = cursor.readBufferedDocuments() as unknown as Buffer[];
+      const batch = takeBatch(cursor);
       // The server fetches the next batch while this one is written.
       const next = cursor.hasNext();
       next.catch(() => undefined);
-      for (const document of documents) {
-        json.length = 0;
-        writeDocument(json, Buffer.from(document.buffer, document.byteOffset, document.length));
-        land(writer, json.written);
+      json.length = 0;
+      const ends = writeDocuments(json, batch);
+      const scanner = new JsonScanner(json.written);
+      const isAllText = isUtf8(scanner.bytes);
+      for (const [index, end] of ends.entries()) {
+        land(writer, scanner, ends[index - 1] ?? 0, end, isAllText);
         if (writer.isFull) await writer.flush();
       }
       more = await next;
@@ -89,12 +90,20 @@ export async function readSlice(reading: Reading, slice: Slice, emit: (batch: Ba
   }
 }
 
-function land(writer: RecordWriter, json: Buffer): void {
+/** The BSON array of the documents that have arrived. The driver's public way parses each, which takes a third of a read. */
+function takeBatch(cursor: FindCursor): Buffer {
+  const { documents } = cursor as unknown as { documents: { batch: { toBytes(): Buffer }; clear(): void } };
+  documents.clear();
+  return documents.batch.toBytes();
+}
+
+function land(writer: RecordWriter, scanner: JsonScanner, start: number, end: number, isText: boolean): void {
+  const reject = (error: string) => writer.reject(scanner.bytes.toString('utf8', start, end), error);
   try {
-    if (isUtf8(json)) writer.add(new JsonScanner(json), 0);
-    else writer.reject(json.toString(), 'the document holds text that is not valid UTF-8');
+    if (isText || isUtf8(scanner.bytes.subarray(start, end))) writer.add(scanner, start);
+    else reject('the document holds text that is not valid UTF-8');
   } catch (error) {
     if (!(error instanceof JsonError)) throw error;
-    writer.reject(json.toString(), error.message);
+    reject(error.message);
   }
 }

@@ -101,10 +101,11 @@ async function open(context: TargetContext): Promise<Warehouse> {
         await setThreads(context.memory / THREAD_BYTES);
       }
     },
-    async withAtLeast(bytes, step) {
+    async withBudget(bytes, step) {
       const usual = budget;
-      if (bytes <= usual) return step();
-      await setBudget(bytes);
+      // Work that is run again for lack of memory keeps all that there is.
+      if (bytes(usual) === usual || usual >= Math.ceil(ceiling)) return step();
+      await setBudget(bytes(usual));
       const result = await step();
       await setBudget(usual);
       return result;
