@@ -231,3 +231,12 @@ test('a contract without das.spec_ref finds its table in any case, and a dropped
   await shop.source('ALTER TABLE "Orders" RENAME TO orders2');
   expect(await shop.ingest()).toMatchObject({ exitCode: 5, problems: [{ help: 'did you mean orders2?' }] });
 });
+
+test('a secret inside JSON, or inside a list of it, is excluded', async () => {
+  const login = `'{"user": "u", "password": "hunter2"}'::jsonb`;
+  const shop = await shopOn(server, `CREATE TABLE links AS SELECT ${login} AS one, ARRAY[${login}] AS several`);
+  await shop.bootstrap();
+  expect((await shop.ingest()).problems).toEqual([]);
+  const [row] = await shop.sql('SELECT one::VARCHAR, several[1]::VARCHAR FROM das_shop.links__current');
+  expect(row.map((json) => JSON.parse(json))).toEqual([{ user: 'u' }, { user: 'u' }]);
+});
