@@ -42,11 +42,9 @@ test.for(['{ workers: 1 }', '{ workers: 8, memory: 512MB }'])(
 );
 
 test.for([
-  [{ slices: { rows: 10 } }, 'das.slices is for databases'],
-  [{ checksum: true }, 'das.checksum is for databases'],
   [{ slices: { column: 'idd' } }, 'idd, which is not a column'],
   [{ slices: { column: 'id', every: 'month' } }, 'a date or a timestamp'],
-])('a file contract with %j is refused', async ([properties, message]) => {
+])('a contract with %j is refused', async ([properties, message]) => {
   const shop = project();
   shop.contract('a', { id: 'integer' }, properties);
   expect(await shop.ingest()).toMatchObject({ exitCode: 3, problems: [{ message: expect.stringContaining(message) }] });

@@ -44,7 +44,7 @@ const LETTERS: [RegExp, string][] = [
   [/^T$/, 'T'],
 ];
 
-export function escapeRegex(text: string): string {
+function escapeRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 

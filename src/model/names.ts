@@ -49,7 +49,7 @@ export function naturalOrder(left: string, right: string): number {
   return textOrder(sortable(left), sortable(right)) || textOrder(left, right);
 }
 
-export function textOrder(left: string, right: string): number {
+function textOrder(left: string, right: string): number {
   return left < right ? -1 : Number(left > right);
 }
 

@@ -5,7 +5,7 @@ import { identifier, literal, literals } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 
 // This is a stored format: see adrs/0003-table-layout.md.
-export const TABLE_FORMAT = 1;
+const TABLE_FORMAT = 1;
 
 const OWNER = 'source VARCHAR, resource VARCHAR';
 const TABLES = {

@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Contract } from '../model/contract.ts';
-import { DasError, failure, type Problem, problem, problemsOf, throwIfAny } from '../model/problem.ts';
+import { failure, type Problem, problemsOf, throwIfAny } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Source } from '../model/source.ts';
 import { sourceAdapter } from '../registry.ts';
@@ -13,29 +12,10 @@ export async function selectChecked(workspace: Workspace, selectors?: readonly s
   const entries = select(workspace, selectors);
   for (const entry of entries) {
     if (!entry.definition) continue;
-    try {
-      const { type } = entry.definition.context.settings;
-      const { check } = await sourceAdapter(type);
-      for (const { contract, problems } of entry.resources)
-        if (contract)
-          problems.push(
-            ...(check?.(contract) ?? []),
-            ...(['sql', 'mongo'].includes(type) ? [] : forTablesOnly(contract)),
-          );
-    } catch (error) {
-      if (!(error instanceof DasError)) throw error;
-      entry.problems.push(
-        ...error.problems.map((problem) => ({ ...problem, message: `${entry.name}: ${problem.message}` })),
-      );
-    }
+    const { check } = await sourceAdapter(entry.definition.context.settings.type);
+    for (const { contract, problems } of entry.resources) problems.push(...((contract && check?.(contract)) ?? []));
   }
   return entries;
-}
-
-function forTablesOnly(contract: Contract): Problem[] {
-  return (['slices', 'checksum'] as const)
-    .filter((name) => contract[name])
-    .map((name) => problem('badContract', `${contract.id}: das.${name} is for databases`, { place: contract.file }));
 }
 
 export async function withSource<Result>(

@@ -8,7 +8,7 @@ export function init(program: Command): void {
     .action(
       action<{ demo?: boolean }>(({ das, args: [folder], options }) => {
         const root = das.initWorkspace(folder ?? options.workspace, options);
-        const next = options.demo ? 'das ingest' : 'das source add <name> --url <database URL or folder>';
+        const next = options.demo ? 'das ingest' : 'das source add <name> --url <URL or folder>';
         return {
           json: { root },
           text: `Made a workspace in ${root}\nNext: ${folder ? `cd ${folder} && ` : ''}${next}`,

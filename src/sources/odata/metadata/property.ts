@@ -14,7 +14,7 @@ export interface Property {
 }
 
 /** `Collection(Shop.Line)` as `Shop.Line`. */
-export function itemType(type = ''): string {
+function itemType(type = ''): string {
   return type.replace(/^Collection\((.*)\)$/, '$1');
 }
 
