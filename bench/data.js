@@ -22,7 +22,7 @@ const COLUMNS = {
 
 export const TYPES = Object.fromEntries(Object.entries(COLUMNS).map(([name, [type]]) => [name, type]));
 
-/** In a process of its own: a child's peak memory starts at its parent's, so the bench must stay small. */
+/** In a process of its own, so that the bench stays small. */
 function runSql(...statements) {
   const script = `
     const { DuckDBInstance } = await import('@duckdb/node-api');

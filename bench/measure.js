@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 
 const PEAK_MEMORY = fileURLToPath(new URL('peak-memory.cjs', import.meta.url));
 
-/** Times a whole Node process. A child's peak memory starts at its parent's, so the caller must stay small. */
+/** Times a whole Node process. */
 export function measure(args, cwd) {
   const start = performance.now();
   const { status, output } = spawnSync(process.execPath, ['--require', PEAK_MEMORY, ...args], {

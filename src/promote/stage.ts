@@ -15,7 +15,7 @@ const MOST_LOOKUP_ROWS = 12_000_000;
 const lookupBytes = (rows: number) => 150e6 + 56 * rows;
 
 /** A large first load would only fill its budget with blocks that are already written. */
-const [LARGE_FILL_ROWS, FILL_SHARE] = [1_000_000, 0.65];
+const [LARGE_FILL_ROWS, FILL_SHARE] = [2_000_000, 0.65];
 
 /**
  * Types the load into `#incoming`. `#row` holds the values, and `#trouble` what is wrong with a bad row; both are lists
