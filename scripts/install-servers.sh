@@ -12,6 +12,8 @@ as_root() {
 missing=
 command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || missing="postgresql"
 command -v mariadb-install-db >/dev/null || missing="$missing mariadb-server-core mariadb-client-core"
+command -v chromium >/dev/null || missing="$missing chromium"
+command -v java >/dev/null || missing="$missing default-jre-headless"
 if [ -n "$missing" ]; then
   as_root apt-get update -qq
   # shellcheck disable=SC2086
@@ -29,5 +31,8 @@ from_conda_forge() {
 from_conda_forge mysql mysqld mysql-server=9.6
 from_conda_forge mongodb mongod mongodb=8.0.23
 from_conda_forge fastapi uvicorn fastapi uvicorn
+from_conda_forge minio minio minio-server
+from_conda_forge delta python deltalake pyarrow
+from_conda_forge spark spark-submit pyspark=4.1.2
 
-[ -d e2e/node_modules/json-server ] || npm ci --prefix e2e --ignore-scripts
+[ -d e2e/node_modules/azurite ] || npm ci --prefix e2e --ignore-scripts
