@@ -10,55 +10,73 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  statSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { copyFile, rm } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { failure, fileHelp, messageOf, systemCode } from '../model/problem.ts';
-import type { Store } from '../model/store.ts';
+import { byKey, type Content, type Store } from '../model/store.ts';
 
 /** The start of a file that is still being written. Readers of the zone ignore it. */
 export const DRAFT_PREFIX = '.draft-';
 
 const [syncData, syncAll] = [promisify(fdatasync), promisify(fsync)];
 
-export function storeFailure(error: unknown, action: string, path: string) {
+export function storeFailure(error: unknown, action: string, path: string, role = 'the landing zone') {
   const help = fileHelp(error);
-  return failure('storeFailed', `cannot ${action} the landing zone: ${messageOf(error)}`, { place: path, help }, error);
+  return failure('storeFailed', `cannot ${action} ${role}: ${messageOf(error)}`, { place: path, help }, error);
 }
 
-export function localStore(root: string): Store {
+export function localStore(root: string, role?: string): Store {
   const localPath = (key: string) => join(root, key);
+  const start = join(root, sep).length;
   const unlessMissing = <Value>(key: string, read: (path: string) => Value): Value | undefined => {
     try {
       return read(localPath(key));
     } catch (error) {
       if (systemCode(error) === 'ENOENT') return undefined;
-      throw storeFailure(error, 'read', localPath(key));
+      throw storeFailure(error, 'read', localPath(key), role);
     }
   };
   const writing = <Value>(key: string, write: (path: string) => Promise<Value>) =>
-    write(localPath(key)).catch((error) => Promise.reject(storeFailure(error, 'write to', dirname(localPath(key)))));
+    write(localPath(key)).catch((error) =>
+      Promise.reject(storeFailure(error, 'write to', dirname(localPath(key)), role)),
+    );
+
+  const list = (folder: string, recursive: boolean) =>
+    (unlessMissing(folder, (path) => readdirSync(path, { recursive, withFileTypes: true })) ?? [])
+      .filter((entry) => !entry.isDirectory())
+      .map((entry) => join(entry.parentPath, entry.name).slice(start).split(sep).join('/'));
 
   return {
     localPath,
+    place: localPath,
     read: async (key) => unlessMissing(key, (path) => readFileSync(path)),
-    list: async (folder) =>
-      (unlessMissing(folder, (path) => readdirSync(path, { recursive: true, withFileTypes: true })) ?? [])
-        .filter((entry) => !entry.isDirectory())
-        .map(
-          (entry) => folder + join(entry.parentPath, entry.name).slice(localPath(folder).length).split(sep).join('/'),
-        ),
-    create: (key, content) => writing(key, (path) => createFile(path, content)),
+    list: async (folder) => list(folder, true),
+    objects: async (folder, { after = '', shallow = false } = {}) =>
+      list(folder, !shallow)
+        .filter((key) => key > after)
+        .flatMap((key) => {
+          const file = unlessMissing(key, (path) => statSync(path));
+          if (!file) return [];
+          const version = `${file.ino} ${file.size} ${file.ctimeMs}`;
+          return { key, bytes: file.size, modified: Math.floor(file.mtimeMs), version };
+        })
+        .sort(byKey),
+    create: (key, content) => writing(key, (path) => writeWhole(path, content, publish)),
+    replace: async (key, content) => void (await writing(key, (path) => writeWhole(path, content, overwrite))),
     remove: (key) => writing(key, (path) => rm(path, { force: true })),
+    withFiles: (keys, work) => work(keys.map(localPath)),
+    close: async () => undefined,
   };
 }
 
 /** Only the waits for the disk go to other threads. For the other calls, the trip there costs more than the call. */
-async function createFile(path: string, content: Uint8Array | string): Promise<boolean> {
+async function writeWhole(path: string, content: Content, reveal: typeof publish): Promise<boolean> {
   const folder = dirname(path);
   const firstMade = mkdirSync(folder, { recursive: true });
   const draft = join(folder, DRAFT_PREFIX + randomUUID());
@@ -66,12 +84,13 @@ async function createFile(path: string, content: Uint8Array | string): Promise<b
   let renamed = false;
   try {
     try {
-      writeFileSync(file, content);
+      if (typeof content === 'object' && 'file' in content) await copyFile(content.file, draft);
+      else writeFileSync(file, content);
       await syncData(file);
     } finally {
       closeSync(file);
     }
-    const outcome = publish(draft, path);
+    const outcome = reveal(draft, path);
     renamed = outcome === 'renamed';
     if (outcome === 'taken') return false;
   } finally {
@@ -92,9 +111,13 @@ function publish(draft: string, path: string): 'linked' | 'renamed' | 'taken' {
     if (existsSync(path)) return 'taken';
     // Some network shares have no hard links. There the zone's lock is what keeps writers apart.
     if (!['EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR'].includes(systemCode(error) ?? '')) throw error;
-    renameSync(draft, path);
-    return 'renamed';
+    return overwrite(draft, path);
   }
+}
+
+function overwrite(draft: string, path: string): 'renamed' {
+  renameSync(draft, path);
+  return 'renamed';
 }
 
 /** By folder, the sync that has not begun yet. It serves every name that is made until it does. */

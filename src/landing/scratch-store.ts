@@ -1,25 +1,34 @@
-import type { Store } from '../model/store.ts';
+import { byKey, type Store } from '../model/store.ts';
 
-/** Reads `base` as it is, and sends every change to `scratch`. A dry run uses it to keep nothing. */
+/** Reads `base` as it is, and sends every change to `scratch`, a folder. A dry run uses it to keep nothing. */
 export function scratchStore(base: Store, scratch: Store): Store {
-  const written = new Set<string>();
-  const removed = new Set<string>();
-  const holder = (key: string) => (written.has(key) || removed.has(key) ? scratch : base);
+  const changed = new Set<string>();
+  const isKept = (key: string) => !changed.has(key);
+  const holder = (key: string) => (isKept(key) ? base : scratch);
+  const localPath = (key: string) => holder(key).localPath(key);
   return {
+    localPath,
+    place: (key) => holder(key).place(key),
     read: (key) => holder(key).read(key),
-    localPath: (key) => holder(key).localPath(key),
     async create(key, content) {
       if (await holder(key).read(key)) return false;
-      written.add(key);
+      changed.add(key);
       return scratch.create(key, content);
     },
-    async list(folder) {
-      const kept = (await base.list(folder)).filter((key) => holder(key) === base);
-      return [...kept, ...(await scratch.list(folder))];
+    replace(key, content) {
+      changed.add(key);
+      return scratch.replace(key, content);
+    },
+    list: async (folder) => [...(await base.list(folder)).filter(isKept), ...(await scratch.list(folder))],
+    async objects(folder, listing) {
+      const kept = (await base.objects(folder, listing)).filter(({ key }) => isKept(key));
+      return [...kept, ...(await scratch.objects(folder, listing))].sort(byKey);
     },
     remove(key) {
-      removed.add(key);
+      changed.add(key);
       return scratch.remove(key);
     },
+    withFiles: (keys, work) => base.withFiles(keys.filter(isKept), () => work(keys.map(localPath))),
+    close: () => scratch.close(),
   };
 }

@@ -7,6 +7,7 @@ import { lockLanding } from '../landing/lock.ts';
 import { scratchStore } from '../landing/scratch-store.ts';
 import type { Store } from '../model/store.ts';
 import type { Workspace } from '../workspace/settings.ts';
+import { withLanding } from './stores.ts';
 import { type Patience, whenFree } from './wait.ts';
 
 /** Where a run writes. */
@@ -28,7 +29,7 @@ export async function withZone<Result>(
     options.dryRun && !existsSync(landing) ? undefined : await whenFree(() => lockLanding(landing), options);
   let scratch: string | undefined;
   try {
-    if (!options.dryRun) return await work({ store: localStore(landing), database });
+    if (!options.dryRun) return await withLanding(workspace, (store) => work({ store, database }), options);
     scratch = await mkdtemp(join(tmpdir(), 'das-dry-run-'));
     const store = scratchStore(localStore(landing), localStore(join(scratch, 'landing')));
     const scratchDatabase = join(scratch, basename(database));
