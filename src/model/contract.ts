@@ -1,3 +1,4 @@
+import type { Check } from './check.ts';
 import type { ColumnType } from './column-type.ts';
 import type { DatePattern, NamePattern } from './date-pattern.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -37,6 +38,7 @@ export interface Reading {
 
 export interface Column {
   name: string;
+  description?: string;
   /** The source's field, then its former names. */
   fields: [string, ...string[]];
   /** Steps from the field down to a nested value. */
@@ -76,6 +78,7 @@ export interface Contract {
   version: string;
   retired: boolean;
   table: string;
+  description?: string;
   /** The source's name for the resource, which counts where `specRef` is silent. */
   physicalName: string;
   specRef: SpecRef;
@@ -95,4 +98,7 @@ export interface Contract {
   loadDate?: { column: Column } | { name: NamePattern };
   onError: 'fail' | 'dead_letter';
   maxErrors: number;
+  checks: Check[];
+  /** The table and the columns that have an ODCS `id`, which a reference may use. */
+  namesById: Map<string, string>;
 }

@@ -27,6 +27,7 @@ export const CODES = {
   missingField: 'DAS602',
   unreadable: 'DAS603',
   mismatch: 'DAS701',
+  checkFailed: 'DAS702',
   busy: 'DAS801',
 } as const;
 

@@ -1,5 +1,5 @@
+import { OCCURRENCE } from '../model/table-layout.ts';
 import { type Changes, countWhere, inputIs, keep, type Promotion, tally } from './promotion.ts';
-import { OCCURRENCE } from './tables.ts';
 
 /** With no key the rows are a multiset: a row is appended, or deleted, as often as its count has changed. */
 export async function compareKeyless(promotion: Promotion, tracksDeletes: boolean): Promise<Changes> {

@@ -1,33 +1,14 @@
 import { typeName } from '../model/column-type.ts';
 import type { Contract } from '../model/contract.ts';
-import { META_COLUMNS, VIEW_SUFFIXES } from '../model/names.ts';
+import { VIEW_SUFFIXES } from '../model/names.ts';
 import { identifier } from '../model/sql.ts';
+import { META_TYPES, views } from '../model/table-layout.ts';
 import type { Warehouse } from '../model/warehouse.ts';
-
-// This is a stored format: see adrs/0003-table-layout.md.
-const META_TYPES = ['UUID', 'BIGINT', 'BIGINT', 'VARCHAR', 'TIMESTAMPTZ', 'TIMESTAMPTZ', 'BOOLEAN'];
-
-/** Without a key, the nth deletion of a row cancels its nth arrival. */
-export const OCCURRENCE = 'row_number() OVER (PARTITION BY _row_hash, _deleted ORDER BY _load_id, _seq)';
-
-/** A view names its table without schema or database, so it works under whatever name the file is attached. */
-function views({ table, key }: Contract): Record<(typeof VIEW_SUFFIXES)[number], string> {
-  const keyed = key.length > 0;
-  const versions = keyed ? identifier(table) : `(SELECT *, ${OCCURRENCE} AS "#occurrence" FROM ${identifier(table)})`;
-  const all = keyed ? '*' : '* EXCLUDE ("#occurrence")';
-  const identity = keyed ? key.map(({ name }) => identifier(name)).join(', ') : '_row_hash, "#occurrence"';
-  return {
-    __current: `SELECT ${all} FROM ${versions}
-      QUALIFY row_number() OVER (PARTITION BY ${identity} ORDER BY _load_id DESC, _seq DESC) = 1 AND NOT _deleted`,
-    __history: `SELECT ${all}, lead(_valid_from) OVER (PARTITION BY ${identity} ORDER BY _load_id, _seq) AS _valid_to
-      FROM ${versions}`,
-  };
-}
 
 export async function createTable(warehouse: Warehouse, schema: string, contract: Contract): Promise<void> {
   const columns = [
     ...contract.columns.map(({ name, type }) => `${identifier(name)} ${typeName(type)}`),
-    ...META_COLUMNS.map((name, index) => `${name} ${META_TYPES[index]}`),
+    ...Object.entries(META_TYPES).map(([name, type]) => `${name} ${typeName(type)}`),
   ];
   await warehouse.run(`CREATE SCHEMA IF NOT EXISTS ${warehouse.qualify(schema)}`);
   // No PRIMARY KEY: its index cannot spill to disk.

@@ -5,6 +5,7 @@ import { matchFields } from '../model/fields.ts';
 import { didYouMean } from '../model/names.ts';
 import { DasError, problem, throwIfAny } from '../model/problem.ts';
 import type { SpecRef } from '../model/spec-ref.ts';
+import { readChecks } from './checks/read-checks.ts';
 import { DasProperties, type HasProperties } from './custom-properties.ts';
 import { type OdcsProperty, readColumn, reportSlips } from './read-column.ts';
 import { readCursor } from './read-cursor.ts';
@@ -14,6 +15,7 @@ import { YamlFile } from './yaml-file.ts';
 
 interface OdcsObject extends HasProperties {
   name: string;
+  description?: unknown;
   physicalName?: string;
   properties: OdcsProperty[];
 }
@@ -21,6 +23,7 @@ interface OdcsObject extends HasProperties {
 interface OdcsContract extends HasProperties {
   version?: string | number;
   status?: string;
+  description?: { purpose?: unknown } | string | null;
   schema: [OdcsObject, ...OdcsObject[]];
 }
 
@@ -86,6 +89,11 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     if (field) das.report('das.exclude', `${field} is excluded, but the column ${columns[index]?.name} reads it`);
   });
 
+  const namesById = new Map(
+    [object, ...object.properties].flatMap((one) => ('id' in one ? [[String(one.id), one.name] as const] : [])),
+  );
+  const purpose = typeof odcs.description === 'object' ? odcs.description?.purpose : odcs.description;
+
   return {
     id: `${source}.${resource}`,
     source,
@@ -94,6 +102,7 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     version: file.spelling(['version'], odcs.version ?? '0.0.0'),
     retired: odcs.status?.toLowerCase() === 'retired',
     table: object.name,
+    description: (object.description ?? purpose)?.toString(),
     physicalName: object.physicalName ?? object.name,
     specRef: das.get<SpecRef>('das.spec_ref') ?? {},
     endpoint: das.get('das.endpoint'),
@@ -111,6 +120,8 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     loadDate: readLoadDate(das, find),
     onError: das.get('das.on_error') ?? 'fail',
     maxErrors: das.get('das.max_errors') ?? 100,
+    checks: readChecks(file, { table: object.name, columns, namesById }),
+    namesById,
   };
 }
 

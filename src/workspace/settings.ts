@@ -12,7 +12,7 @@ export const SETTINGS_FILE = 'das.yaml';
 
 interface SettingsFile {
   target?: { destination?: 'duckdb'; credentials?: { database?: string } };
-  landing?: { bucket_url?: string };
+  landing?: { bucket_url?: string; keep?: string };
   contracts?: { root?: string };
   dataset?: { prefix?: string | null } | null;
   limits?: WrittenLimits | null;
@@ -25,6 +25,8 @@ export interface Workspace {
   destination: 'duckdb';
   database: string;
   landing: string;
+  /** `landing.keep`, as in `90d`. */
+  keep?: string;
   contractsRoot: string;
   prefix?: string;
   limits: RunLimits;
@@ -65,6 +67,7 @@ export function openWorkspace(start = '.', realEnvironment: Environment = proces
     destination: target?.destination ?? 'duckdb',
     database: localPath(target?.credentials?.database ?? 'das.duckdb', 'target', 'credentials', 'database'),
     landing: localPath(landing?.bucket_url ?? 'landing', 'landing', 'bucket_url'),
+    keep: landing?.keep,
     contractsRoot: resolve(root, contracts?.root ?? 'contracts'),
     prefix: dataset?.prefix || undefined,
     limits: readRunLimits(file, limits ?? {}),

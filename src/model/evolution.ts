@@ -1,0 +1,74 @@
+import { type ColumnType, isExact, parseType, rangeOf, scaleOf, typeName } from './column-type.ts';
+import type { Contract } from './contract.ts';
+
+/** What a contract promises to those who read its table. The ledger stores it as JSON. */
+export interface Shape {
+  columns: [name: string, type: string][];
+  key: string[];
+  hashExclude: string[];
+}
+
+export interface ShapeChange {
+  breaking: boolean;
+  /** Absent where the change is to the table as a whole. */
+  column?: string;
+  text: string;
+}
+
+export function shapeOf({ columns, key, hashExclude }: Pick<Contract, 'columns' | 'key' | 'hashExclude'>): Shape {
+  return {
+    columns: columns.map(({ name, type }) => [name, typeName(type)]),
+    key: key.map(({ name }) => name),
+    hashExclude: hashExclude.toSorted(),
+  };
+}
+
+/** `required` names the columns of `after` that must have a value. Only a new optional one is compatible. */
+export function shapeChanges(before: Shape, after: Shape, required: readonly string[] = []): ShapeChange[] {
+  const [oldTypes, newTypes] = [new Map(before.columns), new Map(after.columns)];
+  const changes: ShapeChange[] = [];
+  for (const [column, type] of after.columns) {
+    const old = oldTypes.get(column);
+    const breaking = old === undefined ? required.includes(column) : !widensAsSpelled(old, type);
+    const text = old === undefined ? `is new${breaking ? ', and required' : ''}` : `was ${old}, and is now ${type}`;
+    if (old !== type) changes.push({ breaking, column, text: `${column} ${text}` });
+  }
+  for (const [column] of before.columns)
+    if (!newTypes.has(column)) changes.push({ breaking: true, column, text: `${column} is gone` });
+
+  const compare = (subject: string, from: string[], to: string[], breaking: boolean) => {
+    const [was, now] = [from, to].map((names) => names.join(', ') || 'none');
+    if (was !== now) changes.push({ breaking, text: `${subject} was ${was}, and is now ${now}` });
+  };
+  compare('the key', before.key, after.key, String(before.key.toSorted()) !== String(after.key.toSorted()));
+  compare('das.hash_exclude', before.hashExclude, after.hashExclude, false);
+  const kept = ({ columns }: Shape) =>
+    columns.flatMap(([name]) => (oldTypes.has(name) && newTypes.has(name) ? name : []));
+  if (String(kept(before)) !== String(kept(after)))
+    changes.push({ breaking: false, text: 'the columns are in another order' });
+  return changes;
+}
+
+function widensAsSpelled(before: string, after: string): boolean {
+  const [from, to] = [parseType(before), parseType(after)];
+  return from !== undefined && to !== undefined && widens(from, to);
+}
+
+/** Whether every value of one type is, unchanged, a value of the other. A type widens to itself. */
+export function widens(from: ColumnType, to: ColumnType): boolean {
+  if (isExact(from) && isExact(to)) {
+    if (scaleOf(to) < scaleOf(from)) return false;
+    const factor = 10n ** BigInt(scaleOf(to) - scaleOf(from));
+    const [[least, most], [newLeast, newMost]] = [rangeOf(from), rangeOf(to)];
+    return newLeast <= least * factor && most * factor <= newMost;
+  }
+  if (from.kind === 'text' && to.kind === 'text')
+    return (to.maxLength ?? Number.POSITIVE_INFINITY) >= (from.maxLength ?? Number.POSITIVE_INFINITY);
+  if (from.kind === 'list' && to.kind === 'list') return widens(from.element, to.element);
+  return from.kind === to.kind || ['float double', 'date timestamp'].includes(`${from.kind} ${to.kind}`);
+}
+
+/** The first number in a version: 2 for `v2.1.0`. */
+export function majorOf(version: string): number {
+  return Number(/\d+/.exec(version)?.[0] ?? 0);
+}
