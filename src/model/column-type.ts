@@ -1,3 +1,5 @@
+import { identifier } from './sql.ts';
+
 const INTEGERS = [
   'tinyint',
   'smallint',
@@ -29,7 +31,15 @@ export type ScalarType =
   | { kind: 'decimal'; precision: number; scale: number }
   | { kind: 'text'; maxLength?: number };
 
-export type ColumnType = ScalarType | { kind: 'list'; element: ScalarType };
+export interface Member {
+  name: string;
+  type: ColumnType;
+}
+
+export type ColumnType = ScalarType | { kind: 'list'; element: ColumnType } | { kind: 'struct'; members: Member[] };
+
+/** How many structs and lists may lie inside each other. */
+export const MAX_NESTING = 8;
 
 /** An integer or a decimal. */
 export type ExactType = Extract<ScalarType, { kind: 'integer' | 'decimal' }>;
@@ -55,12 +65,34 @@ const SYNONYMS = new Map(
   }).flatMap(([name, others]) => others.split('|').map((other) => [other, name] as const)),
 );
 
-/** Reads a contract's `physicalType`. */
+/** Reads a contract's `physicalType`, and all that `typeName` writes. */
 export function parseType(text: string): ColumnType | undefined {
-  const spelled = text.trim().toLowerCase().replace(/\s+/g, ' ');
-  if (!spelled.endsWith('[]')) return parseScalar(spelled);
-  const element = parseScalar(spelled.slice(0, -2));
-  return element && { kind: 'list', element };
+  const spelled = text.trim();
+  if (spelled.endsWith('[]')) {
+    const element = parseType(spelled.slice(0, -2));
+    return element && { kind: 'list', element };
+  }
+  const [, inner] = /^struct\((.+)\)$/is.exec(spelled) ?? [];
+  if (inner === undefined) return parseScalar(spelled.toLowerCase().replace(/\s+/g, ' '));
+  const members = splitMembers(inner).map(([name, type]) => ({ name, type: parseType(type) }));
+  return members.every((member): member is Member => member.type !== undefined)
+    ? { kind: 'struct', members }
+    : undefined;
+}
+
+/** The names and the types' spellings in `a integer, "b c" struct(d date)`. */
+export function splitMembers(text: string): [name: string, type: string][] {
+  const members = [''];
+  let depth = 0;
+  for (const token of text.match(/"[^"]*"|'[^']*'|./gs) ?? []) {
+    depth += Number(token === '(') - Number(token === ')');
+    if (token === ',' && depth === 0) members.push('');
+    else members[members.length - 1] += token;
+  }
+  return members.map((member) => {
+    const [, quoted, bare = '', type = ''] = /^\s*(?:"((?:[^"]|"")*)"|(\S+))\s+(.*)$/s.exec(member) ?? [];
+    return [quoted?.replaceAll('""', '"') ?? bare, type];
+  });
 }
 
 function parseScalar(spelled: string): ScalarType | undefined {
@@ -85,6 +117,8 @@ export function typeName(type: ColumnType): string {
   switch (type.kind) {
     case 'list':
       return `${typeName(type.element)}[]`;
+    case 'struct':
+      return `struct(${type.members.map((member) => `${identifier(member.name)} ${typeName(member.type)}`).join(', ')})`;
     case 'integer':
       return type.name;
     case 'decimal':
@@ -111,6 +145,7 @@ const LOGICAL_TYPES = {
   timestamp_ns: 'timestamp',
   timestamptz: 'timestamp',
   json: 'object',
+  struct: 'object',
   list: 'array',
 } as const;
 
@@ -118,6 +153,25 @@ export type LogicalType = (typeof LOGICAL_TYPES)[ColumnType['kind']];
 
 export function logicalTypeOf(type: ColumnType): LogicalType {
   return LOGICAL_TYPES[type.kind];
+}
+
+export function isScalar(type: ColumnType): type is ScalarType {
+  return type.kind !== 'list' && type.kind !== 'struct';
+}
+
+/** A scalar, or a list of them. */
+export function isFlat(type: ColumnType): boolean {
+  return isScalar(type.kind === 'list' ? type.element : type);
+}
+
+/** Its values land as JSON. */
+export function isNested(type: ColumnType): boolean {
+  return type.kind === 'json' || !isScalar(type);
+}
+
+/** What a list holds, under however many lists. Any other type is its own. */
+export function innermost(type: ColumnType): ColumnType {
+  return type.kind === 'list' ? innermost(type.element) : type;
 }
 
 export function isNumeric(type: ColumnType): boolean {

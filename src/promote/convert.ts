@@ -1,4 +1,4 @@
-import type { ScalarType } from '../model/column-type.ts';
+import { innermost, isNested, isScalar, type ScalarType } from '../model/column-type.ts';
 import type { Column } from '../model/contract.ts';
 import { type Encoding, holdsJson } from '../model/load.ts';
 import { literal, literals } from '../model/sql.ts';
@@ -14,11 +14,11 @@ const [TAB, NO_BREAK_SPACE] = ['\t', '\u00a0'];
 export function textOf(landed: string, column: Column & { reading: Conversion }, encoding: Encoding): string {
   const { path, type } = column;
   const reading: Conversion = column.reading;
-  const unwraps = encoding === 'bson' && reading.mayBeNested && !['json', 'list'].includes(type.kind);
+  const unwraps = encoding === 'bson' && reading.mayBeNested && !isNested(type);
   let text = unwraps ? unwrapped(landed) : landed;
   if (path.length > 0) {
     const inner = unwraps ? bind(jsonAt(landed, path), '"#wrapped"', unwrapped) : jsonAt(landed, path);
-    text = `CASE WHEN json_valid(${landed}) THEN ${['json', 'list'].includes(type.kind) ? inner : unquoted(inner)} END`;
+    text = `CASE WHEN json_valid(${landed}) THEN ${isNested(type) ? inner : unquoted(inner)} END`;
   }
   const orNull = (value: string) => (encoding === 'text' ? `nullif(${value}, '')` : value);
   if (reading.trim ?? encoding === 'text') {
@@ -34,7 +34,7 @@ export function textOf(landed: string, column: Column & { reading: Conversion },
       '"#text"',
       (value) => `CASE WHEN ${value} NOT IN (${literals(reading.nullValues)}) THEN ${value} END`,
     );
-  const respell = type.kind !== 'list' && respelling(type, encoding, reading);
+  const respell = isScalar(type) && respelling(type, encoding, reading);
   if (!respell) return text;
   return text === landed ? respell(text) : bind(text, '"#spelled"', respell);
 }
@@ -50,10 +50,11 @@ export function typedValue(
     reading.decimalMark === ','
       ? `CASE WHEN NOT ${matches(value, String.raw`-?\d+\.\d+([eE].*)?`)} THEN ${value} END`
       : value;
-  if (type.kind !== 'list')
+  if (isScalar(type))
     return scalar(path.length > 0 || holdsJson(encoding) ? inJson(text) : text, type, reading, encoding);
-  const respell = respelling(type.element, encoding, reading);
-  const convert = (item: string) => scalar(inJson(item), type.element, reading, encoding);
+  const itemType = innermost(type) as ScalarType;
+  const respell = respelling(itemType, encoding, reading);
+  const convert = (item: string) => scalar(inJson(item), itemType, reading, encoding);
   const element = respell ? bind(respell('"#item"'), '"#usual"', convert) : convert('"#item"');
   const converted = bind(`from_json(${withQuotedNumbers(text)}, '["VARCHAR"]')`, '"#items"', (items) =>
     bind(

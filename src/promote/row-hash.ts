@@ -62,6 +62,10 @@ function encode(value: string, type: ColumnType): Encoded {
       return ['x', `hex(${value})`];
     case 'json':
       return ['j', canonicalJson(value)];
+    case 'struct': {
+      const members = rowEncoding(type.members, (name) => `struct_extract(${value}, ${literal(name)})`);
+      return ['{', `CASE WHEN ${value} IS NOT NULL THEN ${members} || '}' END`];
+    }
     case 'list': {
       const [tag, ...pieces] = encode('"#element"', type.element);
       const element = `coalesce(${[literal(tag), ...pieces].map((piece) => `(${piece})`).join(' || ')}, '~') || ','`;

@@ -1,10 +1,12 @@
 import { distance } from 'fastest-levenshtein';
-import { type ColumnType, isDated, isNumeric, parseType, TYPE_NAMES, typeName } from '../model/column-type.ts';
-import type { Column, Reading } from '../model/contract.ts';
-import { parseDatePattern } from '../model/date-pattern.ts';
-import { didYouMean, RESERVED_COLUMNS } from '../model/names.ts';
+import { type ColumnType, MAX_NESTING, typeName } from '../model/column-type.ts';
+import type { Column } from '../model/contract.ts';
+import { RESERVED_COLUMNS } from '../model/names.ts';
+import type { Nesting } from '../model/nested.ts';
 import { DasProperties, type HasProperties } from './custom-properties.ts';
 import { type Options, readLimits } from './read-limits.ts';
+import { readReading, readSettings, type Settings } from './read-reading.ts';
+import { innerProperties, readFlatType } from './read-type.ts';
 import * as validators from './validators.ts';
 import type { Path, YamlFile } from './yaml-file.ts';
 
@@ -32,7 +34,6 @@ const KEYS_READ = [
   'customProperties',
   'classification',
 ];
-const BY_LOGICAL_TYPE: Record<string, string> = { integer: 'bigint', number: 'double', object: 'json', map: 'json' };
 
 /** Keys that das does not use are tolerated, but not a slip that would quietly switch off one that it does. */
 export function reportSlips(file: YamlFile, path: Path, owner: object, known: string[]): void {
@@ -50,10 +51,15 @@ export function reportSlips(file: YamlFile, path: Path, owner: object, known: st
   }
 }
 
+/** What a nested property takes from those around it. */
+interface Outer {
+  depth: number;
+  settings: Settings;
+  classified: boolean;
+}
+
 export function readColumn(file: YamlFile, path: Path, property: OdcsProperty): Column {
-  reportSlips(file, path, property, KEYS_READ);
-  refuseNestedSettings(file, path, property);
-  const { name, logicalTypeOptions: options = {} } = property;
+  const { name } = property;
   // The generated SQL names its own columns like #seq.
   if (RESERVED_COLUMNS.includes(name.toLowerCase()) || /^#[a-z]/i.test(name)) {
     file.report(
@@ -62,14 +68,43 @@ export function readColumn(file: YamlFile, path: Path, property: OdcsProperty): 
       `rename it, and keep physicalName: ${name.startsWith('#') ? JSON.stringify(name) : name}`,
     );
   }
+  return readProperty(file, path, property);
+}
+
+function readProperty(file: YamlFile, path: Path, property: OdcsProperty, outer?: Outer): Column {
+  reportSlips(file, path, property, KEYS_READ);
+  const { name, logicalTypeOptions: options = {} } = property;
   const das = new DasProperties(file, validators.columnProperties, [path, property]);
-  const type = readType(file, path, property);
+  const table = das.text('das.child_table');
+  const isTyped = outer !== undefined || table !== undefined || das.get<boolean>('das.typed');
   const itemOptions = property.items?.logicalTypeOptions;
+  const classified = Boolean(outer?.classified || property.classification);
+  const { members, item } = isTyped
+    ? readParts(file, path, property, {
+        depth: (outer?.depth ?? 0) + 1,
+        settings: readSettings(das, options, outer?.settings),
+        classified,
+      })
+    : {};
+  if (!members && !item) refuseNestedSettings(file, path, property);
+  const type: ColumnType =
+    (members && { kind: 'struct', members: members.map((member) => ({ name: member.name, type: member.type })) }) ??
+    (item && { kind: 'list', element: item.type }) ??
+    readFlatType(file, path, property);
+  if (table !== undefined && !item)
+    das.report('das.child_table', `${name} has no items to make a child table of`, 'describe them under items');
+  else if (das.get('das.typed') && !members && !item)
+    das.report('das.typed', `das.typed is for an object with properties or an array with items, not ${typeName(type)}`);
+  if (table === undefined && das.get('das.hash_exclude'))
+    das.report('das.hash_exclude', 'on a property, das.hash_exclude is for a child table', 'set it on the contract');
+  // An item that is null would be a row without its required columns.
+  if (table !== undefined && item?.members?.some(({ required }) => required)) item.required = true;
+
   const masked = das.get<boolean>('das.mask') ?? false;
   const physicalName =
     property.physicalName === undefined ? undefined : file.spelling([...path, 'physicalName'], property.physicalName);
   const { field, steps } = locateField(das, physicalName, name);
-  if (masked && (type.kind !== 'text' || (type.maxLength ?? 64) < 64 || steps.length > 0)) {
+  if (masked && (outer || type.kind !== 'text' || (type.maxLength ?? 64) < 64 || steps.length > 0)) {
     das.report('das.mask', `${name} is masked, so it must be a whole field of type varchar`, 'a mask is 64 hex digits');
   }
   return {
@@ -81,16 +116,50 @@ export function readColumn(file: YamlFile, path: Path, property: OdcsProperty): 
     limits: {
       ...readLimits(file, [...path, 'logicalTypeOptions'], options, type),
       ...(itemOptions &&
+        !item &&
         type.kind === 'list' && {
           items: readLimits(file, [...path, 'items', 'logicalTypeOptions'], itemOptions, type.element),
         }),
     },
-    reading: readReading(das, type, { ...itemOptions, ...options }),
+    reading: readReading(das, type, { ...itemOptions, ...options }, outer?.settings),
     sparse: das.get<boolean>('das.sparse') ?? false,
     masked,
-    classified: isClassified(property),
+    classified: classified || isClassified(property),
     place: file.place(path),
+    ...(members && { members }),
+    ...(item && { item }),
+    ...(table !== undefined && { split: { table, hashExclude: das.list('das.hash_exclude') } }),
   };
+}
+
+function readParts(file: YamlFile, path: Path, property: OdcsProperty, outer: Outer): Nesting {
+  const { items, properties } = innerProperties(property);
+  if (!items && !properties) return {};
+  if (outer.depth > MAX_NESTING) {
+    file.report(path, `objects and arrays nest more than ${MAX_NESTING} deep`, 'set physicalType: json here');
+    return {};
+  }
+  if (items) {
+    // An item is no field of anything, so its das.path starts inside it.
+    const item = { ...items, name: items.name || 'value', physicalName: '' };
+    return { item: readProperty(file, [...path, 'items'], item, outer) };
+  }
+  const [seen, required] = [new Set<string>(), property.logicalTypeOptions?.required ?? []];
+  const members = properties?.flatMap((inner, index) => {
+    const at = [...path, 'properties', index];
+    // The contract's schema leaves what is inside a JSON column unchecked.
+    const asContract = { apiVersion: 'v3.1.0', schema: [{ name: property.name, properties: [inner] }] };
+    if (!file.conforms(validators.contract, asContract, (steps) => [...at, ...steps.slice(4)])) return [];
+    if (seen.has(inner.name.toLowerCase()))
+      file.report(at, `two properties of ${property.name} are named ${inner.name}`);
+    seen.add(inner.name.toLowerCase());
+    const member = readProperty(file, at, inner, outer);
+    return {
+      ...member,
+      required: member.required || [member.name, member.fields[0]].some((name) => required.includes(name)),
+    };
+  });
+  return { members };
 }
 
 function isClassified({ classification, items, properties = [] }: OdcsProperty): boolean {
@@ -105,29 +174,14 @@ function refuseNestedSettings(file: YamlFile, path: Path, { items, properties }:
   }));
   for (const { inner, at } of items ? [...nested, { inner: items, at: [...path, 'items'] }] : nested) {
     const setting = inner.customProperties?.find(({ property }) => property.startsWith('das.'));
-    if (setting) file.report(at, `${setting.property} is set inside a column`, 'set it on the column itself');
+    if (setting)
+      file.report(
+        at,
+        `${setting.property} is set inside a column`,
+        'set it on the column itself, or set das.typed: true there',
+      );
     refuseNestedSettings(file, at, inner);
   }
-}
-
-function readType(file: YamlFile, path: Path, property: OdcsProperty): ColumnType {
-  const { physicalType, logicalType = 'string', logicalTypeOptions: options, items } = property;
-  if (logicalType === 'array' && /^(array|list)$/i.test(physicalType ?? 'array')) {
-    const element = items && readType(file, [...path, 'items'], items);
-    return element && element.kind !== 'list' && element.kind !== 'json' ? { kind: 'list', element } : { kind: 'json' };
-  }
-  const zoned = logicalType === 'timestamp' && options?.timezone ? 'timestamptz' : undefined;
-  const wide = logicalType === 'integer' && /^(u64|.128)$/.test(options?.format ?? '') ? 'hugeint' : undefined;
-  const spelled = physicalType ?? zoned ?? wide ?? BY_LOGICAL_TYPE[logicalType] ?? logicalType;
-  const type = parseType(spelled);
-  if (type) return type;
-  // Every system has its own words for nested values.
-  if (['object', 'map', 'array'].includes(logicalType)) return { kind: 'json' };
-  const help = /^(decimal|numeric|number)/i.test(spelled)
-    ? 'give a precision up to 38 and a scale, as in "decimal(18,2)"; inside { } it needs the quotes'
-    : didYouMean(spelled, TYPE_NAMES);
-  file.report([...path, 'physicalType'], `unknown type ${spelled}`, help);
-  return { kind: 'text' };
 }
 
 /** `das.path` starts at the record, or inside `physicalName` where that names another field. */
@@ -138,33 +192,4 @@ function locateField(das: DasProperties, physicalName: string | undefined, name:
   const [first = name, ...rest] = steps;
   const inside = physicalName !== undefined && ![first, path].includes(physicalName);
   return inside ? { field: physicalName, steps } : { field: first, steps: rest };
-}
-
-function readReading(das: DasProperties, type: ColumnType, options: Options): Reading {
-  const scalar = type.kind === 'list' ? type.element : type;
-  const temporal = isDated(scalar) || scalar.kind === 'time';
-  const pattern = (text: string) => parseDatePattern(text, scalar.kind === 'time' ? 'time' : 'date');
-  const declared = das.list('das.format');
-  if (declared.length && !temporal)
-    das.report('das.format', `das.format is for dates and times, not ${typeName(type)}`);
-  for (const text of declared.filter((format) => temporal && !pattern(format))) {
-    das.report(
-      'das.format',
-      `${text} is not a whole date pattern`,
-      'write it like dd.MM.yyyy HH:mm:ss or %d.%m.%Y %H:%M:%S',
-    );
-  }
-  const decimalMark = das.get<'.' | ','>('das.decimal_mark');
-  if (decimalMark && !isNumeric(scalar)) {
-    das.report('das.decimal_mark', `das.decimal_mark is for numbers, not ${typeName(type)}`);
-  }
-  const formats = declared.length === 0 && options.format ? [options.format] : declared;
-  return {
-    formats: temporal ? formats.flatMap((text) => pattern(text) ?? []) : [],
-    decimalMark,
-    nullValues: das.list('das.null_values'),
-    trim: das.get<boolean>('das.trim'),
-    allowLossy: das.get<boolean>('das.allow_lossy') ?? false,
-    defaultTimezone: options.defaultTimezone,
-  };
 }

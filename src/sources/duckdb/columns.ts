@@ -1,5 +1,5 @@
 import { type DuckDBConnection, type DuckDBType, DuckDBTypeId as Id } from '@duckdb/node-api';
-import { parseType, type ScalarType } from '../../model/column-type.ts';
+import { isScalar, parseType, type ScalarType } from '../../model/column-type.ts';
 import { abridged, isNamedLikeSecret } from '../../model/names.ts';
 import type { FieldFacts } from '../../model/source.ts';
 import { identifier } from '../../model/sql.ts';
@@ -44,7 +44,7 @@ function scalarOf(type: DuckDBType): Choice {
   if (type.typeId === Id.SQLNULL) return { type: { kind: 'text' } };
   if (type.typeId === Id.ENUM) return { type: { kind: 'text' }, remark: `An enum: ${abridged([...type.values], 20)}` };
   const shared = parseType(type.toString());
-  if (shared && shared.kind !== 'list') return { type: shared };
+  if (shared && isScalar(shared)) return { type: shared };
   return { type: { kind: 'text' }, remark: `${type} in the source, kept as its text.` };
 }
 

@@ -1,4 +1,4 @@
-import { MAX_PRECISION, parseType, type ScalarType } from '../../../model/column-type.ts';
+import { isScalar, MAX_PRECISION, parseType, type ScalarType } from '../../../model/column-type.ts';
 import { abridged } from '../../../model/names.ts';
 import type { FieldFacts } from '../../../model/source.ts';
 import { type Choice, openDecimal } from '../open-decimal.ts';
@@ -48,7 +48,7 @@ function scalar(column: CatalogColumn, sample: Sample): Choice {
   const { base, modifier, declared, labels } = column;
   if (NUMERIC_TYPES.includes(base)) return numeric(column, sample);
   const shared = SHARED.includes(base) ? parseType(base) : undefined;
-  if (shared && shared.kind !== 'list') return { type: shared };
+  if (shared && isScalar(shared)) return { type: shared };
   if (base === 'varchar' || base === 'bpchar')
     return { type: { kind: 'text', maxLength: modifier > HEADER ? modifier - HEADER : undefined } };
   if (base === 'oid') return { type: { kind: 'integer', name: 'bigint' } };

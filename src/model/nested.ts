@@ -1,0 +1,38 @@
+import type { Column, Contract } from './contract.ts';
+
+/** What a column with `das.typed` says of the values inside it. Each is read like a column, from its own object. */
+export interface Nesting {
+  /** Of a struct, in the order of its type's members. */
+  members?: Column[];
+  /** Of a list. */
+  item?: Column;
+  /** The list is kept as a child table, and is no column of its owner's. */
+  split?: { table: string; hashExclude: string[] };
+}
+
+/** A table of versions, with its two views: a contract's own, or a child. */
+export type Table = Pick<Contract, 'table' | 'columns' | 'key' | 'hashExclude'>;
+
+/** A row for each item of a list. Its key is its parent's, in the same order, and then the position from 0. */
+export interface Child extends Table {
+  /** The name of the table above it. */
+  parent: string;
+  /** The lists from the record down to its own. */
+  lists: [Column, ...Column[]];
+}
+
+type Family = Table & { children: Child[] };
+
+/** Each parent comes before its children. */
+export const tablesOf = (contract: Family): Table[] => [contract, ...contract.children];
+
+/** The record's lists that become child tables. */
+export const splitLists = ({ children }: Family): Column[] => [...new Set(children.map(({ lists }) => lists[0]))];
+
+/** All that is read from a record: the table's columns, then the lists that become child tables. */
+export const columnsRead = (contract: Family): Column[] => [...contract.columns, ...splitLists(contract)];
+
+export const partsOf = ({ members = [], item }: Nesting): Column[] => (item ? [item] : members);
+
+/** A column and all that is nested in it. */
+export const withParts = (column: Column): Column[] => [column, ...partsOf(column).flatMap(withParts)];
