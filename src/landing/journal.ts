@@ -1,37 +1,19 @@
-import { createHash, subtle } from 'node:crypto';
-import type { Contract } from '../model/contract.ts';
-import { fingerprint } from '../model/fingerprint.ts';
-import {
-  LANDING_FORMAT,
-  type Load,
-  type LoadHistory,
-  type Manifest,
-  type Part,
-  type Plan,
-  type Receipt,
-  type Ruling,
-  type Verdict,
-} from '../model/load.ts';
-import { failure, isFailure } from '../model/problem.ts';
+import type { Erasure } from '../model/erasure.ts';
+import type { Load, LoadHistory, Manifest, Part, Plan, Receipt, Ruling, Verdict } from '../model/load.ts';
+import { isFailure } from '../model/problem.ts';
 import type { Store } from '../model/store.ts';
+import { asLoadRecord, asPart, isErasure, manifestKey, partKey, planKey, receiptKey, verdictKey } from './keys.ts';
 import { DRAFT_PREFIX } from './local-store.ts';
-
-const RECORD = /^_loads\/(\d+)\/(plan|manifest|verdict-(\d+))\.json$/;
-const PART = /^_extracted_on=[\d-]+\/(\d+)-\d+-\d+\.jsonl\.gz$/;
+import { digestOf, type Owner, ResourceFolder } from './resource-folder.ts';
+import { type Records, readRecords, writeSummary } from './summary.ts';
 
 interface Pieces {
   plan?: Plan;
   receipts: (Receipt | undefined)[];
 }
 
-/** A large part goes to another thread, so that several are checked at once. */
-const digestOf = async (content: Uint8Array) =>
-  content.length < 256 * 1024
-    ? createHash('sha256').update(content).digest('hex')
-    : Buffer.from(await subtle.digest('SHA-256', content)).toString('hex');
-const padded = (number: number, width = 6) => String(number).padStart(width, '0');
-const receiptName = (slice: number) => `slice-${padded(slice)}`;
-const recordKey = (load: number, name: string) => `_loads/${padded(load, 8)}/${name}.json`;
+const isDraft = (key: string) => `/${key}`.includes(`/${DRAFT_PREFIX}`);
+const isReadOnOpening = (key: string) => /^(manifest|verdict)$/.test(asLoadRecord(key)?.kind ?? '') || isErasure(key);
 
 const manifestOf = (plan: Plan, slices: Receipt[]): Manifest => ({
   ...plan,
@@ -42,48 +24,55 @@ const manifestOf = (plan: Plan, slices: Receipt[]): Manifest => ({
 /** One resource's folder in the landing zone: its loads, their records and their parts. */
 export class Journal implements LoadHistory {
   readonly loads: Load[] = [];
-  readonly #store: Store;
-  readonly #contract: Pick<Contract, 'id' | 'source' | 'resource'>;
-  readonly #folder: string;
+  /** Oldest first. */
+  readonly erasures: Erasure[] = [];
+  readonly folder: ResourceFolder;
   /** The number of each load's last verdict. A damaged one that was deleted leaves a gap. */
   readonly #lastVerdicts = new Map<number, number>();
+  /** The loads that may have left something. */
+  readonly #begun = new Set<number>();
   /** What `mend` has to do. */
   readonly #unwritten: Manifest[] = [];
   #drafts: string[] = [];
+  #unsummarised: Records | undefined;
   #unfinished = false;
 
-  private constructor(store: Store, contract: Pick<Contract, 'id' | 'source' | 'resource'>) {
-    this.#store = store;
-    this.#contract = contract;
-    this.#folder = `${contract.source}/${contract.resource}`;
+  private constructor(folder: ResourceFolder) {
+    this.folder = folder;
   }
 
-  static async open(store: Store, contract: Pick<Contract, 'id' | 'source' | 'resource'>): Promise<Journal> {
-    const journal = new Journal(store, contract);
-    const keys = await journal.#keys();
+  static async open(store: Store, owner: Owner): Promise<Journal> {
+    const journal = new Journal(new ResourceFolder(store, owner));
+    const objects = await journal.folder.objects();
+    const wanted = objects.filter(({ key }) => isReadOnOpening(key));
+    const { records, isSummaryDue } = await readRecords(journal.folder, wanted);
+    const keys = objects.map(({ key }) => key);
     const planned = new Set<number>();
     for (const key of keys) {
-      const [, digits, name, verdictNumber] = RECORD.exec(key) ?? [];
-      const id = Number(digits);
-      if (name === 'plan') planned.add(id);
-      const record = name && name !== 'plan' && (await journal.#read<Manifest & Verdict>(key));
+      const { load = 0, kind, number = 0 } = asLoadRecord(key) ?? {};
+      journal.#begun.add(load);
+      if (kind === 'plan') planned.add(load);
+      const [, record] = records.get(key) ?? [];
       if (!record) continue;
-      if (name === 'manifest') {
-        journal.#entry(id).manifest = record;
+      if (kind === 'manifest') {
+        journal.#entry(load).manifest = record as Manifest;
+      } else if (kind === 'verdict') {
+        journal.#entry(load).verdicts.push(record as Verdict);
+        journal.#lastVerdicts.set(load, number);
       } else {
-        journal.#entry(id).verdicts.push(record);
-        journal.#lastVerdicts.set(id, Number(verdictNumber));
+        journal.erasures.push(record as Erasure);
       }
     }
     // Parts whose records are lost keep their number, so that no later load overwrites or sweeps them.
     for (const key of keys) {
-      const id = Number(PART.exec(key)?.[1]);
+      const id = asPart(key)?.load;
       if (id && !planned.has(id)) journal.#entry(id);
     }
     for (const { id, manifest } of journal.loads) if (manifest) planned.delete(id);
     for (const id of planned) await journal.#recover(id);
     journal.#unfinished = planned.has(journal.nextId);
-    journal.#drafts = keys.filter((key) => key.includes(`/${DRAFT_PREFIX}`));
+    journal.#drafts = keys.filter(isDraft);
+    if (isSummaryDue) journal.#unsummarised = records;
     return journal;
   }
 
@@ -96,10 +85,14 @@ export class Journal implements LoadHistory {
     this.#unwritten.push(manifest);
   }
 
-  /** Writes the manifests that were recovered, and removes half-written records. It needs the workspace's lock. */
+  /** Removes half-written files, and writes recovered manifests and the summary. It needs the workspace's lock. */
   async mend(): Promise<void> {
-    for (const key of this.#drafts.splice(0)) await this.#store.remove(`${this.#folder}/${key}`);
-    for (const manifest of this.#unwritten.splice(0)) await this.#write(recordKey(manifest.id, 'manifest'), manifest);
+    await this.folder.remove(this.#drafts.splice(0));
+    for (const manifest of this.#unwritten.splice(0))
+      await this.folder.createRecord(manifestKey(manifest.id), manifest);
+    const records = this.#unsummarised;
+    this.#unsummarised = undefined;
+    if (records) await writeSummary(this.folder, records);
   }
 
   /** Whether, on opening, the next load was being landed or had been cut off. */
@@ -123,42 +116,42 @@ export class Journal implements LoadHistory {
   /** Removes what is left of the next load, apart from the receipts given, with their parts and their plan. */
   async sweep(keep: (Receipt | undefined)[] = []): Promise<void> {
     const id = this.nextId;
+    if (!this.#begun.has(id)) return;
     const keys = await this.#keys();
-    const records = keys.filter((key) => key.startsWith(recordKey(id, '').slice(0, -'.json'.length)));
-    const drafts = keys.filter((key) => key.includes(`/${DRAFT_PREFIX}`));
     const kept = new Set(keep.flatMap((receipt) => receipt?.parts.map(({ key }) => key) ?? []));
-    const parts = keys.filter((key) => Number(PART.exec(key)?.[1]) === id && !kept.has(key));
-    const keptReceipts = new Set(keep.flatMap((receipt, index) => (receipt ? recordKey(id, receiptName(index)) : [])));
-    const receipts = records.filter((key) => key.includes('/slice-') && !keptReceipts.has(key));
-    const plan = keep.length ? [] : [recordKey(id, 'plan')];
+    const parts = keys.filter((key) => asPart(key)?.load === id && !kept.has(key));
+    const receipts = keys.filter((key) => {
+      const record = asLoadRecord(key);
+      return record?.load === id && record.kind === 'slice' && !keep[record.number];
+    });
     // In this order a kill never leaves a receipt without its parts, nor a part without its plan.
-    for (const key of [...receipts, ...parts, ...drafts, ...plan]) await this.#store.remove(`${this.#folder}/${key}`);
+    await this.folder.remove([...receipts, ...parts, ...keys.filter(isDraft), ...(keep.length ? [] : [planKey(id)])]);
   }
 
   /** Removes the parts of a slice that is to be read again. */
   async dropParts(plan: Plan, slice: number): Promise<void> {
-    const keys = (await this.#keys()).filter((key) => key.includes(`/${padded(plan.id, 8)}-${padded(slice)}-`));
-    for (const key of keys) await this.#store.remove(`${this.#folder}/${key}`);
+    const keys = await this.#keys();
+    await this.folder.remove(keys.filter((key) => asPart(key)?.load === plan.id && asPart(key)?.slice === slice));
   }
 
   claim(plan: Plan): Promise<void> {
-    return this.#write(recordKey(plan.id, 'plan'), plan);
+    this.#begun.add(plan.id);
+    return this.folder.createRecord(planKey(plan.id), plan);
   }
 
   async putPart(plan: Plan, slice: number, index: number, gzipped: Uint8Array, rows: number): Promise<Part> {
-    const name = `${padded(plan.id, 8)}-${padded(slice)}-${padded(index)}.jsonl.gz`;
-    const key = `_extracted_on=${plan.extractedAt.slice(0, 10)}/${name}`;
-    await this.#create(key, gzipped);
+    const key = partKey(plan.extractedAt.slice(0, 10), plan.id, slice, index);
+    await this.folder.create(key, gzipped);
     return { key, sha256: await digestOf(gzipped), bytes: gzipped.length, rows };
   }
 
   putReceipt(plan: Plan, slice: number, receipt: Receipt): Promise<void> {
-    return this.#write(recordKey(plan.id, receiptName(slice)), receipt);
+    return this.folder.createRecord(receiptKey(plan.id, slice), receipt);
   }
 
   async commit(plan: Plan, slices: Receipt[]): Promise<Manifest> {
     const manifest = manifestOf(plan, slices);
-    await this.#write(recordKey(plan.id, 'manifest'), manifest);
+    await this.folder.createRecord(manifestKey(plan.id), manifest);
     this.#entry(plan.id).manifest = manifest;
     return manifest;
   }
@@ -168,85 +161,51 @@ export class Journal implements LoadHistory {
     const { verdicts } = this.#entry(id);
     const verdict = { ...ruling, at: new Date().toISOString() };
     const number = (this.#lastVerdicts.get(id) ?? 0) + 1;
-    await this.#write(recordKey(id, `verdict-${padded(number)}`), verdict);
+    await this.folder.createRecord(verdictKey(id, number), verdict);
     this.#lastVerdicts.set(id, number);
     verdicts.push(verdict);
   }
 
-  localPath({ key }: Pick<Part, 'key'>): string {
-    return this.#store.localPath(`${this.#folder}/${key}`);
+  withParts<Result>(parts: readonly Part[], work: () => Promise<Result>): Promise<Result> {
+    const keys = parts.map(({ key }) => this.folder.inStore(key));
+    return this.folder.store.withFiles(keys, work);
+  }
+
+  localPath({ key }: Part): string {
+    return this.folder.store.localPath(this.folder.inStore(key));
+  }
+
+  place({ key }: Part): string {
+    return this.folder.place(key);
   }
 
   /** DuckDB does not check gzip's own checksum, so a flipped bit would otherwise become a wrong row. */
   async isIntact(part: Part): Promise<boolean> {
-    const content = await this.#store.read(`${this.#folder}/${part.key}`);
+    const content = await this.folder.read(part.key);
     return content !== undefined && (await digestOf(content)) === part.sha256;
   }
 
   /** The plan and the receipts of a load that has no manifest. A damaged one counts as not yet written. */
   async #pieces(id: number): Promise<Pieces> {
-    const unlessDamaged = <Shape>(name: string) =>
-      this.#read<Shape>(recordKey(id, name)).catch((error) =>
-        isFailure(error, 'damagedLanding') ? undefined : Promise.reject(error),
-      );
-    const plan = await unlessDamaged<Plan>('plan');
-    const receipts = plan?.slices.map((_, index) => unlessDamaged<Receipt>(receiptName(index)));
+    const unlessDamaged = <Shape>(key: string) =>
+      this.folder
+        .readRecord<Shape>(key)
+        .catch((error) => (isFailure(error, 'damagedLanding') ? undefined : Promise.reject(error)));
+    const plan = await unlessDamaged<Plan>(planKey(id));
+    const receipts = plan?.slices.map((_, index) => unlessDamaged<Receipt>(receiptKey(id, index)));
     return { plan, receipts: await Promise.all(receipts ?? []) };
   }
 
   #entry(id: number): Load {
-    const found = this.loads.findLast((load) => load.id === id);
-    if (found) return found;
+    const before = this.loads.findLastIndex((other) => other.id <= id);
+    const found = this.loads[before];
+    if (found?.id === id) return found;
     const load = { id, verdicts: [] };
-    this.loads.splice(this.loads.findLastIndex((other) => other.id < id) + 1, 0, load);
+    this.loads.splice(before + 1, 0, load);
     return load;
   }
 
   async #keys(): Promise<string[]> {
-    return (await this.#store.list(this.#folder)).map((key) => key.slice(this.#folder.length + 1)).sort();
-  }
-
-  async #create(key: string, content: Uint8Array | string): Promise<void> {
-    if (await this.#store.create(`${this.#folder}/${key}`, content)) return;
-    throw failure('busy', `${this.#contract.id}: this file of the landing zone already exists`, {
-      place: this.localPath({ key }),
-      help: 'another process is landing this resource, or the records in _loads/ are lost and need restoring',
-    });
-  }
-
-  #write(key: string, record: object): Promise<void> {
-    return this.#create(
-      key,
-      `${JSON.stringify({ format: LANDING_FORMAT, ...record, checksum: fingerprint(record) })}\n`,
-    );
-  }
-
-  async #read<Shape>(key: string): Promise<Shape | undefined> {
-    const content = await this.#store.read(`${this.#folder}/${key}`);
-    if (content === undefined) return undefined;
-    const place = this.localPath({ key });
-    const { format, checksum, ...record } = parseRecord(content);
-    if (typeof format === 'number' && format > LANDING_FORMAT) {
-      const message = `${this.#contract.id}: this record has landing format ${format}, and this das reads up to ${LANDING_FORMAT}`;
-      throw failure('newerFormat', message, {
-        place,
-        help: 'upgrade das; if no newer das has written here, restore the file from a backup',
-      });
-    }
-    if (checksum === fingerprint(record)) return record as Shape;
-    throw failure('damagedLanding', `${this.#contract.id}: a load's record is damaged`, {
-      place,
-      help: key.endsWith('/manifest.json')
-        ? "delete the file and run the same command again: das makes it anew from the load's plan and receipts"
-        : 'restore the file from a backup; or delete it, which undoes that verdict, and run the same command again',
-    });
-  }
-}
-
-function parseRecord(content: Buffer): Record<string, unknown> {
-  try {
-    return JSON.parse(content.toString()) ?? {};
-  } catch {
-    return {};
+    return (await this.folder.objects()).map(({ key }) => key);
   }
 }

@@ -102,6 +102,8 @@ export interface Receipt extends Slice, SliceFacts {
   lineBound: number;
   /** If given, no other field has spaces around a value, which spares promote from looking. */
   padded?: string[];
+  /** The rows of erased keys, which are not among `rows`. */
+  erased?: number;
 }
 
 export interface Manifest extends Omit<Plan, 'slices'> {
@@ -135,7 +137,9 @@ export type Ruling =
   | { verdict: 'failed'; problem: Problem; contract: string; damagedParts?: string[] }
   | { verdict: 'approved' }
   | { verdict: 'set_aside'; reason: string }
-  | { verdict: 'forgotten'; keepOut?: boolean };
+  | { verdict: 'forgotten'; keepOut?: boolean }
+  /** The load's parts are removed, or about to be. It keeps its state. */
+  | { verdict: 'pruned' };
 
 export type Verdict = Ruling & { at: string };
 
@@ -167,9 +171,13 @@ export function lastVerdict<Kind extends Verdict['verdict']>(load: Load, kind: K
   return load.verdicts.findLast((entry): entry is Extract<Verdict, { verdict: Kind }> => entry.verdict === kind);
 }
 
-export function stateOf(load: Load): Exclude<Verdict['verdict'], 'approved'> | 'waiting' {
+export function stateOf(load: Load): Exclude<Verdict['verdict'], 'approved' | 'pruned'> | 'waiting' {
   const states = ['forgotten', 'promoted', 'set_aside', 'failed'] as const;
   return states.find((kind) => lastVerdict(load, kind)) ?? 'waiting';
+}
+
+export function isPruned(load: Load): boolean {
+  return lastVerdict(load, 'pruned') !== undefined;
 }
 
 export function rowsOf({ slices }: Manifest): number {
@@ -186,6 +194,10 @@ export interface LoadHistory {
   /** Every load that has a manifest or a verdict, oldest first. */
   readonly loads: readonly Load[];
   rule(id: number, ruling: Ruling): Promise<void>;
+  /** For as long as `work` runs, each of the parts is a file at its `localPath`. */
+  withParts<Result>(parts: readonly Part[], work: () => Promise<Result>): Promise<Result>;
   localPath(part: Part): string;
+  /** Where a part is stored, for messages. */
+  place(part: Part): string;
   isIntact(part: Part): Promise<boolean>;
 }
