@@ -1,16 +1,20 @@
-import { existsSync } from 'node:fs';
 import type { Contract } from '../model/contract.ts';
 import { literal } from '../model/sql.ts';
 import type { QueryResult } from '../model/warehouse.ts';
-import { targetAdapter } from '../registry.ts';
 import { select } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { type Patience, whenFree } from './wait.ts';
+import { targetOf } from './warehouse.ts';
 
 /** Runs one query that can neither write nor reach outside the warehouse. */
 export async function query(workspace: Workspace, sql: string, options: Patience = {}): Promise<QueryResult> {
-  const target = await targetAdapter(workspace.destination);
-  return whenFree(() => target.query({ database: workspace.database, signal: options.signal }, sql), options);
+  const { target, context } = await targetOf(workspace, options);
+  return whenFree(() => target.query(context, sql), options);
+}
+
+export async function hasWarehouse(workspace: Workspace, options: Patience = {}): Promise<boolean> {
+  const { target, context } = await targetOf(workspace, options);
+  return target.exists(context);
 }
 
 export interface Reject {
@@ -40,7 +44,7 @@ export async function rejects(
   options: RejectsOptions = {},
 ): Promise<{ total: number; rejects: Reject[] }> {
   const resources = select(workspace, options.selectors).flatMap((source) => source.resources);
-  if (resources.length === 0 || !existsSync(workspace.database)) return { total: 0, rejects: [] };
+  if (resources.length === 0 || !(await hasWarehouse(workspace, options))) return { total: 0, rejects: [] };
   const sql = `
     SELECT count(*) OVER ()::DOUBLE, source || '.' || resource AS id, load_id::DOUBLE, slice, position::DOUBLE,
       key, column_name, value, reason, resolved_by::DOUBLE
@@ -60,7 +64,7 @@ export async function isInLedger(
   load: number,
   options: Patience,
 ): Promise<boolean> {
-  if (!existsSync(workspace.database)) return false;
+  if (!(await hasWarehouse(workspace, options))) return false;
   const sql = `FROM _das.loads WHERE source = ${literal(source)} AND resource = ${literal(resource)} AND load_id >= ${load}`;
   return (await query(workspace, sql, options)).rows.length > 0;
 }

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { Journal } from '../landing/journal.ts';
 import type { Contract } from '../model/contract.ts';
 import { counted, schemaName } from '../model/names.ts';
@@ -12,7 +11,7 @@ import { type Findings, findings } from './report.ts';
 import { type Reading, visitResources } from './resources.ts';
 import type { Run, RunOptions } from './run.ts';
 import { whenFree } from './wait.ts';
-import { memoryBudget, withWarehouse } from './warehouse.ts';
+import { memoryBudget, targetOf } from './warehouse.ts';
 
 export type VerifyOptions = Omit<RunOptions, 'dryRun' | 'fullRefresh' | 'allowMassDelete'>;
 export type VerifyReport = Findings<Verification>;
@@ -41,12 +40,20 @@ async function readAll(run: Run & Reading, contracts: Contract[]): Promise<Contr
   return contracts.filter((contract) => read.has(contract));
 }
 
-function compareAll(run: Run, contracts: Contract[], found: Map<string, Verification>): Promise<void> {
+async function compareAll(run: Run, contracts: Contract[], found: Map<string, Verification>): Promise<void> {
   const { workspace, zone, reporter, options } = run;
-  return withWarehouse(run, zone.scratchDatabase ?? '', contracts, async (warehouse) => {
+  if (contracts.length === 0 || options.signal?.aborted) return;
+  const { target, context } = await targetOf(workspace, options);
+  const opened = await whenFree(() => target.openBeside(context, zone.scratchDatabase ?? ''), options).catch((error) =>
+    reporter.caught(
+      contracts.map(({ id }) => id),
+      error,
+    ),
+  );
+  if (!opened) return;
+  const { warehouse, qualifyReal: real } = opened;
+  try {
     await prepareLedger(warehouse);
-    const { database } = workspace;
-    const real = existsSync(database) ? await whenFree(() => warehouse.attach(database), options) : undefined;
     for (const contract of contracts) {
       if (options.signal?.aborted) return;
       await reporter.attempt(contract.id, async (report) => {
@@ -62,7 +69,9 @@ function compareAll(run: Run, contracts: Contract[], found: Map<string, Verifica
         if (!result.matches) reporter.fail([contract.id], [mismatch(contract, result)]);
       });
     }
-  });
+  } finally {
+    await warehouse.close();
+  }
 }
 
 const KINDS = {

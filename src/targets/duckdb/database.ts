@@ -31,7 +31,7 @@ export function targetFailure(error: unknown, database: string): DasError {
 }
 
 export async function openDatabase(
-  { database, signal }: TargetContext,
+  { database, signal }: Pick<TargetContext, 'database' | 'signal'>,
   options: Record<string, string>,
   settings: string[] = [],
 ): Promise<Database> {

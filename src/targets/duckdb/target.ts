@@ -1,115 +1,44 @@
-import { mkdirSync } from 'node:fs';
-import { availableParallelism, totalmem } from 'node:os';
+import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { failure, messageOf } from '../../model/problem.ts';
 import { identifier, literal } from '../../model/sql.ts';
-import type { TargetAdapter, TargetContext, Warehouse } from '../../model/warehouse.ts';
+import type { TargetAdapter, TargetContext } from '../../model/warehouse.ts';
 import { openDatabase, targetFailure } from './database.ts';
+import { engineOn, qualifier, WORKING } from './engine.ts';
 import { removeHalfMade, removeSpilled } from './leftovers.ts';
 import { query } from './query.ts';
+import { nativeTables } from './tables.ts';
 
-const WRITING = {
-  // Most BI tools still carry a 1.x client.
-  storage_compatibility_version: 'v1.4.0',
-  preserve_insertion_order: 'false',
-  enable_external_file_cache: 'false',
+// Most BI tools still carry a 1.x client.
+export const WRITING = { ...WORKING, storage_compatibility_version: 'v1.4.0' };
+
+export const adapter: TargetAdapter = {
+  open: async (context) => (await openFile(context)).warehouse,
+  exists: async ({ database }) => existsSync(database),
+  openBeside,
+  query,
 };
 
-const THREAD_BYTES = 200 * 2 ** 20;
-const isOutOfMemory = (error: unknown) => /Out of Memory|could not allocate|failed to pin/i.test(messageOf(error));
-
-export const adapter: TargetAdapter = { open, query };
-
-async function open(context: TargetContext): Promise<Warehouse> {
+export async function openFile(context: TargetContext) {
   mkdirSync(dirname(context.database), { recursive: true });
   removeHalfMade(context.database);
-  const { connection, guard, close } = await openDatabase(context, WRITING);
+  const database = await openDatabase(context, WRITING);
   removeSpilled(context.database);
-  const run = (sql: string) => guard(async () => (await connection.run(sql)).rowsChanged);
-  const rows = <Shape>(sql: string) =>
-    guard(async () => (await connection.runAndReadAll(sql)).getRowObjectsJson() as Shape[]);
-  // A schema may have the database's own name, as `das` in das.duckdb, so every name is given in full.
-  const catalog = String((await connection.runAndReadAll('SELECT current_database()')).value(0, 0));
-  let inTransaction = false;
-  let budget = Number.POSITIVE_INFINITY;
-  const ceiling = context.memory ?? 0.8 * Math.min(totalmem(), process.constrainedMemory() || totalmem());
-  const setThreads = (count: number) =>
-    run(`SET threads = ${Math.max(1, Math.min(Math.floor(count), availableParallelism()))}`);
-  if (context.memory) await setThreads(context.memory / THREAD_BYTES);
-  const setBudget = async (bytes: number) => {
-    const allowed = Math.ceil(Math.min(bytes, ceiling));
-    if (allowed !== budget) await run(`SET memory_limit = '${allowed}B'`);
-    budget = allowed;
-  };
+  const catalog = String((await database.connection.runAndReadAll('SELECT current_database()')).value(0, 0));
+  const engine = await engineOn(database, catalog, context);
+  return { database, catalog, warehouse: { ...engine, ...nativeTables(engine, catalog) } };
+}
 
-  return {
-    run,
-    rows,
-    qualify: (...names) => [catalog, ...names].map(identifier).join('.'),
-    async attach(database) {
-      const name = identifier(`${catalog} attached`);
-      const attach = () => connection.run(`ATTACH ${literal(database)} AS ${name} (TYPE duckdb, READ_ONLY)`);
-      await guard(attach, (error) => targetFailure(error, database));
-      return (...names) => [name, ...names.map(identifier)].join('.');
+async function openBeside(context: TargetContext, scratch: string) {
+  const { database, catalog, warehouse } = await openFile({ ...context, database: scratch });
+  if (!existsSync(context.database)) return { warehouse };
+  const name = `${catalog} attached`;
+  const attach = `ATTACH ${literal(context.database)} AS ${identifier(name)} (TYPE duckdb, READ_ONLY)`;
+  await database.guard(
+    () => database.connection.run(attach),
+    (error) => {
+      database.close();
+      return targetFailure(error, context.database);
     },
-    async transaction(work, outcome = 'commit') {
-      if (inTransaction) return work();
-      await run('BEGIN');
-      inTransaction = true;
-      try {
-        const result = await work();
-        if (outcome === 'commit') {
-          // COMMIT of an aborted transaction reports success; any other statement reports the abort.
-          await run('SELECT 1');
-          await run('COMMIT');
-          inTransaction = false;
-        }
-        return result;
-      } finally {
-        // A failed COMMIT has already rolled back, and that error is the one to show.
-        if (inTransaction) await connection.run('ROLLBACK').catch(() => undefined);
-        inTransaction = false;
-      }
-    },
-    async objection(sql) {
-      try {
-        const statements = await connection.extractStatements(sql);
-        if (statements.count !== 1) return 'it is more than one statement';
-        (await statements.prepare(0)).destroySync();
-        return undefined;
-      } catch (error) {
-        return messageOf(error).split('\n\n')[0]?.replaceAll('\n', ' ');
-      }
-    },
-    async withinBudget(bytes, work) {
-      await setBudget(bytes);
-      try {
-        return await work();
-      } catch (error) {
-        if (!isOutOfMemory(error)) throw error;
-      }
-      await setBudget(ceiling);
-      if (!context.memory) return work();
-      await setThreads(1);
-      try {
-        return await work();
-      } catch (error) {
-        if (!isOutOfMemory(error)) throw error;
-        const help = 'raise limits.memory in das.yaml, then run the same command again';
-        throw failure('targetFailed', 'the work does not fit the memory budget', { help }, error);
-      } finally {
-        await setThreads(context.memory / THREAD_BYTES);
-      }
-    },
-    async withBudget(bytes, step) {
-      const usual = budget;
-      // Work that is run again for lack of memory keeps all that there is.
-      if (bytes(usual) === usual || usual >= Math.ceil(ceiling)) return step();
-      await setBudget(bytes(usual));
-      const result = await step();
-      await setBudget(usual);
-      return result;
-    },
-    close: async () => close(),
-  };
+  );
+  return { warehouse, qualifyReal: qualifier(name) };
 }
