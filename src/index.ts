@@ -1,10 +1,14 @@
+export type { CheckResult } from './model/check.ts';
 export type { Counts } from './model/load.ts';
 export { DasError, exitCodeOf, type Problem } from './model/problem.ts';
 export type { Observer, ProgressEvent } from './model/progress.ts';
+export type { RecordedProblem, RecordedResource, RunOutcome, RunRecord, Trigger } from './model/run-record.ts';
 export type { QueryResult } from './model/warehouse.ts';
 export { type Connector, connectors } from './registry.ts';
 export { type BootstrapOptions, type BootstrappedResource, bootstrap } from './run/bootstrap.ts';
+export { type CheckOptions, check } from './run/check.ts';
 export { type ForgetOptions, forget } from './run/forget.ts';
+export { type HistoryOptions, history } from './run/history.ts';
 export { query, type Reject, type RejectsOptions, rejects } from './run/inspect.ts';
 export { ingest, land, promote, rebuild } from './run/pipeline.ts';
 export { type PlanOptions, type PlanReport, plan, type ResourcePlan } from './run/plan.ts';

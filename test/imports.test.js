@@ -31,7 +31,7 @@ const ALLOWED = {
     'sources/sql',
     'targets/duckdb',
   ],
-  run: ['generators', 'workspace', 'landing', 'promote', 'registry.ts'],
+  run: ['sources/http', 'generators', 'workspace', 'landing', 'promote', 'registry.ts'],
   'index.ts': ['run', 'workspace', 'registry.ts'],
   cli: ['index.ts', 'package.json'],
 };

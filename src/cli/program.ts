@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { wholeNumber } from './action.ts';
+import { check } from './commands/check.ts';
 import { connectors } from './commands/connectors.ts';
 import { contract } from './commands/contract.ts';
 import { init } from './commands/init.ts';
@@ -33,6 +34,7 @@ for (const addTo of [
   plan,
   pipeline,
   verify,
+  check,
   status,
   rejects,
   sql,

@@ -39,6 +39,11 @@ export function runOutcome(run: RunReport): Outcome {
     json: run,
     text,
     notes: [...notesOf(run), ...rejects, ...(dryRun ? ['this was a dry run, and nothing was kept'] : [])],
+    warnings: resources.flatMap(({ resource, checks }) =>
+      checks
+        .filter(({ passed, severity }) => passed === false && severity === 'warning')
+        .map(({ name, detail, place }) => `${resource}: ${name}: ${detail} (${place})`),
+    ),
     problems,
     errors,
   };

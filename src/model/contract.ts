@@ -2,6 +2,8 @@ import type { Check } from './check.ts';
 import type { ColumnType } from './column-type.ts';
 import type { DatePattern, NamePattern } from './date-pattern.ts';
 import type { Endpoint } from './endpoint.ts';
+import type { Child, Nesting } from './nested.ts';
+import type { ScheduleSetting } from './operation.ts';
 import type { SpecRef } from './spec-ref.ts';
 
 /** The enforced part of ODCS `logicalTypeOptions`. Bounds stay text, so that no digit is lost. */
@@ -36,7 +38,7 @@ export interface Reading {
   defaultTimezone?: string;
 }
 
-export interface Column {
+export interface Column extends Nesting {
   name: string;
   description?: string;
   /** The source's field, then its former names. */
@@ -86,6 +88,8 @@ export interface Contract {
   columns: Column[];
   key: Column[];
   hashExclude: string[];
+  /** The tables that its lists are split into, at any depth. Those lists are not among `columns`. */
+  children: Child[];
   cursor?: Cursor;
   filter?: string;
   slices?: Slicing | 'off';
@@ -98,6 +102,7 @@ export interface Contract {
   loadDate?: { column: Column } | { name: NamePattern };
   onError: 'fail' | 'dead_letter';
   maxErrors: number;
+  schedule?: ScheduleSetting;
   checks: Check[];
   /** The table and the columns that have an ODCS `id`, which a reference may use. */
   namesById: Map<string, string>;

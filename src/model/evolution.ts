@@ -1,11 +1,13 @@
 import { type ColumnType, isExact, parseType, rangeOf, scaleOf, typeName } from './column-type.ts';
 import type { Contract } from './contract.ts';
+import type { Child, Table } from './nested.ts';
 
 /** What a contract promises to those who read its table. The ledger stores it as JSON. */
 export interface Shape {
   columns: [name: string, type: string][];
   key: string[];
   hashExclude: string[];
+  children?: [table: string, shape: Shape][];
 }
 
 export interface ShapeChange {
@@ -15,15 +17,30 @@ export interface ShapeChange {
   text: string;
 }
 
-export function shapeOf({ columns, key, hashExclude }: Pick<Contract, 'columns' | 'key' | 'hashExclude'>): Shape {
+export function shapeOf({
+  columns,
+  key,
+  hashExclude,
+  children = [],
+}: Omit<Table, 'table'> & { children?: Child[] }): Shape {
   return {
     columns: columns.map(({ name, type }) => [name, typeName(type)]),
     key: key.map(({ name }) => name),
     hashExclude: hashExclude.toSorted(),
+    children: children.length ? children.map((child) => [child.table, shapeOf(child)]) : undefined,
   };
 }
 
-/** `required` names the columns of `after` that must have a value. Only a new optional one is compatible. */
+/** The columns that must have a value, as `shapeChanges` takes them. */
+export function requiredOf({ columns, children }: Pick<Contract, 'columns' | 'children'>): string[] {
+  const names = (some: Table['columns']) => some.filter(({ required }) => required).map(({ name }) => name);
+  return [
+    ...names(columns),
+    ...children.flatMap((child) => names(child.columns).map((name) => `${child.table}.${name}`)),
+  ];
+}
+
+/** `required` names the columns of `after` that must have a value, a child's as `table.column`. Only a new optional one is compatible. */
 export function shapeChanges(before: Shape, after: Shape, required: readonly string[] = []): ShapeChange[] {
   const [oldTypes, newTypes] = [new Map(before.columns), new Map(after.columns)];
   const changes: ShapeChange[] = [];
@@ -46,7 +63,19 @@ export function shapeChanges(before: Shape, after: Shape, required: readonly str
     columns.flatMap(([name]) => (oldTypes.has(name) && newTypes.has(name) ? name : []));
   if (String(kept(before)) !== String(kept(after)))
     changes.push({ breaking: false, text: 'the columns are in another order' });
-  return changes;
+  return [...changes, ...childChanges(before, after, required)];
+}
+
+function childChanges(before: Shape, after: Shape, required: readonly string[]): ShapeChange[] {
+  const [old, now] = [new Map(before.children), new Map(after.children)];
+  const gone = [...old.keys()].filter((table) => !now.has(table));
+  const kept = [...now].flatMap(([table, shape]) => {
+    const was = old.get(table);
+    if (!was) return { breaking: false, text: `the child table ${table} is new` };
+    const own = shape.columns.flatMap(([name]) => (required.includes(`${table}.${name}`) ? name : []));
+    return shapeChanges(was, shape, own).map(({ breaking, text }) => ({ breaking, text: `in ${table}, ${text}` }));
+  });
+  return [...kept, ...gone.map((table) => ({ breaking: true, text: `the child table ${table} is gone` }))];
 }
 
 function widensAsSpelled(before: string, after: string): boolean {

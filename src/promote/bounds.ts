@@ -10,7 +10,12 @@ import { bind } from './expression.ts';
 export type Comparison = '<' | '<=' | '>' | '>=';
 
 /** True where `value comparison bound`. The workspace has checked that the bound suits the type. */
-export function compared(value: string, comparison: Comparison, bound: string, { type, reading }: Column): string {
+export function compared(
+  value: string,
+  comparison: Comparison,
+  bound: string,
+  { type, reading }: Pick<Column, 'type' | 'reading'>,
+): string {
   if (isExact(type)) return comparedExactly(value, comparison, bound, type);
   const against = (limit: string) => `${value} ${comparison} ${limit}`;
   if (type.kind === 'float' || type.kind === 'double') {
@@ -62,7 +67,7 @@ export function isOffStep(value: string, step: string, type: ColumnType): string
 }
 
 /** A number as a fraction of the last place that a type of this scale keeps. */
-function inUnits(number: string, scale: number): [numerator: bigint, denominator: bigint] {
+export function inUnits(number: string, scale: number): [numerator: bigint, denominator: bigint] {
   const [mantissa = '', exponent = 0] = number.toLowerCase().split('e');
   const [whole = '', fraction = ''] = mantissa.split('.');
   const shift = Math.max(-1000, Math.min(Number(exponent), 1000)) - fraction.length + scale;

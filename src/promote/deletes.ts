@@ -26,9 +26,11 @@ export function appendDeletions(promotion: Promotion): Promise<number> {
       ? '(SELECT max("#dated")::TIMESTAMPTZ FROM "#incoming")'
       : 'NULL';
   const from = `coalesce(${snapshotDate}, ${(manifest.complete && validFrom[0]) || extractedAt(manifest)})`;
-  return warehouse.run(`
-    INSERT INTO ${table}
+  return warehouse.append(
+    table,
+    `
     SELECT ${columns.map(({ name }) => identifier(name)).join(', ')}, _row_hash, ${manifest.id},
       ${2 * projection.lastSeq} + "#order", _slice, ${extractedAt(manifest)}, greatest(${from}, _valid_from), true
-    FROM ${table} JOIN (SELECT *, row_number() OVER (ORDER BY _load_id, _seq) AS "#order" FROM "#gone") USING (_load_id, _seq)`);
+    FROM ${table} JOIN (SELECT *, row_number() OVER (ORDER BY _load_id, _seq) AS "#order" FROM "#gone") USING (_load_id, _seq)`,
+  );
 }

@@ -1,56 +1,61 @@
-import { typeName } from '../model/column-type.ts';
-import type { Contract } from '../model/contract.ts';
+import type { Column, Contract } from '../model/contract.ts';
+import { majorOf, requiredOf, type Shape, type ShapeChange, shapeChanges, shapeOf } from '../model/evolution.ts';
 import { fingerprint } from '../model/fingerprint.ts';
 import { isFile, type Load, stateOf } from '../model/load.ts';
-import type { TableEntry } from './ledger.ts';
-
-interface Shape {
-  columns: [name: string, type: string][];
-  key: string[];
-  hashExclude: string[];
-}
+import { columnsRead, partsOf } from '../model/nested.ts';
+import { failure } from '../model/problem.ts';
+import type { LedgerEntry, TableEntry } from './ledger.ts';
 
 export type Fit = Omit<TableEntry, 'source' | 'resource'>;
 
 /** What a table built from this contract and these loads is recorded as. */
 export function fitOf(contract: Contract, schema: string, loads: readonly Load[]): Fit {
-  const { columns, key, hashExclude, cursor, loadDate, deletes, filter, files } = contract;
-  const shape: Shape = {
-    columns: columns.map(({ name, type }) => [name, typeName(type)]),
-    key: key.map(({ name }) => name),
-    hashExclude: hashExclude.toSorted(),
-  };
+  const { cursor, loadDate, deletes, filter, files } = contract;
   // Only what a contract says, never how this version of das holds it: an upgrade must not look like an edit.
   const rules = fingerprint({
-    columns: columns.map(
-      ({ fields, path, required, limits, sparse, classified, reading: { formats, ...reading } }) => ({
-        ...{ fields, path, required, limits, sparse, classified, ...reading },
-        formats: formats.map(({ text }) => text),
-      }),
-    ),
+    columns: columnsRead(contract).map(rulesOf),
     cursor: cursor?.column.name,
     loadDate: loadDate && ('column' in loadDate ? [loadDate.column.name, files] : loadDate.name.regex),
     deletes,
     filter: loads.some(({ manifest }) => manifest?.slices.some(isFile)) ? filter : undefined,
     forgotten: loads.filter((load) => stateOf(load) === 'forgotten').map(({ id }) => id),
   });
-  return { schema_name: schema, table_name: contract.table, shape: JSON.stringify(shape), rules };
+  return { schema_name: schema, table_name: contract.table, shape: JSON.stringify(shapeOf(contract)), rules };
 }
 
-/** How a contract differs from its table, in words. Empty if it fits. */
-export function misfits(stored: Fit, wanted: Fit): string[] {
-  const [before, after] = [stored, wanted].map(({ shape }): Shape => JSON.parse(shape)) as [Shape, Shape];
-  const [oldTypes, newTypes] = [new Map(before.columns), new Map(after.columns)];
-  const changed = (subject: string, from: string, to: string) =>
-    from === to ? [] : [`${subject} was ${from || 'none'}, and is now ${to || 'none'}`];
-  const differences = [
-    ...changed('the table', `${stored.schema_name}.${stored.table_name}`, `${wanted.schema_name}.${wanted.table_name}`),
-    ...after.columns.flatMap(([name, type]) =>
-      oldTypes.has(name) ? changed(name, oldTypes.get(name) ?? '', type) : `${name} is new`,
-    ),
-    ...before.columns.flatMap(([name]) => (newTypes.has(name) ? [] : `${name} is gone`)),
-    ...changed('the key', before.key.join(', '), after.key.join(', ')),
-    ...changed('das.hash_exclude', before.hashExclude.join(', '), after.hashExclude.join(', ')),
+function rulesOf(column: Column): object {
+  const { fields, path, required, limits, sparse, classified } = column;
+  const { formats, ...reading } = column.reading;
+  const parts = partsOf(column).map(rulesOf);
+  return {
+    ...{ fields, path, required, limits, sparse, classified, ...reading },
+    formats: formats.map(({ text }) => text),
+    ...(parts.length > 0 && { parts }),
+  };
+}
+
+export const storedShape = ({ shape }: Fit): Shape => JSON.parse(shape);
+
+/** The names of a recorded table and of its children. */
+export const storedTables = (fit: Fit) => [fit.table_name, ...(storedShape(fit).children ?? []).map(([name]) => name)];
+
+/** How a contract differs from its table. Empty if it fits. */
+export function editsTo(stored: Fit, wanted: Fit, contract: Contract): ShapeChange[] {
+  const [was, now] = [stored, wanted].map(({ schema_name, table_name }) => `${schema_name}.${table_name}`);
+  return [
+    ...(was === now ? [] : [{ breaking: true, text: `the table was ${was}, and is now ${now}` }]),
+    ...shapeChanges(storedShape(stored), storedShape(wanted), requiredOf(contract)),
   ];
-  return differences.length === 0 && stored.shape !== wanted.shape ? ['the columns are in another order'] : differences;
+}
+
+/** A breaking edit waits for a major version above that of every load in the table. */
+export function refuseBreaking({ id, file, version }: Contract, edits: ShapeChange[], loads: LedgerEntry[]): void {
+  const details = edits.filter(({ breaking }) => breaking).map(({ text }) => text);
+  const major = loads.reduce((most, load) => Math.max(most, majorOf(load.contractVersion)), 0);
+  if (details.length === 0 || majorOf(version) > major) return;
+  throw failure('contractChanged', `${id}: this edit would break what reads the table, so it waits for its version`, {
+    place: file,
+    details,
+    help: `set version: ${major + 1}.0.0 in the contract, or run \`das rebuild ${id}\`. Either builds the table and its history anew from the landing zone`,
+  });
 }

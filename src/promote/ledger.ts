@@ -1,3 +1,4 @@
+import type { CheckResult } from '../model/check.ts';
 import type { Contract } from '../model/contract.ts';
 import { COUNTS, type Counts, type Manifest } from '../model/load.ts';
 import { failure } from '../model/problem.ts';
@@ -54,6 +55,9 @@ export interface TableEntry {
 export interface LedgerEntry {
   id: number;
   uid: string;
+  contractVersion: string;
+  /** In milliseconds since 1970. */
+  extractedAt: number;
   counts: Counts;
   missedKeys: number;
 }
@@ -85,10 +89,14 @@ export class Ledger {
 
   async loads(): Promise<LedgerEntry[]> {
     if (this.#loads) return this.#loads;
-    const rows = await this.#warehouse.rows(`FROM ${this.#table('loads')} WHERE ${this.owned} ORDER BY load_id`);
+    const rows = await this.#warehouse.rows(
+      `SELECT *, epoch_ms(extracted_at) AS extracted_ms FROM ${this.#table('loads')} WHERE ${this.owned} ORDER BY load_id`,
+    );
     this.#loads = rows.map((row) => ({
       id: Number(row.load_id),
       uid: String(row.load_uid),
+      contractVersion: String(row.contract_version),
+      extractedAt: Number(row.extracted_ms),
       counts: Object.fromEntries(COUNTS.map((name) => [name, Number(row[name])])) as Counts,
       missedKeys: Number(row.missed_keys),
     }));
@@ -131,7 +139,19 @@ export class Ledger {
     await this.#warehouse.run(
       `INSERT INTO ${this.#table('loads')} VALUES (${this.owner}, ${id}, ${literals([uid, extractedAt, scope, contractVersion])}, ${numbers})`,
     );
-    this.#loads &&= [...this.#loads, { id, uid, counts, missedKeys }];
+    this.#loads &&= [
+      ...this.#loads,
+      { id, uid, contractVersion, extractedAt: Date.parse(extractedAt), counts, missedKeys },
+    ];
+  }
+
+  /** A rebuild leaves these rows: they tell of runs, and not of the table. */
+  async addChecks(load: number, results: readonly CheckResult[]): Promise<void> {
+    const rows = results.map(
+      ({ name, severity, passed, observed }) =>
+        `(${this.owner}, ${load}, ${literals([name, severity])}, ${passed}, ${literal(observed)}, now())`,
+    );
+    if (rows.length > 0) await this.#warehouse.run(`INSERT INTO ${this.#table('checks')} VALUES ${rows.join(', ')}`);
   }
 
   #table(name: keyof typeof TABLES): string {

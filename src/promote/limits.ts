@@ -80,7 +80,7 @@ function itemLimits(column: Column, list: string): Limit[] {
 }
 
 /** ODCS patterns are ECMAScript's, which spell a code point in another way than RE2. */
-function contains(text: string, pattern: string): string {
+export function contains(text: string, pattern: string): string {
   const asRe2 = pattern.replace(/\\(?:u([\da-fA-F]{4})|u\{([\da-fA-F]+)\}|.)/g, (escaped, short, long) =>
     (short ?? long) ? `\\x{${short ?? long}}` : escaped,
   );

@@ -17,7 +17,7 @@ import { IS_REJECTED, recordRejects } from './rejects.ts';
 import { asRepeat } from './repeat.ts';
 import { type Input, scopeOf } from './scope.ts';
 import { appendStaged, fillEmptyTable, hasAllValues, stage } from './stage.ts';
-import { createTable } from './tables.ts';
+import { createTables } from './tables.ts';
 import { verifyParts } from './verify-parts.ts';
 import { violations } from './violations.ts';
 
@@ -34,17 +34,27 @@ export interface PromotedLoad {
   counts: Counts;
   missedKeys: number;
   notices: string[];
+  /** Fields that have landed for the first time, and that no column reads. */
+  newFields: string[];
+}
+
+/** What decides on a load besides its rows. A replay, whose loads were all accepted once, has neither. */
+export interface Judges {
+  /** Asked before a mass delete. */
+  approve(): Promise<boolean>;
+  /** Sees the load in the table before the commit, and may throw. */
+  gate?(counts: Counts): Promise<void>;
 }
 
 /**
  * Promotes one load on top of `previousId`, with its ledger row, in one transaction. A load that is refused has
- * changed nothing, even inside a larger transaction. `approve` is asked before a mass delete.
+ * changed nothing, even inside a larger transaction, unless its gate refused it.
  */
 export async function promoteLoad(
   resource: Resource,
   manifest: Manifest,
   previousId: number,
-  approve: () => Promise<boolean>,
+  { approve, gate }: Judges,
 ): Promise<PromotedLoad> {
   const { warehouse, ledger, history, contract, schema } = resource;
   const scope = scopeOf(manifest, history.loads, previousId);
@@ -91,6 +101,7 @@ export async function promoteLoad(
         `${contract.id}: the ${landed} rows of load ${manifest.id} are not all accounted for; nothing was promoted`,
       );
     }
+    await gate?.(counts);
     await ledger.addLoad(manifest, contract.version, counts, done.missedKeys ?? 0);
     return { ...done, counts };
   });
@@ -108,7 +119,7 @@ export async function promoteLoad(
       contract.deletes === 'track' &&
       'deletes are untracked: this load does not list every key',
   ].filter((notice) => typeof notice === 'string');
-  return { id: manifest.id, counts: changes.counts, missedKeys: changes.missedKeys ?? 0, notices };
+  return { id: manifest.id, counts: changes.counts, missedKeys: changes.missedKeys ?? 0, notices, newFields };
 }
 
 async function fillOrReset(
@@ -116,7 +127,7 @@ async function fillOrReset(
   promotion: Promotion,
 ): Promise<number | undefined> {
   const rows = await fillEmptyTable(promotion);
-  if (rows === undefined) await createTable(warehouse, schema, contract);
+  if (rows === undefined) await createTables(warehouse, schema, contract);
   return rows;
 }
 

@@ -1,7 +1,18 @@
+import type { CheckResult } from '../model/check.ts';
 import { fingerprint } from '../model/fingerprint.ts';
-import { isLanded, type LandedLoad, type LoadHistory, lastVerdict, rowsOf, stateOf } from '../model/load.ts';
+import {
+  type Counts,
+  isLanded,
+  type LandedLoad,
+  type LoadHistory,
+  lastVerdict,
+  rowsOf,
+  stateOf,
+} from '../model/load.ts';
 import { CODES, type DasError, isFailure, type Problem } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
+import { checked } from './checks/checked.ts';
+import { FailedChecks, gateOf, passGate } from './checks/gate.ts';
 import { fitOf } from './fit.ts';
 import { Ledger } from './ledger.ts';
 import { type PromotedLoad, promoteLoad, type Resource } from './promote-load.ts';
@@ -11,6 +22,7 @@ import { DamagedParts } from './verify-parts.ts';
 export interface PromoteOptions extends Observer {
   rebuild?: boolean;
   allowMassDelete?: boolean;
+  dryRun?: boolean;
 }
 
 export interface Promoted {
@@ -22,6 +34,10 @@ export interface Promoted {
   /** The newest load builds on one that failed, so it was not tried, and the source may be sound by now. */
   stranded: boolean;
   openRejects: number;
+  /** Of the last load that met the gate. */
+  checks: CheckResult[];
+  /** A rehearsal stopped at a load that failed its checks, and must start again to reach those after it. */
+  isSpoilt?: boolean;
 }
 
 const isPending = (load: LandedLoad) => ['waiting', 'failed'].includes(stateOf(load));
@@ -31,17 +47,24 @@ export async function promoteResource(target: Omit<Resource, 'ledger'>, options:
   const { contract, history, schema, warehouse } = target;
   const ledger = new Ledger(warehouse, contract);
   const resource = { ...target, ledger };
-  const promote: Promote = ({ manifest }, previousId, approve) => {
+  const promote: Promote = ({ manifest }, previousId, judges) => {
     options.onProgress?.({ type: 'promote', resource: contract.id, load: manifest.id, rows: rowsOf(manifest) });
-    return promoteLoad(resource, manifest, previousId, approve);
+    return promoteLoad(resource, manifest, previousId, judges);
   };
   const fit = fitOf(contract, schema, history.loads);
-  const replayed = await replay(resource, fit, options.rebuild ?? false, promote);
-  const judgedBy = fingerprint([fit, contract.onError, contract.maxErrors]);
+  const { replayed, edits } = await replay(resource, fit, options.rebuild ?? false, promote);
+  const judgedBy = fingerprint([
+    fit,
+    contract.onError,
+    contract.maxErrors,
+    ...gateOf(contract).map(({ place, ...check }) => check),
+  ]);
 
   const loads: PromotedLoad[] = [];
   const notices = await setAsideOvertaken(history);
+  if (!options.rebuild) notices.push(...edits.map(({ text }) => `applied the contract's edit: ${text}`));
   let problem: Problem | undefined;
+  let checks: CheckResult[] = [];
   const pending = contract.retired ? [] : history.loads.filter(isLanded).filter(isPending);
   for (const load of pending) {
     const base = history.loads.find(({ id }) => id === load.manifest.base);
@@ -60,10 +83,16 @@ export async function promoteResource(target: Omit<Resource, 'ledger'>, options:
       await history.rule(load.id, { verdict: 'approved' });
       return true;
     };
+    const gate = async (counts: Counts) => {
+      if (gateOf(contract).length === 0) return;
+      const all = [...(await ledger.loads()), { id: load.id, counts }];
+      checks = await passGate(checked(warehouse, schema, contract, all), contract);
+      await ledger.addChecks(load.id, checks);
+    };
     try {
       const previousId = history.loads.findLast((earlier) => stateOf(earlier) === 'promoted')?.id ?? 0;
       const start = performance.now();
-      const promoted = await promote(load, previousId, approve);
+      const promoted = await promote(load, previousId, { approve, gate });
       const { counts, missedKeys } = promoted;
       const seconds = Math.round(performance.now() - start) / 1000;
       await history.rule(load.id, {
@@ -79,13 +108,21 @@ export async function promoteResource(target: Omit<Resource, 'ledger'>, options:
     } catch (error) {
       if (!isRefusal(error)) throw error;
       problem = withWayOut(error, load, contract.id);
-      if (failed?.contract === judgedBy && failed.problem.message === problem.message) continue;
       const damagedParts = error instanceof DamagedParts ? error.keys : undefined;
-      await history.rule(load.id, { verdict: 'failed', problem, contract: judgedBy, damagedParts });
+      if (failed?.contract !== judgedBy || failed.problem.message !== problem.message)
+        await history.rule(load.id, { verdict: 'failed', problem, contract: judgedBy, damagedParts });
+      if (!(error instanceof FailedChecks)) continue;
+      checks = error.results;
+      // A rehearsal is one transaction, which still holds the load's rows, or has been ended by a broken query.
+      if (options.dryRun) {
+        const isSpoilt = pending.some(({ id }) => id > load.id) && !(failed?.contract === judgedBy);
+        return { replayed, loads, notices, problem, checks, stranded: false, openRejects: 0, isSpoilt };
+      }
+      await ledger.addChecks(load.id, checks);
     }
   }
   const stranded = pending.slice(-1).some((newest) => stateOf(newest) === 'waiting');
-  return { replayed, loads, notices, problem, stranded, openRejects: await ledger.openRejects() };
+  return { replayed, loads, notices, problem, checks, stranded, openRejects: await ledger.openRejects() };
 }
 
 /** Forgetting a file approves its own deletes, but not those of another file that still waits for approval. */
@@ -100,7 +137,7 @@ function isMeantWithdrawal({ id, manifest }: LandedLoad, pending: LandedLoad[]):
 /** Taking a bad part out of the folder looks like archiving it, so the help has to name what does withdraw it. */
 function withWayOut(error: DasError, { manifest }: LandedLoad, resource: string): Problem {
   const [problem] = error.problems;
-  if (manifest.scope !== 'parts' || !isFailure(error, 'violations', 'missingField')) return problem;
+  if (manifest.scope !== 'parts' || !isFailure(error, 'violations', 'missingField', 'checkFailed')) return problem;
   return { ...problem, help: `${problem.help}. To do without a file, run \`das landing forget ${resource} <file>\`` };
 }
 

@@ -1,72 +1,63 @@
+import type { ShapeChange } from '../model/evolution.ts';
 import { isLanded, type LandedLoad, lastVerdict, stateOf } from '../model/load.ts';
+import { tablesOf } from '../model/nested.ts';
 import { failure, isFailure } from '../model/problem.ts';
-import { type Fit, misfits } from './fit.ts';
-import { refuseBlanking, refuseTakeover } from './history-guards.ts';
+import { editsTo, type Fit, refuseBreaking, storedShape, storedTables } from './fit.ts';
+import { refuseBlanking, refuseTakeover, standingTables } from './history-guards.ts';
 import { Ledger, type LedgerEntry } from './ledger.ts';
-import type { PromotedLoad, Resource } from './promote-load.ts';
-import { countObjects, createTable, dropTable } from './tables.ts';
+import type { Judges, PromotedLoad, Resource } from './promote-load.ts';
+import { createTables, dropTable } from './tables.ts';
 
-export type Promote = (load: LandedLoad, previousId: number, approve: () => Promise<boolean>) => Promise<PromotedLoad>;
+export type Promote = (load: LandedLoad, previousId: number, judges: Judges) => Promise<PromotedLoad>;
 
 /** The failures that are a load's own, as against those of the machine or the contract's file. */
 export const isRefusal = (error: unknown) =>
-  isFailure(error, 'violations', 'missingField', 'massDelete', 'damagedLanding');
+  isFailure(error, 'violations', 'missingField', 'massDelete', 'damagedLanding', 'checkFailed');
 
 /**
  * Brings the table to what the promoted loads and the contract make it: creates it, catches up, or builds it anew in
- * one transaction. Gives the loads that it replayed.
+ * one transaction. Gives the loads that it replayed, and the edits to the table's shape that it applied.
  */
 export async function replay(
   resource: Resource,
   fit: Fit,
   rebuild: boolean,
   promote: Promote,
-): Promise<PromotedLoad[]> {
+): Promise<{ replayed: PromotedLoad[]; edits: ShapeChange[] }> {
   const { warehouse, ledger, history, contract, schema } = resource;
   const recorded = await ledger.loads();
   await reconcile(resource, recorded);
   const entries = await ledger.tableEntries(schema, contract.table);
   const own = entries.find((entry) => entry.source === contract.source && entry.resource === contract.resource);
   const other = entries.find((entry) => entry !== own);
-  const inPlace = own?.schema_name === schema && own.table_name.toLowerCase() === contract.table.toLowerCase();
-  const objects = await countObjects(warehouse, schema, contract.table, inPlace ? 3 : 0);
   if (other) await refuseTakeover(resource, other);
-  else if (objects > 0 && !inPlace) {
-    throw failure('foreignTable', `${contract.id}: ${schema}.${contract.table} exists, and das did not make it`, {
-      place: contract.file,
-      help: 'give the contract another table name, or move that table away',
-    });
-  }
-  const differences = own ? misfits(own, fit) : [];
-  if (differences.length > 0 && recorded.length > 0 && !rebuild) {
-    throw failure('contractChanged', `${contract.id}: the contract no longer fits its table`, {
-      place: contract.file,
-      details: differences,
-      help: `run \`das rebuild ${contract.id}\`, which builds the table and its history anew from the landing zone`,
-    });
-  }
+  const standing = await standingTables(resource, entries);
+  const edits = own && recorded.length > 0 ? editsTo(own, fit, contract) : [];
+  if (!rebuild) refuseBreaking(contract, edits, recorded);
 
   const promoted = history.loads.filter(isLanded).filter((load) => stateOf(load) === 'promoted');
   const inStep = recorded.every(({ id }, index) => promoted[index]?.id === id);
-  const anew = rebuild || differences.length > 0 || own?.rules !== fit.rules || objects < 3 || !inStep;
+  const fits = own !== undefined && (Object.keys(fit) as (keyof Fit)[]).every((name) => own[name] === fit[name]);
+  const anew = rebuild || !fits || standing.length < tablesOf(contract).length || !inStep;
   const start = anew ? 0 : recorded.length;
-  if (!anew && start === promoted.length) return [];
-  if (anew && !rebuild && recorded.length > 0 && objects === 3) await refuseBlanking(resource, promoted);
+  if (!anew && start === promoted.length) return { replayed: [], edits };
+  if (anew && !rebuild && own && recorded.length > 0 && standing.includes(contract.table))
+    await refuseBlanking(resource, storedShape(own), promoted);
   return warehouse.transaction(async () => {
     if (anew) {
       for (const entry of entries) {
-        await dropTable(warehouse, entry.schema_name, entry.table_name);
+        for (const table of storedTables(entry)) await dropTable(warehouse, entry.schema_name, table);
         await (entry === own ? ledger : new Ledger(warehouse, entry)).clear();
       }
-      await createTable(warehouse, schema, contract);
+      await createTables(warehouse, schema, contract);
       await ledger.addTable(fit);
     }
     const replayed = [];
     for (const [index, load] of [...promoted.entries()].slice(start)) {
-      const again = promote(load, promoted[index - 1]?.id ?? 0, async () => true);
+      const again = promote(load, promoted[index - 1]?.id ?? 0, { approve: async () => true });
       replayed.push(await again.catch((error) => Promise.reject(noLongerPromotes(resource, load.id, error))));
     }
-    return replayed;
+    return { replayed, edits };
   });
 }
 

@@ -64,11 +64,13 @@ export async function hasAllValues({ warehouse }: Promotion): Promise<boolean> {
 
 export function appendStaged(promotion: Promotion): Promise<number> {
   const sqlFor = (name: string) => `struct_extract("#values", ${literal(name)})`;
-  return promotion.warehouse.run(`
-    INSERT INTO ${promotion.table}
+  return promotion.warehouse.append(
+    promotion.table,
+    `
     SELECT "#values".*, ${metaValues(promotion, '"#hash"', '"#order"', sqlFor)}
     FROM (SELECT "#input", "#seq", "#hash", "#row"[1] AS "#values" FROM "#incoming" WHERE "#row" IS NOT NULL)
-    JOIN (SELECT "#seq", "#order" FROM "#appends") USING ("#seq")`);
+    JOIN (SELECT "#seq", "#order" FROM "#appends") USING ("#seq")`,
+  );
 }
 
 /**
@@ -85,11 +87,13 @@ export function fillEmptyTable(promotion: Promotion): Promise<number | undefined
 
 async function fill(promotion: Promotion): Promise<number | undefined> {
   const { warehouse, contract, table, projection } = promotion;
-  const rows = await warehouse.run(`
-    INSERT INTO ${table}
+  const rows = await warehouse.append(
+    table,
+    `
     SELECT ${contract.columns.map(({ name }) => identifier(name)).join(', ')},
       ${metaValues(promotion, 'CASE WHEN NOT "#bad" THEN "#hash" END', '"#seq"', identifier)}
-    FROM (${projection.quickSql ?? projection.sql})`);
+    FROM (${projection.quickSql ?? projection.sql})`,
+  );
   const keys = `(SELECT count(*) FROM (SELECT ${keysAliased(contract)} FROM ${table} GROUP BY ${keyColumns(contract)}))`;
   const { bad, distinct } = await tally(
     warehouse,

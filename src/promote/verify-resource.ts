@@ -5,7 +5,7 @@ import { type Comparison, compare, type Sample } from './compare.ts';
 import { Ledger } from './ledger.ts';
 import { promoteLoad, type Resource } from './promote-load.ts';
 import { tally } from './promotion.ts';
-import { createTable } from './tables.ts';
+import { createTables } from './tables.ts';
 
 export interface Verification extends Comparison {
   matches: boolean;
@@ -26,11 +26,12 @@ export function verifyResource(
   const latest = remembered(history.loads).findLast(({ manifest }) => manifest.scope !== 'late');
   const tolerant = { ...contract, onError: 'dead_letter', maxErrors: Infinity } as const;
   const verify = async () => {
-    await createTable(warehouse, schema, contract);
+    await createTables(warehouse, schema, contract);
     const source = warehouse.qualify(schema, `${contract.table}__current`);
     const real = qualifyReal?.(schema, `${contract.table}__current`);
     const current = real && (await exists(scratch, source, real)) ? real : `(FROM ${source} LIMIT 0)`;
-    if (latest) await promoteLoad({ ...scratch, ledger, contract: tolerant }, latest.manifest, 0, async () => true);
+    if (latest)
+      await promoteLoad({ ...scratch, ledger, contract: tolerant }, latest.manifest, 0, { approve: async () => true });
 
     const open = `${ledger.rejects} WHERE ${ledger.owned} AND resolved_by IS NULL`;
     const found = await compare(warehouse, contract, { source, current, rejected: `SELECT key_hash FROM ${open}` });

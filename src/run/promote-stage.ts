@@ -4,10 +4,11 @@ import type { Contract } from '../model/contract.ts';
 import { sumCounts } from '../model/load.ts';
 import { counted, schemaName } from '../model/names.ts';
 import { prepareLedger } from '../promote/ledger.ts';
-import { promoteResource } from '../promote/promote-resource.ts';
+import { type Promoted, promoteResource } from '../promote/promote-resource.ts';
+import { checkStage } from './check-stage.ts';
 import type { Run } from './run.ts';
 import { sideBySide, type Task } from './side-by-side.ts';
-import { memoryBudget, withWarehouse } from './warehouse.ts';
+import { memoryBudget, tableOf, withWarehouse } from './warehouse.ts';
 
 interface Pass {
   rebuild?: boolean;
@@ -31,6 +32,8 @@ export async function promoteStage(run: Run, contracts: Contract[], pass: Pass =
     };
     if (lanes > 1) await sideBySide(run, contracts, [warehouse, ...(await openAgain(lanes - 1))], promote);
     for (const contract of waiting) await promote({ warehouse, contract, budget: memoryBudget(contract) });
+    const settled = contracts.filter((contract) => !(pass.readsAgain && behind.has(contract)));
+    if (!pass.rebuild && !options.dryRun) await checkStage(run, warehouse, settled);
   });
   return contracts.filter((contract) => behind.has(contract));
 }
@@ -49,10 +52,13 @@ async function promoteOne(
       journal = undefined;
       return promoteResource({ warehouse, contract, schema, history }, { ...options, rebuild });
     };
-    const rehearse = () => warehouse.transaction(() => prepareLedger(warehouse).then(promote), 'discard');
-    const { replayed, loads, notices, problem, stranded, openRejects } = await warehouse.withinBudget(
+    const rehearse = async (): Promise<Promoted> => {
+      const promoted = await warehouse.transaction(() => prepareLedger(warehouse).then(promote), 'discard');
+      return promoted.isSpoilt ? rehearse() : promoted;
+    };
+    const { replayed, loads, notices, problem, checks, stranded, openRejects } = await warehouse.withinBudget(
       budget,
-      options.dryRun ? rehearse : promote,
+      () => warehouse.withResource(tableOf(workspace, contract), options.dryRun ? rehearse : promote),
     );
 
     const shown = rebuild || loads.length === 0 ? [...replayed, ...loads] : loads;
@@ -68,6 +74,8 @@ async function promoteOne(
       report.notices.push(`replayed ${counted(replayed.length, 'earlier load')} from the landing zone`);
     report.notices.push(...notices);
     report.openRejects = openRejects;
+    report.checks = checks;
+    report.drift.push(...loads.flatMap(({ newFields }) => newFields));
     const missedKeys = loads.at(-1)?.missedKeys ?? 0;
     if (missedKeys > 0)
       report.notices.push(

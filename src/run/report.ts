@@ -1,3 +1,4 @@
+import type { CheckResult } from '../model/check.ts';
 import type { Counts } from '../model/load.ts';
 import { CODES, exitCodeOf, type Problem, problemsOf } from '../model/problem.ts';
 
@@ -9,6 +10,10 @@ export interface ResourceReport {
   /** After `land` alone, only `landed` is known. */
   counts: Partial<Counts>;
   openRejects: number;
+  /** The results of the contract's checks. */
+  checks: CheckResult[];
+  /** Fields that landed for the first time, and that no column reads. */
+  drift: string[];
   seconds: number;
   notices: string[];
   problems: Problem[];
@@ -61,6 +66,8 @@ export class Reporter {
       loads: [],
       counts: {},
       openRejects: 0,
+      checks: [],
+      drift: [],
       seconds: 0,
       notices: [],
       problems: [],

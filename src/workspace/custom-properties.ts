@@ -31,14 +31,14 @@ export class DasProperties {
     }
     const values = Object.fromEntries([...this.#entries].map(([name, { value }]) => [name, value]));
     this.valid = file.conforms(validate, values, ([name = '', ...rest]) =>
-      rest.length ? [...this.#path(String(name)), ...rest] : this.#path(String(name)).slice(0, -1),
+      rest.length ? [...this.path(String(name)), ...rest] : this.path(String(name)).slice(0, -1),
     );
     const endpoint = this.get<Endpoint>('das.endpoint');
     for (const key of ['params', 'sweep_params'] as const)
-      keepSpellings(file, [...this.#path('das.endpoint'), key], endpoint?.[key]);
+      keepSpellings(file, [...this.path('das.endpoint'), key], endpoint?.[key]);
   }
 
-  #path(name: string): Path {
+  path(name: string): Path {
     return this.#entries.get(name)?.path ?? [];
   }
 
@@ -54,11 +54,11 @@ export class DasProperties {
   /** One value or several, each as it was typed. */
   list(name: string): string[] {
     const value = this.get(name) ?? [];
-    if (!Array.isArray(value)) return [this.#file.spelling(this.#path(name), value)];
-    return value.map((item, index) => this.#file.spelling([...this.#path(name), index], item));
+    if (!Array.isArray(value)) return [this.#file.spelling(this.path(name), value)];
+    return value.map((item, index) => this.#file.spelling([...this.path(name), index], item));
   }
 
   report(name: string, message: string, help?: string): void {
-    this.#file.report(this.#path(name), message, help);
+    this.#file.report(this.path(name), message, help);
   }
 }

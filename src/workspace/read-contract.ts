@@ -7,8 +7,10 @@ import { DasError, problem, throwIfAny } from '../model/problem.ts';
 import type { SpecRef } from '../model/spec-ref.ts';
 import { readChecks } from './checks/read-checks.ts';
 import { DasProperties, type HasProperties } from './custom-properties.ts';
+import { readChildren } from './read-children.ts';
 import { type OdcsProperty, readColumn, reportSlips } from './read-column.ts';
 import { readCursor } from './read-cursor.ts';
+import { scheduleAt } from './read-operation.ts';
 import { readSlices } from './read-slices.ts';
 import * as validators from './validators.ts';
 import { YamlFile } from './yaml-file.ts';
@@ -31,7 +33,10 @@ const OBJECT = ['schema', 0];
 
 /** Throws every problem in the file at once. */
 export function readContract(root: string, path: string, source: string, resource: string): Contract {
-  const file = new YamlFile(root, path, 'badContract');
+  return contractIn(new YamlFile(root, path, 'badContract'), source, resource);
+}
+
+export function contractIn(file: YamlFile, source: string, resource: string): Contract {
   file.conforms(validators.contract, file.value);
   const odcs = file.value as OdcsContract;
   try {
@@ -68,13 +73,14 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     .sort((a, b) => (a.property?.primaryKeyPosition ?? -1) - (b.property?.primaryKeyPosition ?? -1))
     .map(({ column }) => column);
 
+  const stored = columns.filter(({ split }) => !split);
   const find = (name: string) =>
-    columns.find((column) => column.name === name) ?? columns.find((column) => column.fields[0] === name);
+    stored.find((column) => column.name === name) ?? stored.find((column) => column.fields[0] === name);
   const named = (property: string) =>
     das.list(property).flatMap((name) => {
       const help = didYouMean(
         name,
-        columns.map((column) => column.name),
+        stored.map((column) => column.name),
       );
       if (!find(name)) das.report(property, `${property} names ${name}, which is not a column`, help);
       return find(name) ?? [];
@@ -106,8 +112,9 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     physicalName: object.physicalName ?? object.name,
     specRef: das.get<SpecRef>('das.spec_ref') ?? {},
     endpoint: das.get('das.endpoint'),
-    columns,
+    columns: stored,
     key,
+    children: readChildren(file, { table: object.name, key }, columns),
     hashExclude: hashExclude.map(({ name }) => name),
     cursor: readCursor(das, named('das.cursor')[0], key.length > 0),
     filter: das.text('das.filter'),
@@ -120,6 +127,7 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     loadDate: readLoadDate(das, find),
     onError: das.get('das.on_error') ?? 'fail',
     maxErrors: das.get('das.max_errors') ?? 100,
+    schedule: scheduleAt(file, das.path('das.schedule'), das.get('das.schedule')),
     checks: readChecks(file, { table: object.name, columns, namesById }),
     namesById,
   };

@@ -1,17 +1,20 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Alerts, Schedules } from '../model/operation.ts';
 import { failure, throwIfAny } from '../model/problem.ts';
 import { type Environment, readEnvironment } from './environment.ts';
+import { readAlerts, readSchedules, type WrittenOperation } from './read-operation.ts';
 import { type RunLimits, readRunLimits, type WrittenLimits } from './read-run-limits.ts';
+import { readTarget, type Target, type WrittenTarget } from './read-target.ts';
 import * as validators from './validators.ts';
 import { substitute } from './variables.ts';
 import { YamlFile } from './yaml-file.ts';
 
 export const SETTINGS_FILE = 'das.yaml';
 
-interface SettingsFile {
-  target?: { destination?: 'duckdb'; credentials?: { database?: string } };
+interface SettingsFile extends WrittenOperation {
+  target?: WrittenTarget;
   landing?: { bucket_url?: string; keep?: string };
   contracts?: { root?: string };
   dataset?: { prefix?: string | null } | null;
@@ -19,17 +22,17 @@ interface SettingsFile {
 }
 
 /** das.yaml and the environment. Paths are absolute. */
-export interface Workspace {
+export interface Workspace extends Target {
   root: string;
   environment: Environment;
-  destination: 'duckdb';
-  database: string;
   landing: string;
   /** `landing.keep`, as in `90d`. */
   keep?: string;
   contractsRoot: string;
   prefix?: string;
   limits: RunLimits;
+  alerts: Alerts;
+  schedules: Schedules;
 }
 
 function findRoot(start: string): string {
@@ -49,9 +52,10 @@ export function openWorkspace(start = '.', realEnvironment: Environment = proces
   const root = findRoot(resolve(start));
   const environment = readEnvironment(root, realEnvironment);
   const file = new YamlFile(root, join(root, SETTINGS_FILE), 'badSetting');
-  const { value, unset } = substitute(file, environment);
+  const { value, unset, unsetAt } = substitute(file, environment);
   file.conforms(validators.settings, value);
-  throwIfAny([...file.problems, ...unset]);
+  // A night's data must not be lost for want of an alert's variable.
+  throwIfAny([...file.problems, ...unset.filter((one) => unsetAt.get(one)?.[0] !== 'alerts')]);
 
   const { target, landing, contracts, dataset, limits } = value as SettingsFile;
   const localPath = (location: string, ...path: string[]) => {
@@ -64,13 +68,14 @@ export function openWorkspace(start = '.', realEnvironment: Environment = proces
   const workspace = {
     root,
     environment,
-    destination: target?.destination ?? 'duckdb',
-    database: localPath(target?.credentials?.database ?? 'das.duckdb', 'target', 'credentials', 'database'),
+    ...readTarget(file, target ?? {}, localPath),
     landing: localPath(landing?.bucket_url ?? 'landing', 'landing', 'bucket_url'),
     keep: landing?.keep,
     contractsRoot: resolve(root, contracts?.root ?? 'contracts'),
     prefix: dataset?.prefix || undefined,
     limits: readRunLimits(file, limits ?? {}),
+    alerts: readAlerts(file, root, value as SettingsFile, unsetAt),
+    schedules: readSchedules(file, value as SettingsFile),
   };
   throwIfAny(file.problems);
   return workspace;

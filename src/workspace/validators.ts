@@ -2,6 +2,7 @@ import { Ajv, type ValidateFunction } from 'ajv';
 import contractSchema from '../../contracts-schema/contract.schema.json' with { type: 'json' };
 import settingsSchema from '../../contracts-schema/das.schema.json' with { type: 'json' };
 import endpointSchema from '../../contracts-schema/endpoint.schema.json' with { type: 'json' };
+import operationSchema from '../../contracts-schema/operation.schema.json' with { type: 'json' };
 import propertiesSchema from '../../contracts-schema/properties.schema.json' with { type: 'json' };
 import sourceSchema from '../../contracts-schema/source.schema.json' with { type: 'json' };
 import specRefSchema from '../../contracts-schema/spec-ref.schema.json' with { type: 'json' };
@@ -12,7 +13,15 @@ export const ajv: Ajv = new Ajv({
   verbose: true,
   allowUnionTypes: true,
   code: { source: true, esm: true },
-  schemas: [contractSchema, settingsSchema, propertiesSchema, sourceSchema, specRefSchema, endpointSchema],
+  schemas: [
+    operationSchema,
+    contractSchema,
+    settingsSchema,
+    propertiesSchema,
+    sourceSchema,
+    specRefSchema,
+    endpointSchema,
+  ],
 });
 
 export const SCHEMA_IDS = {

@@ -42,12 +42,13 @@ export interface Substituted {
   value: unknown;
   /** Variables with no value and no default. Only a command that needs the file's values has to fail on them. */
   unset: Problem[];
+  unsetAt: Map<Problem, Path>;
   secrets: string[];
 }
 
 /** Fills in `{{ env_var(...) }}` once, after parsing, so that a value is never read as YAML or as another reference. */
 export function substitute(file: YamlFile, environment: Environment): Substituted {
-  const unset: Problem[] = [];
+  const unsetAt = new Map<Problem, Path>();
   const secrets: string[] = [];
 
   const fill = (text: string, path: Path) => {
@@ -65,7 +66,7 @@ export function substitute(file: YamlFile, environment: Environment): Substitute
         const value = environment[variable] || (fallback ?? environment[variable]);
         if (value === undefined) {
           const help = 'set it in .env or in the environment';
-          unset.push(problem('missingVariable', `${variable} is not set`, { place: file.place(path), help }));
+          unsetAt.set(problem('missingVariable', `${variable} is not set`, { place: file.place(path), help }), path);
           return match;
         }
         if (SECRET_NAME.test(variable) || isSecretSetting(path)) secrets.push(value);
@@ -83,5 +84,5 @@ export function substitute(file: YamlFile, environment: Environment): Substitute
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, walk(item, [...path, key])]));
   };
 
-  return { value: walk(file.value, []), unset, secrets };
+  return { value: walk(file.value, []), unset: [...unsetAt.keys()], unsetAt, secrets };
 }

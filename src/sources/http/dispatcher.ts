@@ -10,8 +10,10 @@ import type { SourceContext } from '../../model/source.ts';
 // As undici's own entry does, which takes a tenth of a second longer to load and sets the global dispatcher.
 Object.assign(Dispatcher.prototype, methods);
 
-/** The connections of one source, through the proxy that the environment names. */
-export function dispatcherFor(context: SourceContext): Dispatcher {
+type Caller = Pick<SourceContext, 'name' | 'root' | 'environment' | 'redact'> & { settings: { ca_file?: string } };
+
+/** The connections of one source or alert, through the proxy that the environment names. */
+export function dispatcherFor(context: Caller): Dispatcher {
   const variable = (name: string) => context.environment?.[name.toLowerCase()] || context.environment?.[name] || '';
   const proxy = (name: string) => variable(name).replace(/^(?!\w+:\/\/)(?=.)/, 'http://');
   const tls = { ca: authorities(context) };
@@ -35,7 +37,7 @@ export function dispatcherFor(context: SourceContext): Dispatcher {
 }
 
 /** A private authority adds to the public ones, as the token server is often a public one. */
-function authorities({ name, root, settings: { ca_file: file } }: SourceContext): string[] | undefined {
+function authorities({ name, root, settings: { ca_file: file } }: Caller): string[] | undefined {
   if (file === undefined) return undefined;
   const pem = readFileSync(resolve(root, file), 'utf8');
   if (pem.includes('-----BEGIN CERTIFICATE-----')) return [...rootCertificates, pem];

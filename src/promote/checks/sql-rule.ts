@@ -1,0 +1,64 @@
+import type { Check, CheckResult, Measure } from '../../model/check.ts';
+import { identifier, literal } from '../../model/sql.ts';
+import { readQuery } from '../users-query.ts';
+import type { Checked } from './checked.ts';
+import { reach } from './counts.ts';
+import { byValue, withoutFinding } from './verdict.ts';
+
+/** ODCS has spelled its placeholders in several ways. Quotes around one are part of it. */
+const placeholder = (names: string) => new RegExp(String.raw`("?)\$?\{(?:${names})\}\1`, 'g');
+
+/** Runs a user's query, in which a table's bare name stands for its current rows. */
+export async function runSqlRule(
+  target: Checked,
+  check: Check,
+  { query, subject }: Extract<Measure, { metric: 'sql' }>,
+): Promise<CheckResult> {
+  const { warehouse } = target;
+  const cannot = (reason: string) => withoutFinding(check, false, `it cannot be run: ${reason}`);
+  const property = subject?.steps.includes('[]') ? undefined : subject && reach(subject, '').value;
+  const filled = query
+    .replace(placeholder('object|table|model'), () => identifier(check.table))
+    .replace(placeholder('schema'), () => identifier(target.schema))
+    .replace(placeholder('property|column|field'), (whole) => property ?? whole);
+  const facts = await readQuery(warehouse, filled);
+  if ('refusal' in facts) return cannot(facts.refusal);
+
+  const bare = new Map<string, string>();
+  for (const parts of facts.tables) {
+    const [name = ''] = parts;
+    const rows = await rowsNamed(target, parts);
+    if (!rows && !(parts.length === 1 && facts.ctes.has(name.toLowerCase())))
+      return cannot(`there is no table ${parts.join('.')}`);
+    // Outside the reach of its CTE, the name must not be taken for a file's.
+    const select = rows ? `FROM ${rows}` : `SELECT 1 WHERE error(${literal(`there is no table ${name}`)})`;
+    if (parts.length === 1) bare.set(name.toLowerCase(), `${identifier(name)} AS NOT MATERIALIZED (${select})`);
+  }
+  const sql = `${bare.size ? `WITH ${[...bare.values()].join(',\n')}` : ''}
+    SELECT COLUMNS(*)::VARCHAR FROM (${facts.text}) LIMIT 2`;
+  const objection = await warehouse.objection(sql);
+  if (objection) return cannot(objection);
+  const found = (await warehouse.rows<Record<string, string | null>>(sql)).map((row) => Object.values(row));
+  const [[value = null, ...more] = []] = found;
+  if (found.length !== 1 || more.length > 0)
+    return cannot(`it must give one value, and gave ${found.length === 0 ? 'no row' : 'several'}`);
+  const isCount = /^\s*select\s+count\(\*\)\s+from\b/i.test(filled);
+  return byValue(
+    check,
+    value,
+    !isCount && target.classified.some((name) => filled.toLowerCase().includes(name.toLowerCase())),
+  );
+}
+
+async function rowsNamed({ warehouse, schema, ownRows }: Checked, parts: string[]): Promise<string | undefined> {
+  const [name = ''] = parts;
+  const own = parts.length === 1 ? ownRows(name) : undefined;
+  if (own) return own;
+  const candidates =
+    parts.length === 1 ? [`${name}__current`, name].map((table) => [schema, table]) : [parts.slice(-2)];
+  for (const candidate of parts.length > 2 ? [] : candidates) {
+    const table = warehouse.qualify(...candidate);
+    if (!(await warehouse.objection(`FROM ${table}`))) return table;
+  }
+  return undefined;
+}
