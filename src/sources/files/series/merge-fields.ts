@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { commonType } from '../../../model/common-type.ts';
 import { foldHeader } from '../../../model/fields.ts';
 import { type Encoding, isTypedByPeople } from '../../../model/load.ts';
 import type { FieldFacts } from '../../../model/source.ts';
 import { RowsProfile } from '../../profile/rows-profile.ts';
-import { commonType } from './common-type.ts';
 
 /** One field, as each file that has it describes it. */
 interface Versions {

@@ -1,12 +1,4 @@
-import {
-  type ColumnType,
-  type ExactType,
-  isExact,
-  MAX_PRECISION,
-  rangeOf,
-  scaleOf,
-  typeName,
-} from '../../../model/column-type.ts';
+import { type ColumnType, type ExactType, isExact, MAX_PRECISION, rangeOf, scaleOf, typeName } from './column-type.ts';
 
 /** Each holds the values of those before it. */
 const LADDERS = [
