@@ -1,3 +1,3 @@
 declare module 'fs-native-extensions' {
-  export function tryLock(fd: number, offset?: number, length?: number): boolean;
+  export function tryLock(fd: number, offset?: number, length?: number, options?: { shared: boolean }): boolean;
 }

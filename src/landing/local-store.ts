@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import {
   closeSync,
+  createReadStream,
   existsSync,
   fdatasync,
   fsync,
@@ -16,6 +17,7 @@ import {
 } from 'node:fs';
 import { copyFile, rm } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { failure, fileHelp, messageOf, systemCode } from '../model/problem.ts';
@@ -56,6 +58,14 @@ export function localStore(root: string, role?: string): Store {
     localPath,
     place: localPath,
     read: async (key) => unlessMissing(key, (path) => readFileSync(path)),
+    readRange: (key, start, end) =>
+      buffer(createReadStream(localPath(key), { start, end: end - 1, highWaterMark: 1024 * 1024 })).catch((error) =>
+        Promise.reject(storeFailure(error, 'read', localPath(key), role)),
+      ),
+    folders: async (folder) =>
+      (unlessMissing(folder, (path) => readdirSync(path, { withFileTypes: true })) ?? [])
+        .flatMap((entry) => (entry.isDirectory() ? entry.name : []))
+        .sort(),
     list: async (folder) => list(folder, true),
     objects: async (folder, { after = '', shallow = false } = {}) =>
       list(folder, !shallow)

@@ -10,6 +10,9 @@ export function scratchStore(base: Store, scratch: Store): Store {
     localPath,
     place: (key) => holder(key).place(key),
     read: (key) => holder(key).read(key),
+    readRange: (key, start, end) => holder(key).readRange(key, start, end),
+    folders: async (folder) =>
+      [...new Set([...(await base.folders(folder)), ...(await scratch.folders(folder))])].sort(),
     async create(key, content) {
       if (await holder(key).read(key)) return false;
       changed.add(key);

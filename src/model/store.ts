@@ -24,6 +24,8 @@ export interface Store {
   /** The path or URL of a key, for messages. It holds no secret. */
   place(key: string): string;
   read(key: string): Promise<Buffer | undefined>;
+  /** The bytes from `start` up to before `end`, of a key that exists and has them. */
+  readRange(key: string, start: number, end: number): Promise<Buffer>;
   /** Writes the whole of it durably, or nothing. False if the key exists. */
   create(key: string, content: Content): Promise<boolean>;
   /** As `create`, but over what is there. A reader sees the old content or the new. */
@@ -32,6 +34,8 @@ export interface Store {
   list(folder: string): Promise<string[]>;
   /** What is below a folder, in the order of the keys. */
   objects(folder: string, listing?: Listing): Promise<StoredObject[]>;
+  /** The names of the folders right in a folder, in order. On a disk, one may be empty. */
+  folders(folder: string): Promise<string[]>;
   remove(key: string): Promise<void>;
   /** For as long as `work` runs, each of the keys that exists is a file to read at its `localPath`. */
   withFiles<Result>(keys: readonly string[], work: (paths: string[]) => Promise<Result>): Promise<Result>;
@@ -49,9 +53,13 @@ export interface StoreAddress extends Observer {
   url: string;
   credentials?: StoreCredentials | null;
   environment: Record<string, string | undefined>;
+  /** Comes before each request that changes a bucket, a repeated one too. It stops the request by failing. */
+  beforeChange?(): Promise<void>;
 }
 
 export interface StoreContext extends StoreAddress {
+  /** What messages call the store, as in `the landing zone`. */
+  role: string;
   /** Gives a function that takes these secrets out of text. */
   redactor(secrets: Iterable<string>): (text: string) => string;
 }
@@ -66,6 +74,11 @@ const BUCKET_TYPES: Record<string, string> = { s3: 's3', s3a: 's3', az: 'azure',
 /** The connector for a URL, if it is that of a bucket. */
 export function bucketType(url: string): string | undefined {
   return BUCKET_TYPES[/^(\w+):\/\//.exec(url)?.[1]?.toLowerCase() ?? ''];
+}
+
+/** How long a bucket may be silent before a request is given up. */
+export function requestSeconds({ DAS_STORE_TIMEOUT: seconds }: StoreAddress['environment']): number {
+  return Number(seconds) > 0 ? Math.min(Number(seconds), 3600) : 30;
 }
 
 export const byKey = (a: StoredObject, b: StoredObject) => (a.key < b.key ? -1 : Number(a.key > b.key));

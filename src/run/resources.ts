@@ -5,6 +5,7 @@ import type { Source } from '../model/source.ts';
 import type { SourceEntry } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { Reporter, type ResourceReport } from './report.ts';
+import { inShard } from './shard.ts';
 import { selectChecked, withSource } from './sources.ts';
 import { Turns } from './turns.ts';
 
@@ -21,14 +22,20 @@ export interface Reading extends Job {
 }
 
 /** Gives the selected contracts that can be run. The reporter has the problems of the others. */
-export async function selectResources(workspace: Workspace, selectors?: readonly string[], withRetired = false) {
+export async function selectResources(
+  workspace: Workspace,
+  selectors?: readonly string[],
+  withRetired = false,
+  shard?: string,
+) {
+  const isOurs = inShard(shard);
   const sources = await selectChecked(workspace, selectors);
   const reporter = new Reporter();
   const contracts: Contract[] = [];
   for (const source of sources) {
     reporter.fail([], source.problems);
     for (const { id, contract, problems } of source.resources) {
-      if (contract?.retired && !withRetired) continue;
+      if (!isOurs(id) || (contract?.retired && !withRetired)) continue;
       const all = [...source.problems, ...problems];
       reporter.fail([id], all);
       if (contract && all.length === 0) contracts.push(contract);

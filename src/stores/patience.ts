@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DasError, stopIfAborted, systemCode } from '../model/problem.ts';
+import { requestSeconds, type StoreContext } from '../model/store.ts';
+import { Refusal } from './bucket.ts';
+
+const PAUSES_MS = [100, 400, 1500, 5000, 10_000, 15_000];
+/** A server that has never answered more likely has a wrong address than a bad moment. */
+const RETRIES_OF_A_STRANGER = 2;
+const SLOWEST_BYTES_A_SECOND = 50_000;
+const PASSING_STATUS = [408, 429, 500, 502, 503, 504];
+const PASSING_REASON =
+  /^(RequestTimeout|ConditionalRequestConflict|OperationAborted|InternalError|SlowDown|BadDigest)$/;
+
+export interface Attempt {
+  signal: AbortSignal;
+  isRetry: boolean;
+  /** Puts off the deadline, as something has arrived. */
+  gotOn(): void;
+}
+
+export type Patiently = <Result>(request: (attempt: Attempt) => Promise<Result>, bytesSent?: number) => Promise<Result>;
+
+export const isLocalFault = (error: unknown) => /^(ENOSPC|EDQUOT|EFBIG|EACCES|ENOENT)$/.test(systemCode(error) ?? '');
+
+function mayPass(error: unknown): boolean {
+  if (error instanceof Refusal) return PASSING_STATUS.includes(error.status) || PASSING_REASON.test(error.reason);
+  return !(error instanceof DasError) && !isLocalFault(error) && !/CERT|TLS|SSL/.test(systemCode(error) ?? '');
+}
+
+/** Gives each request a deadline, and tries it again after a fault that may pass. */
+export function patience(
+  { signal, onProgress, role, environment }: StoreContext,
+  before?: () => Promise<void>,
+): Patiently {
+  const silence = requestSeconds(environment);
+  let hasAnswered = false;
+  return async (request, bytesSent = 0) => {
+    for (let attempt = 0; ; attempt++) {
+      await before?.();
+      const seconds = silence + Math.floor(bytesSent / SLOWEST_BYTES_A_SECOND);
+      const deadline = new AbortController();
+      const timer = setTimeout(() => deadline.abort(), seconds * 1000);
+      try {
+        const result = await request({ signal: deadline.signal, isRetry: attempt > 0, gotOn: () => timer.refresh() });
+        hasAnswered = true;
+        return result;
+      } catch (thrown) {
+        const error = deadline.signal.aborted ? new Error(`the server was silent for ${seconds} s`) : thrown;
+        hasAnswered ||= error instanceof Refusal;
+        const pause = hasAnswered || attempt < RETRIES_OF_A_STRANGER ? PAUSES_MS[attempt] : undefined;
+        if (pause === undefined || !mayPass(error)) throw error;
+        if (attempt === 2) onProgress?.({ type: 'wait', message: `a request to ${role} failed; trying again` });
+        // An interrupt ends only the waiting: requests that clean up after it must still go through.
+        await sleep(pause * (0.75 + Math.random() / 2), undefined, { signal }).catch(() => stopIfAborted(signal));
+      } finally {
+        clearTimeout(timer);
+      }
+    }
+  };
+}
+
+/** Works on the items, some at a time. After a failure it begins no more, and waits for those under way. */
+export async function inLanes<Item>(lanes: number, items: Item[], work: (item: Item) => Promise<unknown>) {
+  const queue = items.values();
+  const errors: unknown[] = [];
+  const lane = async () => {
+    for (const item of queue) if (errors.length === 0) await work(item).catch((error) => errors.push(error));
+  };
+  await Promise.all(Array.from({ length: lanes }, lane));
+  if (errors.length > 0) throw errors[0];
+}
