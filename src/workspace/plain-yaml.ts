@@ -14,7 +14,7 @@ export interface PlainYaml {
 const TYPED_SCALARS = new Schema({ schema: 'core' }).tags.filter((tag): tag is ScalarTag => 'test' in tag);
 const MAYBE_TYPED = /^(?:[^a-z]|(?:true|false|null)$|$)/i;
 /** The corners of YAML in which parsers differ: tabs and other controls, `?` keys, `|+` and `|2` blocks, a `...` line. */
-const DISPUTED = /[^\n -~\u00a1-\u2027\u202a-\ufefe\uff00-\ufffd]|\?\s|[|>]-?[+\d]|^\.\.\./m;
+const DISPUTED = /[^\n -~\u00a1-\u2027\u202a-\ufefe\uff00-\ufffd]|(?<!\w)\?\s|[|>]-?[+\d]|^\.\.\./m;
 const LONGEST_KEY = 100;
 
 function typed(text: string): unknown {
