@@ -128,7 +128,7 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     onError: das.get('das.on_error') ?? 'fail',
     maxErrors: das.get('das.max_errors') ?? 100,
     schedule: scheduleAt(file, das.path('das.schedule'), das.get('das.schedule')),
-    checks: readChecks(file, { table: object.name, columns, namesById }),
+    checks: readChecks(file, object.name, columns, namesById),
     namesById,
   };
 }

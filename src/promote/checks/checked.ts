@@ -1,5 +1,6 @@
 import type { Contract } from '../../model/contract.ts';
 import { sumCounts } from '../../model/load.ts';
+import { columnsRead, withParts } from '../../model/nested.ts';
 import { identifier } from '../../model/sql.ts';
 import type { Warehouse } from '../../model/warehouse.ts';
 import type { LedgerEntry } from '../ledger.ts';
@@ -18,14 +19,20 @@ type Loads = readonly Pick<LedgerEntry, 'id' | 'counts'>[];
 
 /** `loads` are those in the table, with one that is not yet committed. */
 export function checked(warehouse: Warehouse, schema: string, contract: Contract, loads: Loads): Checked {
-  const { table, resource, physicalName, columns } = contract;
+  const { table, resource, physicalName, children } = contract;
   const names = [table, `${table}__current`, resource, physicalName].map((name) => name.toLowerCase());
   return {
     warehouse,
     schema,
-    ownRows: (name) =>
-      names.includes(name.toLowerCase()) ? currentRows(warehouse, schema, contract, loads) : undefined,
-    classified: columns.filter(({ classified }) => classified).map(({ name }) => name),
+    ownRows(name) {
+      const child = children.find((one) => one.table.toLowerCase() === name.toLowerCase());
+      if (child) return warehouse.qualify(schema, `${child.table}__current`);
+      return names.includes(name.toLowerCase()) ? currentRows(warehouse, schema, contract, loads) : undefined;
+    },
+    classified: columnsRead(contract)
+      .flatMap(withParts)
+      .filter(({ classified }) => classified)
+      .map(({ name }) => name),
   };
 }
 

@@ -14,6 +14,8 @@ export interface Site {
   columns: { names: string[]; subject: Subject }[];
   /** The property that it stands under. */
   subject?: Subject;
+  /** It describes what a JSON column holds. */
+  isOpaque?: boolean;
 }
 
 /** A check cannot be run as it is written. */

@@ -1,72 +1,60 @@
-import type { Check, Measure, Subject } from '../../model/check.ts';
-import type { Column, Contract } from '../../model/contract.ts';
+import type { Check, Measure } from '../../model/check.ts';
+import type { Column } from '../../model/contract.ts';
 import { isSlipOf } from '../../model/names.ts';
 import type { Path, YamlFile } from '../yaml-file.ts';
 import { type Draft, entriesOf, nameOf, type Site, Unusable } from './draft.ts';
 import { isLatency, readLatency } from './read-latency.ts';
 import { readRelationship } from './read-relationship.ts';
 import { readRule } from './read-rule.ts';
+import { sitesIn, tableSite } from './sites.ts';
 
 type Entry = Record<string, unknown>;
 
-const OBJECT = ['schema', 0];
+const IN_JSON: Draft = {
+  measure: { metric: 'none', reason: 'it is inside a JSON column, whose values have no types', isFault: false },
+};
 
 /**
- * The checks of a contract whose columns have been read. One that cannot be run as written fails on every run, and
- * makes the contract invalid only if its severity is error: a slip in a rule that merely warns must not cost a night.
+ * The checks of a contract whose columns have been read, the lists that are split among them. One that cannot be run as
+ * written fails on every run, and makes the contract invalid only if its severity is error: a slip in a rule that merely
+ * warns must not cost a night.
  */
-export function readChecks(
-  file: YamlFile,
-  { table, columns, namesById }: Pick<Contract, 'table' | 'columns' | 'namesById'>,
-): Check[] {
+export function readChecks(file: YamlFile, table: string, columns: Column[], namesById: Map<string, string>): Check[] {
   const odcs = file.value as Entry;
-  const [object = {}] = entriesOf(odcs.schema);
-  const properties = entriesOf(object.properties);
-  const site: Site = {
-    file,
-    path: OBJECT,
-    table,
-    columns: columns.map((column) => ({ names: [column.name, ...column.fields], subject: subjectOf(column) })),
-  };
   const checks: Check[] = [];
-  const add = (at: Site, entry: Entry, read: () => Draft | undefined) => {
-    const check = complete(at, entry, read);
+  const add = (site: Site, entry: Entry, read: () => Draft | undefined) => {
+    const check = complete(site, entry, site.isOpaque ? () => IN_JSON : read);
     if (!check) return;
-    const base = check.name;
+    const base = check.table === table || entry.name || entry.id ? check.name : `${check.table}: ${check.name}`;
+    check.name = base;
     for (let count = 2; checks.some(({ name }) => name === check.name); count++) check.name = `${base} (${count})`;
     checks.push(check);
   };
-  const each = (at: Site, owner: Entry, key: string, read: (site: Site, entry: Entry) => Draft | undefined) =>
-    entriesOf(owner[key]).forEach((entry, index) => {
-      const own = { ...at, path: Array.isArray(owner[key]) ? [...at.path, key, index] : [...at.path, key] };
+  const each = (site: Site, owner: Entry, key: string, read: (site: Site, entry: Entry) => Draft | undefined) => {
+    for (const [index, entry] of entriesOf(owner[key]).entries()) {
+      const own = { ...site, path: [...site.path, key, ...(Array.isArray(owner[key]) ? [index] : [])] };
       add(own, entry, () => read(own, entry));
-    });
-  const visit = (at: Site, owner: Entry) => {
-    const { subject } = at;
+    }
+  };
+
+  const top = tableSite(file, ['schema', 0], table, columns);
+  for (const [site, owner] of sitesIn(top, entriesOf(odcs.schema)[0] ?? {}, { members: columns })) {
+    const { subject } = site;
     if (subject && owner.unique === true)
-      add({ ...at, path: [...at.path, 'unique'] }, { name: `${nameOf(subject)} unique` }, () => ({
+      add({ ...site, path: [...site.path, 'unique'] }, { label: `${nameOf(subject)} unique` }, () => ({
         measure: { metric: 'duplicateValues', subjects: [subject] },
       }));
-    each(at, owner, 'quality', readRule);
-    each(at, owner, 'relationships', (own, entry) => readRelationship(own, entry, namesById));
-  };
-  properties.forEach((property, index) => {
-    visit({ ...site, path: [...OBJECT, 'properties', index], subject: site.columns[index]?.subject }, property);
-  });
-  visit(site, object);
-  each({ ...site, path: [] }, odcs, 'quality', readRule);
-
-  entriesOf(odcs.slaProperties).forEach((entry, index) => {
-    const at = { ...site, path: ['slaProperties', index] };
+    each(site, owner, 'quality', readRule);
+    each(site, owner, 'relationships', (own, entry) => readRelationship(own, entry, namesById));
+  }
+  each({ ...top, path: [] }, odcs, 'quality', readRule);
+  for (const [index, entry] of entriesOf(odcs.slaProperties).entries()) {
+    const site = { ...top, path: ['slaProperties', index] };
     const elements = (entry.element ?? odcs.slaDefaultElement)?.toString().split(',') ?? [undefined];
     for (const element of isLatency(entry) ? elements : [])
-      add(at, entry, () => readLatency(at, entry, element?.trim()));
-  });
+      add(site, entry, () => readLatency(site, entry, element?.trim()));
+  }
   return checks;
-}
-
-function subjectOf({ name, type, reading, classified }: Column): Subject {
-  return { steps: [name], column: { type, reading, classified } };
 }
 
 function complete(site: Site, entry: Entry, read: () => Draft | undefined): Check | undefined {
@@ -82,7 +70,7 @@ function complete(site: Site, entry: Entry, read: () => Draft | undefined): Chec
   }
   if (!draft) return undefined;
   const { measure, percent = false, expectations = [{ operator: 'mustBe', bounds: ['0'] }] } = draft;
-  const name = String(entry.name ?? entry.id ?? defaultName(site, measure));
+  const name = String(entry.name ?? entry.id ?? entry.label ?? defaultName(site, measure));
   return { name, severity, table, measure, percent, expectations, place: file.place(path) };
 }
 
