@@ -1,5 +1,6 @@
 import { failure } from './model/problem.ts';
 import type { SourceAdapter } from './model/source.ts';
+import type { StoreAdapter } from './model/store.ts';
 import type { TargetAdapter } from './model/warehouse.ts';
 
 export interface Connector {
@@ -44,6 +45,20 @@ const SOURCES: Record<string, Entry<SourceAdapter>> = {
   },
 };
 
+const STORES: Record<string, Entry<StoreAdapter>> = {
+  s3: {
+    examples: { 'S3 and compatible servers (has met MinIO alone)': 's3://bucket/folder' },
+    load: () => import('./stores/s3/store.ts'),
+  },
+  azure: {
+    examples: {
+      'Azure Blob (has met Azurite alone)': 'az://container/folder',
+      'ADLS Gen2, OneLake (has not met a real server)': 'abfss://container@account.dfs.core.windows.net/folder',
+    },
+    load: () => import('./stores/azure/store.ts'),
+  },
+};
+
 const TARGETS: Record<string, Entry<TargetAdapter>> = {
   duckdb: { examples: { 'a DuckDB file': './das.duckdb' }, load: () => import('./targets/duckdb/target.ts') },
 };
@@ -56,6 +71,7 @@ export function connectors(): Connector[] {
   return [
     ...list('source', SOURCES),
     { role: 'store', type: 'local', handles: 'a folder', example: './landing' },
+    ...list('store', STORES),
     ...list('target', TARGETS),
   ];
 }
@@ -68,4 +84,5 @@ async function load<Adapter>(entries: Record<string, Entry<Adapter>>, type: stri
 }
 
 export const sourceAdapter = (type: string) => load(SOURCES, type);
+export const storeAdapter = (type: string) => load(STORES, type);
 export const targetAdapter = (type: string) => load(TARGETS, type);

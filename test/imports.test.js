@@ -22,6 +22,7 @@ const ALLOWED = {
   'sources/odata': ['sources/http', 'sources/records'],
   'sources/openapi': ['sources/http', 'sources/records', 'sources/profile'],
   'sources/mongo': ['sources/records', 'sources/profile'],
+  stores: ['sources/http'],
   'targets/duckdb': [],
   'registry.ts': [
     'sources/odata',
@@ -29,6 +30,7 @@ const ALLOWED = {
     'sources/mongo',
     'sources/files',
     'sources/sql',
+    'stores',
     'targets/duckdb',
   ],
   run: ['sources/http', 'generators', 'workspace', 'landing', 'promote', 'registry.ts'],
@@ -69,5 +71,5 @@ test('the model and the generators do no I/O', () => {
 
 test('the registry loads adapters lazily', () => {
   const adapters = imports.filter(({ file, target }) => file === 'src/registry.ts' && target !== 'model');
-  expect(adapters.map(({ isLazy }) => isLazy)).toEqual(ALLOWED['registry.ts'].map(() => true));
+  expect(adapters.filter(({ isLazy }) => !isLazy)).toEqual([]);
 });

@@ -4,6 +4,7 @@ import type { HttpContext, HttpSettings } from './http-settings.ts';
 import type { Receipt, Scope, Slice, SliceFacts } from './load.ts';
 import type { Problem } from './problem.ts';
 import type { FileDialect, SpecRef } from './spec-ref.ts';
+import type { Store, StoreCredentials } from './store.ts';
 
 export const SOURCE_TYPES = ['odata', 'openapi', 'sql', 'filesystem', 'mongo'] as const;
 
@@ -11,6 +12,7 @@ export const SOURCE_TYPES = ['odata', 'openapi', 'sql', 'filesystem', 'mongo'] a
 export interface SourceSettings extends FileDialect, HttpSettings {
   type: string;
   endpoint: string;
+  credentials?: StoreCredentials | null;
   max_connections?: number;
   rows_per_second?: number;
   bootstrap?: { include?: string[]; exclude?: string[]; xpath?: string };
@@ -108,6 +110,8 @@ export interface ReadRequest {
   watermark?: string;
   /** The slices of a recent load that was cut off, and asked the same. To offer the very same ones resumes it. */
   unfinished?: Slice[];
+  /** For files in a bucket: the digests that earlier runs found, which `plan` brings up to date. */
+  digests?: Map<string, string>;
   fates: Fates;
 }
 
@@ -162,8 +166,8 @@ export interface Source {
 }
 
 export interface SourceAdapter {
-  /** Contacts nothing. */
-  open(context: SourceContext): Source | Promise<Source>;
+  /** Contacts nothing. `openStore` gives a folder in a bucket, with the source's credentials. */
+  open(context: SourceContext, openStore: (url: string) => Promise<Store>): Source | Promise<Source>;
   /** What this kind of source cannot do with a contract. Needs no connection. */
   check?(contract: Contract): Problem[];
 }

@@ -50,14 +50,25 @@ export interface Judges {
  * Promotes one load on top of `previousId`, with its ledger row, in one transaction. A load that is refused has
  * changed nothing, even inside a larger transaction, unless its gate refused it.
  */
-export async function promoteLoad(
+export function promoteLoad(
+  resource: Resource,
+  manifest: Manifest,
+  previousId: number,
+  judges: Judges,
+): Promise<PromotedLoad> {
+  const scope = scopeOf(manifest, resource.history.loads, previousId);
+  const parts = [...scope.inputs, ...scope.sweep].flatMap(({ receipt }) => receipt.parts);
+  return resource.history.withParts(parts, () => promoteScope(scope, resource, manifest, previousId, judges));
+}
+
+async function promoteScope(
+  scope: ReturnType<typeof scopeOf>,
   resource: Resource,
   manifest: Manifest,
   previousId: number,
   { approve, gate }: Judges,
 ): Promise<PromotedLoad> {
   const { warehouse, ledger, history, contract, schema } = resource;
-  const scope = scopeOf(manifest, history.loads, previousId);
   const { inputs } = scope;
   await verifyParts(contract, history, [...inputs, ...scope.sweep]);
   const drift = new Drift(contract, history.loads);

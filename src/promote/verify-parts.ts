@@ -27,6 +27,6 @@ export async function verifyParts(contract: Contract, history: LoadHistory, inpu
   const help = `restore it from a backup, or run \`das ingest ${contract.id}\` to read the source again. If the source no longer has it, \`das landing forget ${contract.id} --load ${first.load}\` gives it up`;
   throw new DamagedParts(
     damaged.map(({ part }) => part.key),
-    [problem('damagedLanding', message, { place: history.localPath(first.part), help })],
+    [problem('damagedLanding', message, { place: history.place(first.part), help })],
   );
 }

@@ -1,15 +1,16 @@
 import { chooseFiles } from '../landing/choose-files.ts';
 import { Journal } from '../landing/journal.ts';
 import { startingPoint } from '../landing/land.ts';
-import { localStore } from '../landing/local-store.ts';
 import type { Contract } from '../model/contract.ts';
 import { grouped } from '../model/names.ts';
+import type { Store } from '../model/store.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { expectedSeconds, knownRows } from './expectation.ts';
 import { landOptions } from './land-stage.ts';
 import { type Findings, findings } from './report.ts';
 import { selectResources, type Visit, visitResources } from './resources.ts';
 import type { RunOptions } from './run.ts';
+import { withLanding } from './stores.ts';
 
 const LARGE_ROWS = 100_000;
 
@@ -37,9 +38,8 @@ export type PlanReport = Findings<ResourcePlan>;
 export async function plan(workspace: Workspace, options: PlanOptions = {}): Promise<PlanReport> {
   const { contracts, ...selected } = await selectResources(workspace, options.selectors);
   const job = { workspace, options, ...selected };
-  const store = localStore(workspace.landing);
   const found = new Map<string, ResourcePlan>();
-  await visitResources(job, contracts, async (visit) => {
+  const planOne = async (store: Store, visit: Visit) => {
     const { contract, source, isFiles } = visit;
     const journal = await Journal.open(store, contract);
     const start = await startingPoint(contract, source, journal, landOptions(job, contracts));
@@ -63,7 +63,8 @@ export async function plan(workspace: Workspace, options: PlanOptions = {}): Pro
       expectedSeconds: expectedSeconds(journal.loads, landed, { reads, rows, ...slices }),
       warnings: warnings(contract, isFiles, rows),
     });
-  });
+  };
+  await withLanding(workspace, (store) => visitResources(job, contracts, (visit) => planOne(store, visit)), options);
   return findings(selected.reporter.finish(false), found);
 }
 

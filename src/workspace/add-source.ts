@@ -4,6 +4,7 @@ import { stringify } from 'yaml';
 import { variablePrefix } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import { SOURCE_TYPES } from '../model/source.ts';
+import { bucketType } from '../model/store.ts';
 import { declareVariables } from './environment.ts';
 import { isService, newService, type Refer, type ServiceOptions } from './new-service.ts';
 import { hasLiteralSecret, type Login, splitLogin } from './secrets.ts';
@@ -93,7 +94,9 @@ export function addSource(workspace: Workspace, source: NewSource): AddedSource 
       };
   if (hasLiteralSecret(settings.endpoint)) {
     throw failure('usage', 'the URL holds a secret in a form that cannot be moved to .env', {
-      help: "put it in .env, and write {{ env_var('NAME') }} in its place",
+      help: bucketType(url)
+        ? 'leave it out, and set it in .env under its usual name, such as AWS_SECRET_ACCESS_KEY or AZURE_STORAGE_SAS_TOKEN'
+        : "put it in .env, and write {{ env_var('NAME') }} in its place",
     });
   }
   declareVariables(workspace.root, name, variables);
@@ -120,6 +123,8 @@ function typedLogin(url: string): Login {
 
 function withLogin(type: string, url: string, refer: Refer): string {
   if (!SCHEME.test(url) || withoutReferences(url) !== url) return url;
+  // Before the @ of abfss:// stands a container.
+  if (bucketType(url)) return url;
   const login = typedLogin(url);
   const needsLogin =
     login.username !== undefined || (['sql', 'mongo'].includes(type) && !/^(sqlite|duckdb)/i.test(url));

@@ -52,7 +52,7 @@ export function hasLiteralSecret(template: string): boolean {
 
 /** The URL with no credentials. */
 export function shownUrl(template: string): string {
-  const { url } = splitLogin(template);
+  const url = /^abfss?:\/\/[\w-]+@[^?]*$/i.test(template) ? template : splitLogin(template).url;
   return hasLiteralSecret(url) ? (/^[\w+.-]+:\/\//.exec(url)?.[0] ?? '') + MASK : url;
 }
 

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Alerts, Schedules } from '../model/operation.ts';
 import { failure, throwIfAny } from '../model/problem.ts';
+import { bucketType, type StoreCredentials } from '../model/store.ts';
 import { type Environment, readEnvironment } from './environment.ts';
 import { readAlerts, readSchedules, type WrittenOperation } from './read-operation.ts';
 import { type RunLimits, readRunLimits, type WrittenLimits } from './read-run-limits.ts';
@@ -15,7 +16,7 @@ export const SETTINGS_FILE = 'das.yaml';
 
 interface SettingsFile extends WrittenOperation {
   target?: WrittenTarget;
-  landing?: { bucket_url?: string; keep?: string };
+  landing?: { bucket_url?: string; credentials?: StoreCredentials | null; keep?: string };
   contracts?: { root?: string };
   dataset?: { prefix?: string | null } | null;
   limits?: WrittenLimits | null;
@@ -25,7 +26,9 @@ interface SettingsFile extends WrittenOperation {
 export interface Workspace extends Target {
   root: string;
   environment: Environment;
+  /** A folder, or the URL of one in a bucket. */
   landing: string;
+  landingCredentials?: StoreCredentials | null;
   /** `landing.keep`, as in `90d`. */
   keep?: string;
   contractsRoot: string;
@@ -62,14 +65,21 @@ export function openWorkspace(start = '.', realEnvironment: Environment = proces
     const scheme = /^([a-z][\w+.-]*):\/\/|^(md):/i.exec(location);
     if (!scheme) return resolve(root, location);
     if (location.startsWith('file://')) return filePath(root, location);
-    file.report(path, `${scheme[0]} is not supported here`, 'give a local path');
+    file.report(
+      path,
+      `${scheme[0]} is not supported here`,
+      path.at(-1) === 'bucket_url' ? 'give a folder, or an s3://, az:// or abfss:// URL' : 'give a local path',
+    );
     return location;
   };
+  const storeUrl = (location: string, ...path: string[]) =>
+    bucketType(location) ? location : localPath(location, ...path);
   const workspace = {
     root,
     environment,
     ...readTarget(file, target ?? {}, localPath),
-    landing: localPath(landing?.bucket_url ?? 'landing', 'landing', 'bucket_url'),
+    landing: storeUrl(landing?.bucket_url ?? 'landing', 'landing', 'bucket_url'),
+    landingCredentials: landing?.credentials,
     keep: landing?.keep,
     contractsRoot: resolve(root, contracts?.root ?? 'contracts'),
     prefix: dataset?.prefix || undefined,

@@ -6,6 +6,7 @@ import operationSchema from '../../contracts-schema/operation.schema.json' with 
 import propertiesSchema from '../../contracts-schema/properties.schema.json' with { type: 'json' };
 import sourceSchema from '../../contracts-schema/source.schema.json' with { type: 'json' };
 import specRefSchema from '../../contracts-schema/spec-ref.schema.json' with { type: 'json' };
+import storeSchema from '../../contracts-schema/store.schema.json' with { type: 'json' };
 
 // The build swaps this module for the code that ajv makes of it, which saves compiling at every start.
 export const ajv: Ajv = new Ajv({
@@ -20,6 +21,7 @@ export const ajv: Ajv = new Ajv({
     propertiesSchema,
     sourceSchema,
     specRefSchema,
+    storeSchema,
     endpointSchema,
   ],
 });
