@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type * as Library from '../index.ts';
 import { exitCodeOf, type Problem, problemsOf } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
-import { formatProblem, printable } from './output.ts';
+import { jsonLine, type LogFormat, logEntry } from './log.ts';
 import { progressDisplay } from './progress.ts';
 
 interface GlobalOptions {
@@ -13,6 +13,7 @@ interface GlobalOptions {
   debug?: boolean;
   quiet?: boolean;
   wait?: number;
+  logFormat?: LogFormat;
 }
 
 export interface Invocation<Options> {
@@ -20,6 +21,8 @@ export interface Invocation<Options> {
   workspace(): Library.Workspace;
   args: string[];
   options: Options & GlobalOptions & Observer;
+  /** Takes the progress bar off the terminal. */
+  clear(): void;
 }
 
 /** What a command has to say. It prints nothing itself. */
@@ -30,6 +33,8 @@ export interface Outcome {
   warnings?: (Problem | string)[];
   problems?: Problem[];
   errors?: unknown[];
+  /** What `--log-format json` adds for a collector, which does not see stdout's table. */
+  events?: { event: string; message: string; failed: boolean }[];
 }
 
 export const collect = (value: string, previous: string[] = []) => [...previous, value];
@@ -43,19 +48,22 @@ export function withExample(command: Command, example: string): Command {
   return command.addHelpText('after', `\nExample:\n  ${example}`);
 }
 
+/** Where a command has many outcomes, the JSON of each is one line. */
 export function report(
-  { json, text, notes = [], warnings = [], problems = [], errors = [] }: Outcome,
-  options: GlobalOptions,
+  { json, text, notes = [], warnings = [], problems = [], errors = [], events = [] }: Outcome,
+  { logFormat, ...options }: GlobalOptions,
+  { isOneOfMany = false } = {},
 ): void {
-  const result = options.json ? JSON.stringify(json, null, 2) : text;
+  const result = options.json ? JSON.stringify(json, null, isOneOfMany ? 0 : 2) : text;
   if (result) process.stdout.write(`${result}\n`);
+  const isJson = logFormat === 'json';
+  const stacks = options.debug ? errors.map(stackOf) : [];
   const messages = [
-    ...notes.map((note) => `note: ${printable(note)}`),
-    ...warnings.map((warning) =>
-      typeof warning === 'string' ? `warning: ${printable(warning)}` : formatProblem(warning, 'warning'),
-    ),
-    ...problems.map((problem) => formatProblem(problem, 'error')),
-    ...(options.debug ? errors.map(stackOf) : []),
+    ...notes.map((note) => logEntry(logFormat, 'info', note)),
+    ...warnings.map((warning) => logEntry(logFormat, 'warning', warning)),
+    ...problems.map((problem) => logEntry(logFormat, 'error', problem)),
+    ...stacks.map((message) => (isJson ? jsonLine('error', 'stack', { message }) : message)),
+    ...(isJson ? events.map(({ event, failed, ...fields }) => jsonLine(failed ? 'error' : 'info', event, fields)) : []),
   ];
   if (messages.length > 0) process.stderr.write(`${messages.join('\n')}\n`);
   process.exitCode = exitCodeOf(problems);
@@ -72,23 +80,35 @@ export function failed(problems: Problem[], errors: unknown[] = []): Outcome {
   return { json: { exitCode: exitCodeOf(problems), problems }, text: '', problems, errors };
 }
 
+/** A run that throws may also have failed to record or alert that. */
+export function thrown(error: unknown): Outcome {
+  return { ...failed(problemsOf(error), [error]), warnings: (error as { warnings?: Problem[] } | undefined)?.warnings };
+}
+
 /** Wraps a command's work with what they all share. The library loads only now, which keeps `--help` quick. */
 export function action<Options = object>(work: (invocation: Invocation<Options>) => Promise<Outcome> | Outcome) {
   return async function (this: Command): Promise<void> {
     const given = this.optsWithGlobals() as Options & GlobalOptions;
-    const progress = progressDisplay(process.stderr);
+    const progress = progressDisplay(process.stderr, given.logFormat);
     const controller = new AbortController();
     // Every slice and request that is under way listens.
     setMaxListeners(0, controller.signal);
     // A second signal finds no handler, and ends the process at once.
-    for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => controller.abort());
+    for (const signal of ['SIGINT', 'SIGTERM'])
+      process.once(signal, () => controller.abort(new DOMException(signal, 'AbortError')));
     let outcome: Outcome;
     try {
       const das = await import('../index.ts');
       const options = { ...given, signal: controller.signal, onProgress: given.quiet ? undefined : progress.show };
-      outcome = await work({ das, workspace: () => das.openWorkspace(given.workspace), args: this.args, options });
+      outcome = await work({
+        das,
+        workspace: () => das.openWorkspace(given.workspace),
+        args: this.args,
+        options,
+        clear: progress.clear,
+      });
     } catch (error) {
-      outcome = failed(problemsOf(error), [error]);
+      outcome = thrown(error);
     }
     progress.clear();
     report(outcome, given);

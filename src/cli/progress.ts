@@ -1,5 +1,6 @@
 import { grouped } from '../model/names.ts';
 import type { ProgressEvent } from '../model/progress.ts';
+import { jsonLine, type LogFormat } from './log.ts';
 import { printable } from './output.ts';
 
 const BAR_WIDTH = 24;
@@ -7,7 +8,7 @@ const REDRAW_MS = 100;
 /** In a log, a step is mentioned when it starts, and then only if it lasts. */
 const LOG_MS = 10_000;
 
-type Step = Exclude<ProgressEvent, { type: 'wait' }>;
+type Step = Exclude<ProgressEvent, { type: 'wait' | 'idle' }>;
 
 function describe(event: Step): string {
   if (!('rows' in event)) return `${event.resource}: ${event.type === 'describe' ? 'describing' : 'comparing'}`;
@@ -21,7 +22,11 @@ function bar(share: number): string {
 }
 
 /** A bar on a terminal, and plain lines elsewhere. */
-export function progressDisplay(stream: NodeJS.WriteStream) {
+export function progressDisplay(stream: NodeJS.WriteStream, format?: LogFormat) {
+  const say = (event: ProgressEvent, message: string) => {
+    const { type, ...fields } = event;
+    stream.write(`${format === 'json' ? jsonLine('info', type, { ...fields, message }) : printable(message)}\n`);
+  };
   /** Resources overlap, so each step has its own time. */
   const loggedAt = new Map<string, number>();
   let drawnAt = 0;
@@ -38,12 +43,13 @@ export function progressDisplay(stream: NodeJS.WriteStream) {
     const last = loggedAt.get(step);
     if (last && Date.now() - last < LOG_MS) return;
     loggedAt.set(step, Date.now());
-    stream.write(`${printable(!last && event.type === 'land' ? `${event.resource}: landing` : describe(event))}\n`);
+    say(event, !last && event.type === 'land' ? `${event.resource}: landing` : describe(event));
   };
   const show = (event: ProgressEvent) => {
-    if (event.type !== 'wait') return stream.isTTY ? draw(event) : log(event);
+    if ('resource' in event) return stream.isTTY && format !== 'json' ? draw(event) : log(event);
     clear();
-    stream.write(`${printable(event.message)}\n`);
+    if (event.type === 'idle') loggedAt.clear();
+    say(event, event.type === 'idle' ? `the next run is at ${event.until}` : event.message);
   };
   return { show, clear };
 }

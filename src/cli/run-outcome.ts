@@ -8,9 +8,28 @@ const WHEN_ANY = ['duplicate', 'filtered', 'restored'] as const;
 
 export const SELECTOR = ['[selector...]', '<source> or <source>.<resource>, with globs (default: everything)'] as const;
 
+export const NO_ALERTS = ['--no-alerts', 'send no alert and no ping'] as const;
+
 export function notesOf(report: { notices: string[]; resources: { resource: string; notices: string[] }[] }): string[] {
   const own = report.resources.flatMap(({ resource, notices }) => notices.map((notice) => `${resource}: ${notice}`));
   return [...own, ...report.notices];
+}
+
+function eventsOf({ run, exitCode, resources }: RunReport): Outcome['events'] {
+  const own = resources.map(({ resource, outcome, counts, seconds, openRejects }) => ({
+    event: 'resource',
+    message: `${resource}: ${outcome}`,
+    failed: outcome === 'failed',
+    ...{ run, resource, outcome, counts, seconds, openRejects },
+  }));
+  const whole = {
+    event: 'run',
+    message: `the run ended with exit code ${exitCode}`,
+    failed: exitCode > 0,
+    run,
+    exitCode,
+  };
+  return [...own, whole];
 }
 
 export function runOutcome(run: RunReport): Outcome {
@@ -27,6 +46,11 @@ export function runOutcome(run: RunReport): Outcome {
       ({ resource, openRejects }) =>
         `${resource}: ${counted(openRejects, 'rejected row')} not in the table; see \`das rejects ${resource}\``,
     );
+  const failedChecks = resources.flatMap(({ resource, checks }) =>
+    checks
+      .filter(({ passed, severity }) => passed === false && severity === 'warning')
+      .map(({ name, detail, place }) => `${resource}: ${name}: ${detail} (${place})`),
+  );
   const header = ['resource', ...counts, 'time'];
   const text = rows.length
     ? table(
@@ -39,12 +63,9 @@ export function runOutcome(run: RunReport): Outcome {
     json: run,
     text,
     notes: [...notesOf(run), ...rejects, ...(dryRun ? ['this was a dry run, and nothing was kept'] : [])],
-    warnings: resources.flatMap(({ resource, checks }) =>
-      checks
-        .filter(({ passed, severity }) => passed === false && severity === 'warning')
-        .map(({ name, detail, place }) => `${resource}: ${name}: ${detail} (${place})`),
-    ),
+    warnings: [...failedChecks, ...run.warnings],
     problems,
     errors,
+    events: eventsOf(run),
   };
 }

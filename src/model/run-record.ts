@@ -8,6 +8,10 @@ export const TRIGGERS = ['manual', 'due', 'schedule'] as const;
 /** `due` is `das run --due`, `schedule` is `das schedule`, and `manual` is any other call. */
 export type Trigger = (typeof TRIGGERS)[number];
 
+export const COMMANDS = ['run', 'ingest', 'land', 'promote', 'rebuild', 'check'] as const;
+/** Those that are recorded. */
+export type RecordedCommand = (typeof COMMANDS)[number];
+
 export const RUN_OUTCOMES = ['ok', 'warning', 'failed', 'interrupted', 'killed', 'running'] as const;
 export type RunOutcome = (typeof RUN_OUTCOMES)[number];
 
@@ -39,7 +43,7 @@ export interface RecordedResource {
 export interface RunRecord {
   /** Sorts by the time of the start. */
   id: string;
-  command: string;
+  command: RecordedCommand;
   trigger: Trigger;
   outcome: RunOutcome;
   startedAt: string;

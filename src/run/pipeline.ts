@@ -1,42 +1,57 @@
-import type { Contract } from '../model/contract.ts';
-import { interruption } from '../model/problem.ts';
+import { interruption, type Problem } from '../model/problem.ts';
+import type { RecordedCommand } from '../model/run-record.ts';
 import type { Workspace } from '../workspace/settings.ts';
-import { landStage } from './land-stage.ts';
-import { promoteStage } from './promote-stage.ts';
+import { type Begin, recorded } from './recorded.ts';
 import type { RunReport } from './report.ts';
-import { type Reading, selectResources } from './resources.ts';
-import type { Run, RunOptions } from './run.ts';
+import { selectResources } from './resources.ts';
+import type { RunOptions } from './run.ts';
+import * as stages from './stages.ts';
 import { withZone } from './zone.ts';
 
-export async function runStages(
+interface Occasion {
+  /** Without one, the run is not recorded. */
+  command?: RecordedCommand;
+  withRetired?: boolean;
+  /** The resources that fail before they begin, and why. */
+  refused?: Map<string, Problem[]>;
+}
+
+export function runStages(
   workspace: Workspace,
   options: RunOptions,
-  stages: (run: Run & Reading, contracts: Contract[]) => Promise<unknown>,
-  withRetired = false,
+  work: stages.Stage,
+  { command, withRetired, refused }: Occasion = {},
 ): Promise<RunReport> {
-  const { sources, reporter, contracts } = await selectResources(workspace, options.selectors, withRetired);
-  if (contracts.length > 0)
-    await withZone(workspace, options, (zone) => stages({ workspace, sources, zone, reporter, options }, contracts));
-  if (options.signal?.aborted) reporter.caught([], interruption());
-  return reporter.finish(options.dryRun ?? false);
+  const perform = async (begin?: Begin) => {
+    const { sources, reporter, ...selected } = await selectResources(
+      workspace,
+      options.selectors,
+      withRetired,
+      options.shard,
+    );
+    for (const { id } of selected.contracts) reporter.fail([id], refused?.get(id) ?? []);
+    const contracts = selected.contracts.filter(({ id }) => !refused?.get(id)?.length);
+    await begin?.(reporter);
+    if (contracts.length > 0)
+      await withZone(workspace, options, (zone) => work({ workspace, sources, zone, reporter, options }, contracts));
+    if (options.signal?.aborted) reporter.caught([], interruption());
+    return reporter.finish(options.dryRun ?? false);
+  };
+  return command ? recorded(workspace, command, options, perform) : perform();
 }
 
 /** Reads the sources into the landing zone. It needs no warehouse. */
-export const land = (workspace: Workspace, options: RunOptions = {}) => runStages(workspace, options, landStage);
+export const land = (workspace: Workspace, options: RunOptions = {}) =>
+  runStages(workspace, options, stages.land, { command: 'land' });
 
 /** Promotes what has landed. It contacts no source. */
-export const promote = (workspace: Workspace, options: RunOptions = {}) => runStages(workspace, options, promoteStage);
+export const promote = (workspace: Workspace, options: RunOptions = {}) =>
+  runStages(workspace, options, stages.promote, { command: 'promote' });
 
 /** Builds tables anew from the contracts and the landing zone, those of retired contracts too. */
 export const rebuild = (workspace: Workspace, options: RunOptions = {}) =>
-  runStages(workspace, options, (run, contracts) => promoteStage(run, contracts, { rebuild: true }), true);
+  runStages(workspace, options, stages.rebuild, { command: 'rebuild', withRetired: true });
 
-/** Lands everything before it opens the warehouse, so that a BI tool which holds the database costs no data. */
+/** Lands what is new, then promotes it. */
 export const ingest = (workspace: Workspace, options: RunOptions = {}) =>
-  runStages(workspace, options, async (run, contracts) => {
-    await landStage(run, contracts);
-    const behind = await promoteStage(run, contracts, { readsAgain: !options.dryRun });
-    if (options.dryRun) return;
-    await landStage(run, behind);
-    await promoteStage(run, behind);
-  });
+  runStages(workspace, options, stages.ingest, { command: 'ingest' });

@@ -22,17 +22,21 @@ export interface ResourceReport {
 export interface RunReport {
   exitCode: number;
   dryRun: boolean;
+  /** The id of the run's record, where one was kept. */
+  run?: string;
   resources: ResourceReport[];
   /** About a source as a whole. */
   notices: string[];
   /** Every problem of the run, each once. */
   problems: Problem[];
+  /** What went wrong beside the run, such as an alert. They do not change the exit code. */
+  warnings: Problem[];
   /** What was thrown, for a stack trace. It is left out of JSON. */
   errors: unknown[];
 }
 
 /** The report of a command that only looks. A resource that failed before anything was found has no findings. */
-export interface Findings<Found> extends Omit<RunReport, 'dryRun' | 'resources'> {
+export interface Findings<Found> extends Omit<RunReport, 'dryRun' | 'resources' | 'warnings'> {
   resources: (Pick<ResourceReport, 'resource' | 'notices' | 'problems'> & Partial<Found>)[];
 }
 
@@ -58,6 +62,26 @@ export class Reporter {
   readonly #problems: Problem[] = [];
   readonly #errors: unknown[] = [];
   readonly #notices = new Set<string>();
+  readonly #stages: string[] = [];
+  readonly #stageOf = new WeakMap<Problem, string | undefined>();
+
+  get resources(): string[] {
+    return [...this.#resources.keys()];
+  }
+
+  /** Those that have been entered. */
+  get stages(): string[] {
+    return [...new Set(this.#stages)];
+  }
+
+  /** The problems that follow are this stage's. */
+  enter(stage: string): void {
+    this.#stages.push(stage);
+  }
+
+  stageOf(problem: Problem): string | undefined {
+    return this.#stageOf.get(problem);
+  }
 
   of(resource: string): ResourceReport {
     const report = this.#resources.get(resource) ?? {
@@ -83,6 +107,7 @@ export class Reporter {
   /** One cause may fail many resources, or none. */
   fail(resources: readonly string[], problems: Problem[]): void {
     this.#problems.push(...problems);
+    for (const problem of problems) this.#stageOf.set(problem, this.#stages.at(-1));
     for (const resource of resources) this.of(resource).problems.push(...problems.filter((one) => !isInterrupt(one)));
   }
 
@@ -117,6 +142,9 @@ export class Reporter {
       return cutShort ? { ...report, outcome: 'interrupted' } : report;
     });
     const notices = [...this.#notices].sort();
-    return withErrors({ exitCode: exitCodeOf(problems), dryRun, resources, notices, problems }, this.#errors);
+    return withErrors(
+      { exitCode: exitCodeOf(problems), dryRun, resources, notices, problems, warnings: [] },
+      this.#errors,
+    );
   }
 }

@@ -1,16 +1,32 @@
 import { Journal } from '../landing/journal.ts';
-import { localStore } from '../landing/local-store.ts';
 import { resumption } from '../landing/watermark.ts';
 import type { Column } from '../model/contract.ts';
 import { type Counts, type Load, lastVerdict, stateOf } from '../model/load.ts';
 import { type Problem, problemsOf } from '../model/problem.ts';
-import { select } from '../workspace/selection.ts';
+import type { FailedCheck } from '../model/run-record.ts';
+import type { Store } from '../model/store.ts';
+import { type ResourceEntry, type SourceEntry, select } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
+import { openRuns } from './records/open-runs.ts';
+import { applyRun, type LastRun, type Result } from './records/results.ts';
+import { Standing } from './records/standing.ts';
+import { withLanding } from './stores.ts';
+import { Turns } from './turns.ts';
+
+/** In a bucket, each read is a round trip. */
+const AT_ONCE = 16;
 
 export interface ResourceStatus {
   resource: string;
   /** `unfinished`: a load is being landed now, or was cut off. */
   state: 'promoted' | 'waiting' | 'failed' | 'unfinished' | 'empty' | 'retired' | 'invalid';
+  /** When the source was last read into the table, whether or not it had changed. */
+  freshAt?: string;
+  /** The last that has ended, with this resource's own outcome. */
+  lastRun?: LastRun;
+  /** The command that is working on it now. */
+  running?: string;
+  failedChecks: FailedCheck[];
   /** The latest promoted load, when its data was read, and what it did. */
   load?: number;
   extractedAt?: string;
@@ -22,30 +38,64 @@ export interface ResourceStatus {
   problems: Problem[];
 }
 
+type Loads = Omit<ResourceStatus, 'resource' | 'freshAt' | 'lastRun' | 'running' | 'failedChecks'>;
+
 /** Comes from the landing zone alone and takes no lock, so it works during a run and with no warehouse. */
 export async function status(workspace: Workspace, selectors?: readonly string[]): Promise<ResourceStatus[]> {
-  const store = localStore(workspace.landing);
-  const statuses: ResourceStatus[] = [];
-  for (const source of select(workspace, selectors)) {
-    for (const { id, resource, contract, problems } of source.resources) {
-      const invalid = [...source.problems, ...problems];
-      const journal = await Journal.open(store, { id, source: source.name, resource }).catch(
-        (error) => void invalid.push(...problemsOf(error)),
-      );
-      const found = summarise(journal?.loads ?? [], contract?.columns ?? [], journal?.hasUnfinished);
-      if (contract?.cursor?.column.classified) found.watermark &&= '(hidden)';
-      const state = invalid.length ? 'invalid' : contract?.retired ? 'retired' : found.state;
-      statuses.push({ resource: id, ...found, state, problems: [...invalid, ...found.problems] });
-    }
-  }
-  return statuses;
+  const sources = select(workspace, selectors);
+  return withLanding(workspace, async (store) => {
+    const open = await openRuns(store);
+    const standing = await Standing.read(store);
+    for (const run of open) if (run.outcome === 'killed') applyRun(standing, run, true);
+    const running = new Map(
+      open.flatMap(({ outcome, command, resources }) =>
+        outcome === 'running' ? resources.map(({ resource }) => [resource, command] as const) : [],
+      ),
+    );
+    const turns = new Turns(AT_ONCE);
+    const statusOf = async (source: SourceEntry, entry: ResourceEntry): Promise<ResourceStatus> => ({
+      resource: entry.id,
+      ...withResult(entry.id, await loadsOf(store, source, entry), standing.get('results', entry.id)),
+      running: running.get(entry.id),
+    });
+    return Promise.all(
+      sources.flatMap((source) => source.resources.map((one) => turns.take(() => statusOf(source, one)))),
+    );
+  });
 }
 
-function summarise(
-  loads: readonly Load[],
-  columns: readonly Column[],
-  unfinished = false,
-): Omit<ResourceStatus, 'resource'> {
+async function loadsOf(store: Store, source: SourceEntry, entry: ResourceEntry): Promise<Loads> {
+  const { id, resource, contract, problems } = entry;
+  const invalid = [...source.problems, ...problems];
+  const journal = await Journal.open(store, { id, source: source.name, resource }).catch(
+    (error) => void invalid.push(...problemsOf(error)),
+  );
+  const found = summarise(journal?.loads ?? [], contract?.columns ?? [], journal?.hasUnfinished);
+  if (contract?.cursor?.column.classified) found.watermark &&= '(hidden)';
+  const state = invalid.length ? 'invalid' : contract?.retired ? 'retired' : found.state;
+  return { ...found, state, problems: [...invalid, ...found.problems] };
+}
+
+/** Adds what only runs know: a land that failed, or found nothing new, leaves no load. */
+function withResult(id: string, loads: Loads, result: Result | undefined) {
+  const { lastRun, failedChecks = [], ...known } = (loads.state !== 'retired' && result) || ({} as Partial<Result>);
+  // Where the loads have the same problem, they have its details too.
+  const failures = (known.problems ?? []).filter(({ code }) => loads.problems.every((own) => own.code !== code));
+  const hasFailed = ['promoted', 'empty'].includes(loads.state) && failures.some(({ stage }) => stage);
+  return {
+    ...loads,
+    state: hasFailed ? ('failed' as const) : loads.state,
+    freshAt: [known.freshAt, loads.extractedAt].filter(Boolean).sort().at(-1),
+    lastRun,
+    failedChecks,
+    problems: [
+      ...loads.problems,
+      ...failures.map(({ stage: _, ...one }) => ({ ...one, message: `${id}: ${one.message}` })),
+    ],
+  };
+}
+
+function summarise(loads: readonly Load[], columns: readonly Column[], unfinished = false): Loads {
   const current = loads.findLast((load) => stateOf(load) === 'promoted');
   const verdict = current && lastVerdict(current, 'promoted');
   const pending = loads.filter((load) => load.id > (current?.id ?? 0) && ['waiting', 'failed'].includes(stateOf(load)));

@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { naturalOrder } from '../model/names.ts';
+import type { ScheduleSetting, WrittenSchedule } from '../model/operation.ts';
 import { failure, type Problem, problem, throwIfAny } from '../model/problem.ts';
 import type { SourceContext, SourceSettings } from '../model/source.ts';
 import { replaceInDotEnv } from './environment.ts';
+import { scheduleAt } from './read-operation.ts';
 import { hasLiteralSecret, redactor, secretsInUrl, shownUrl } from './secrets.ts';
 import { serviceValues } from './service-values.ts';
 import { filePath, type Workspace } from './settings.ts';
@@ -22,6 +24,7 @@ export interface SourceDefinition {
   /** Stop only what contacts the source. */
   unset: Problem[];
   warnings: Problem[];
+  schedule?: ScheduleSetting;
 }
 
 export function sourceFile(workspace: Workspace, name: string): string {
@@ -57,7 +60,7 @@ export function readSource(workspace: Workspace, name: string): SourceDefinition
   file.conforms(validators.source, value);
   throwIfAny(file.problems);
 
-  const settings = value as SourceSettings;
+  const settings = value as SourceSettings & { schedule?: WrittenSchedule };
   if (settings.endpoint.startsWith('file://')) settings.endpoint = filePath(root, settings.endpoint);
   const template = (file.value as SourceSettings).endpoint;
   const service = serviceValues(file, settings);
@@ -84,6 +87,7 @@ export function readSource(workspace: Workspace, name: string): SourceDefinition
     },
     shownEndpoint: shownUrl(template),
     unset,
+    schedule: scheduleAt(file, ['schedule'], settings.schedule),
     warnings: [...(hasLiteralSecret(template) ? [['endpoint']] : []), ...service.literals].map(literalSecret),
   };
 }

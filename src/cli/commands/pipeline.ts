@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { RunOptions } from '../../index.ts';
 import { action, withExample } from '../action.ts';
-import { runOutcome, SELECTOR } from '../run-outcome.ts';
+import { NO_ALERTS, runOutcome, SELECTOR } from '../run-outcome.ts';
 
 const COMMANDS = [
+  { name: 'run', lands: true, promotes: true, description: 'do the whole night, or what is due of it' },
   { name: 'ingest', lands: true, promotes: true, description: 'land what is new, then promote it' },
   { name: 'land', lands: true, promotes: false, description: 'read sources into the landing zone' },
   { name: 'promote', lands: false, promotes: true, description: 'promote landed loads into the warehouse' },
@@ -16,12 +17,16 @@ export function pipeline(program: Command): void {
       .description(description)
       .argument(...SELECTOR)
       .option('--dry-run', 'read and check, and keep nothing')
+      .option(...NO_ALERTS)
       .action(
         action<RunOptions>(async ({ das, workspace, args, options }) =>
           runOutcome(await das[name](workspace(), { ...options, selectors: args })),
         ),
       );
+    if (name === 'run') command.option('--due', 'only the resources whose schedule says so');
+    if (name === 'land') command.option('--shard <i/n>', 'land only this share of the resources, as in 2/8');
     if (lands) command.option('--full-refresh', 'read everything again, and accept a changed origin');
     if (promotes) command.option('--allow-mass-delete', 'approve a load that deletes all rows, or most');
+    if (promotes) command.option('--allow-history-loss', 'build a table without the versions of pruned loads');
   }
 }

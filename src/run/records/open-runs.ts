@@ -33,16 +33,17 @@ function isGone(pid: number): boolean {
   }
 }
 
-/** Says that a run is alive, now and at each beat, until the function that it gives is called. */
-export async function keepOpen(store: Store, record: RunRecord): Promise<() => Promise<void>> {
-  const beat = () => {
-    const alive = { ...record, endedAt: new Date().toISOString() };
-    return putOver(store, OPEN, record.id, { record: alive, processTable: processTable() } satisfies Beat);
-  };
-  let beating = beat();
+/** Says that a run is alive. */
+export function beat(store: Store, record: RunRecord): Promise<void> {
+  const alive = { ...record, endedAt: new Date().toISOString() };
+  return putOver(store, OPEN, record.id, { record: alive, processTable: processTable() } satisfies Beat);
+}
+
+/** Calls `once` now and at each beat, until the function that it gives is called. */
+export async function keepBeating(once: () => Promise<void>): Promise<() => Promise<void>> {
+  let beating = once();
   await beating;
-  // The next beat makes up for one that is lost.
-  const timer = setInterval(() => (beating = beating.then(beat).catch(() => undefined)), BEAT_MS).unref();
+  const timer = setInterval(() => (beating = beating.then(once)), BEAT_MS).unref();
   return () => {
     clearInterval(timer);
     return beating;
@@ -55,7 +56,7 @@ export const closeRun = (store: Store, { id }: RunRecord) => drop(store, OPEN, i
 export async function openRuns(store: Store): Promise<RunRecord[]> {
   const beats = await getEach<Beat>(store, OPEN, await namesIn(store, OPEN));
   return beats
-    .filter((beat) => beat !== undefined)
+    .filter((found) => found !== undefined)
     .map(({ record, processTable: table }) => {
       const isSilent = Date.now() - Date.parse(record.endedAt) > SILENCE_MS;
       return isSilent || (table === processTable() && isGone(record.pid)) ? asKilled(record) : record;

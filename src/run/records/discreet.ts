@@ -1,0 +1,53 @@
+import { CODES, type Problem } from '../../model/problem.ts';
+import type { RecordedProblem } from '../../model/run-record.ts';
+
+/** These speak of the workspace's files, of numbers of rows and of locks. Only their details may quote data. */
+const FREE_OF_DATA = /^DAS(130|202|3\d\d|40[12356]|50[25]|801)$/;
+/** A driver's, a server's or DuckDB's own words may quote any value, so none of them is kept. */
+const IN_SHORT: Record<string, string> = {
+  [CODES.bug]: 'das met a bug of its own',
+  [CODES.usage]: 'the command was given a wrong argument',
+  [CODES.historyAtRisk]: 'history would be lost, so a person must decide',
+  [CODES.sourceFailed]: 'the source cannot be reached or read',
+  [CODES.targetFailed]: 'the warehouse cannot be used',
+  [CODES.damagedLanding]: 'a file of the landing zone is damaged',
+  [CODES.violations]: 'rows break the contract',
+  [CODES.missingField]: 'the source lacks a field that the contract names',
+  [CODES.unreadable]: 'a file cannot be read',
+  [CODES.mismatch]: 'the source and the warehouse differ',
+};
+const BY_EXIT_CODE: Record<string, string> = {
+  4: 'das refused, and a person must decide',
+  5: 'a source, store or target failed',
+  6: 'data breaks the contract',
+  7: 'a check failed',
+};
+const CAUSES: [RegExp, string][] = [
+  [/ECONNREFUSED/, 'the connection was refused'],
+  [/ENOTFOUND|EAI_AGAIN/, "the host's name is unknown"],
+  [/ECONNRESET|connection (was )?(lost|terminated|closed)/i, 'the connection was lost'],
+  [/ETIMEDOUT|timed? ?out/i, 'it timed out'],
+  [/certificate/i, 'its certificate is not trusted'],
+  [/authentication failed|access denied|login failed|unauthori[sz]ed|ORA-01017/i, 'the login was refused'],
+  [/permission denied|forbidden|EACCES/i, 'permission was denied'],
+  [/ENOSPC|no space left/i, 'the disk is full'],
+  [/out of memory/i, 'memory ran out'],
+  [/no file|does not exist|ENOENT/i, 'something that it names is not there'],
+];
+const TALLY = /^[\d,]+ of [\d,]+ rows breaks? the contract/;
+const LONGEST = 400;
+
+/** What may be kept for ever and sent elsewhere. The whole problem is in the output of its run. */
+export function discreet({ code, message, place, help }: Problem, resource = ''): RecordedProblem {
+  const own = message.startsWith(`${resource}: `) ? message.slice(resource.length + 2) : message;
+  if (FREE_OF_DATA.test(code)) return { code, message: own.slice(0, LONGEST), place, help: help?.slice(0, LONGEST) };
+  const cause = code.startsWith('DAS5') && CAUSES.find(([pattern]) => pattern.test(own))?.[1];
+  const short = TALLY.exec(own)?.[0] ?? IN_SHORT[code] ?? BY_EXIT_CODE[code.charAt(3)] ?? 'it failed';
+  return {
+    code,
+    message: cause ? `${short}: ${cause}` : short,
+    // Another place may be a slice, which is named by its keys.
+    place: /\.ya?ml(:\d+)?$/.test(place ?? '') ? place : undefined,
+    help: "the run's own output has the details",
+  };
+}

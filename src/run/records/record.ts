@@ -1,0 +1,61 @@
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import type { Problem } from '../../model/problem.ts';
+import type { RecordedCommand, RecordedResource, RunOutcome, RunRecord, Trigger } from '../../model/run-record.ts';
+import type { Reporter, ResourceReport, RunReport } from '../report.ts';
+import { discreet } from './discreet.ts';
+
+export function newRecord(command: RecordedCommand, trigger: Trigger): RunRecord {
+  const startedAt = new Date().toISOString();
+  return {
+    id: `${startedAt.replace(/[-:.]/g, '')}-${randomBytes(3).toString('hex')}`,
+    command,
+    trigger,
+    outcome: 'running',
+    startedAt,
+    endedAt: startedAt,
+    host: hostname(),
+    pid: process.pid,
+    stages: [],
+    resources: [],
+    problems: [],
+  };
+}
+
+export function runningResource(resource: string): RecordedResource {
+  return { resource, outcome: 'running', loads: [], counts: {}, seconds: 0, openRejects: 0, drift: [], problems: [] };
+}
+
+export function endedRecord(begun: RunRecord, report: RunReport, reporter: Reporter): RunRecord {
+  const kept = (problems: Problem[], resource?: string) =>
+    problems.map((problem) => ({ ...discreet(problem, resource), stage: reporter.stageOf(problem) }));
+  const resources = report.resources.map((one): RecordedResource => {
+    const { resource, loads, counts, seconds, openRejects } = one;
+    const facts = { resource, loads, counts, seconds, openRejects, ...findingsOf(one) };
+    const isDoubtful = openRejects > 0 || facts.drift.length > 0 || Boolean(facts.failedChecks?.length);
+    const isOver = one.outcome === 'failed' || one.outcome === 'interrupted';
+    const outcome = isOver ? (one.outcome as RunOutcome) : isDoubtful ? 'warning' : 'ok';
+    return { ...facts, outcome, problems: kept(one.problems, resource) };
+  });
+  const owned = new Set(report.resources.flatMap(({ problems }) => problems.map((problem) => JSON.stringify(problem))));
+  return {
+    ...begun,
+    outcome: outcomeOf(report.exitCode, resources),
+    endedAt: new Date().toISOString(),
+    exitCode: report.exitCode,
+    stages: reporter.stages,
+    resources,
+    problems: kept(report.problems.filter((problem) => !owned.has(JSON.stringify(problem)))),
+  };
+}
+
+/** Names only: what a check measured, such as a column's greatest value, may be a row's own. */
+function findingsOf({ checks, drift }: ResourceReport): Pick<RecordedResource, 'failedChecks' | 'drift'> {
+  const failed = checks.flatMap(({ name, severity, passed }) => (passed === false ? { name, severity } : []));
+  return { failedChecks: checks.length ? failed : undefined, drift: [...new Set(drift)] };
+}
+
+function outcomeOf(exitCode: number, resources: RecordedResource[]): RunOutcome {
+  if (exitCode !== 0) return exitCode === 130 ? 'interrupted' : 'failed';
+  return resources.some(({ outcome }) => outcome === 'warning') ? 'warning' : 'ok';
+}
