@@ -2,12 +2,16 @@ import type { Contract } from '../model/contract.ts';
 import { failure, interruption, stopIfAborted } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Source } from '../model/source.ts';
+import { bucketType } from '../model/store.ts';
 import type { SourceEntry } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
+import { withKnownDigests } from './known-digests.ts';
 import { Reporter, type ResourceReport } from './report.ts';
 import { inShard } from './shard.ts';
 import { selectChecked, withSource } from './sources.ts';
+import { withLanding } from './stores.ts';
 import { Turns } from './turns.ts';
+import type { Zone } from './zone.ts';
 
 /** What a command works on, and where it tells how that went. */
 export interface Job {
@@ -60,7 +64,7 @@ export interface Visit {
 
 /** Works on the resources, `limits.workers` at a time, each with its source open. One that fails stops no other. */
 export async function visitResources(
-  { workspace, sources, reporter, options }: Reading,
+  { workspace, sources, reporter, options, zone }: Reading & { zone?: Zone },
   contracts: Contract[],
   work: (visit: Visit) => Promise<void>,
 ): Promise<void> {
@@ -70,8 +74,13 @@ export async function visitResources(
     await source.reach?.();
     const isFiles = entry.definition?.context.settings.type === 'filesystem';
     const visit = async (contract: Contract) => {
-      if (!options.signal?.aborted)
-        await reporter.attempt(contract.id, (report) => work({ contract, source, report, isFiles }));
+      if (options.signal?.aborted) return;
+      await reporter.attempt(contract.id, (report) => {
+        const workWith = (source: Source) => work({ contract, source, report, isFiles });
+        if (!isFiles || !bucketType(source.origin)) return workWith(source);
+        if (zone) return workWith(withKnownDigests(source, zone.store, 'keep up'));
+        return withLanding(workspace, (store) => workWith(withKnownDigests(source, store, 'read')), options);
+      });
     };
     await Promise.all(own.map((contract) => working.take(() => visit(contract))));
     stopIfAborted(options.signal);

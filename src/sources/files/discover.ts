@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { choiceMatcher } from '../../model/choice.ts';
 import { naturalOrder } from '../../model/names.ts';
 import type { Discovered, DiscoverOptions, FieldFacts, SourceContext } from '../../model/source.ts';
-import { type Folder, guarded, requireFolder } from './folder.ts';
+import { type Folder, guarded } from './folder.ts';
 import { UNSUPPORTED, withoutExtension } from './formats.ts';
 import { type ListedTable, listTables, tableName } from './list-tables.ts';
 import { describeSeries, type Member } from './series/describe-series.ts';
@@ -15,7 +15,7 @@ type Resource = Discovered & { file: string };
 
 /** One resource for each table, or for each series of them, such as a file a month. */
 export async function discoverFiles(context: SourceContext, folder: Folder, options: DiscoverOptions) {
-  requireFolder(folder.path);
+  folder.require();
   const [included, excluded] = [choiceMatcher(options.include), choiceMatcher(options.exclude)];
   const strangers = folder.strangers();
   for (const name of strangers.filter((name) => UNSUPPORTED.extension.test(name)))
@@ -42,8 +42,8 @@ export async function discoverFiles(context: SourceContext, folder: Folder, opti
     };
     return {
       ...known,
-      name: tableName(series.stem || basename(folder.path), first.name),
-      describe: () => guarded(describe),
+      name: tableName(series.stem || basename(folder.place), first.name),
+      describe: () => guarded(() => folder.withFiles(files, describe)),
     };
   };
 

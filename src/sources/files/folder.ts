@@ -1,15 +1,12 @@
-import { createHash } from 'node:crypto';
-import { closeSync, openSync, readdirSync, readFileSync, readSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import picomatch from 'picomatch';
-import { naturalOrder } from '../../model/names.ts';
-import { DasError, failure, messageOf, stopIfAborted, systemCode } from '../../model/problem.ts';
+import { DasError, failure, messageOf, systemCode } from '../../model/problem.ts';
 import { kindOf } from './formats.ts';
 
 /** Hidden files, and the lock files that Office keeps beside an open document. */
-const IGNORED = /^(\.|~\$|node_modules$)/;
+export const IGNORED = /^(\.|~\$|node_modules$)/;
 
 const READ_ME = /^(read[ _-]?me|licen[cs]e|changelog|notes?)\.txt$/i;
 const WILDCARD = /[*?]|\[.+\]|\{.+(,|\.\.).+\}/;
@@ -27,13 +24,29 @@ export function matcher(glob: string): (name: string) => boolean {
 }
 
 /** The folders before the first wildcard, and the rest. */
-function splitGlob(pattern: string): { base: string; glob: string } {
+export function splitGlob(pattern: string): { base: string; glob: string } {
   const cut = pattern.lastIndexOf('/', pattern.search(WILDCARD)) + 1;
   return { base: pattern.slice(0, cut), glob: pattern.slice(cut) };
 }
 
-export interface Folder {
-  path: string;
+/** Where files lie: on a disk, or in a bucket. Names start at its top, with `/` between folders. */
+export interface FileTree {
+  /** Its path or URL. */
+  place: string;
+  isRemote: boolean;
+  /** Fails if there is no such folder. */
+  require(): void;
+  has(name: string): boolean;
+  /** The names that begin with `start`, which is a folder, in natural order. */
+  list(start?: string, depth?: number): string[];
+  /** The stamp changes whenever the file is written to. */
+  signature(name: string): { size: number; stamp: string };
+  /** Where a file can be read, while `withFiles` has it. */
+  pathOf(name: string): string;
+  withFiles<Result>(names: readonly string[], work: () => Promise<Result>): Promise<Result>;
+}
+
+export interface Folder extends FileTree {
   /** The files that the endpoint stands for. An unknown extension counts only where it spells it out. */
   files(): string[];
   /** The others that lie there. */
@@ -42,60 +55,21 @@ export interface Folder {
   isExplicit: boolean;
 }
 
-/** An endpoint is a folder, a file or a glob. */
-export function locateFolder(root: string, endpoint: string): Folder {
-  const path = resolve(root, endpoint);
-  const found = statSync(path, { throwIfNoEntry: false });
-  const hasExtension = /\.[a-z]\w{1,7}$/i.test(endpoint);
+export const hasExtension = (endpoint: string) => /\.[a-z]\w{1,7}$/i.test(endpoint);
+
+export function endpointFolder(tree: FileTree, list: () => string[], isExplicit: boolean): Folder {
   const isData = (name: string) => kindOf(name) !== undefined && !READ_ME.test(basename(name));
-  const folderOf = (at: string, list: () => string[], isExplicit = false): Folder => ({
-    path: at,
+  return {
+    ...tree,
     isExplicit,
     files: () => list().filter((name) => isExplicit || isData(name)),
     strangers: () => list().filter((name) => !isExplicit && !isData(name)),
-  });
-  if (!found && isGlob(endpoint)) {
-    const { base, glob } = splitGlob(endpoint.replaceAll(sep, '/'));
-    return folderOf(resolve(root, base), () => findFiles(resolve(root, base), glob), hasExtension);
-  }
-  if (found ? found.isDirectory() : !hasExtension) return folderOf(path, () => listFiles(path));
-  return folderOf(dirname(path), () => (found ? [basename(path)] : []), true);
-}
-
-export function requireFolder(path: string): void {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
-  throw failure('sourceFailed', `there is no folder ${path}`, {
-    help: "check the source's endpoint; a relative path starts at das.yaml",
-  });
-}
-
-/** Names below a folder, in natural order. A subfolder that cannot be read is an error, not an empty one. */
-function listFiles(folder: string, start = '', depth = Number.POSITIVE_INFINITY): string[] {
-  const visited = new Set<string>();
-  const walk = (prefix: string, levels: number): string[] => {
-    const path = join(folder, prefix);
-    if (levels === 0 || !statSync(path, { throwIfNoEntry: false })?.isDirectory() || visited.has(realpathSync(path)))
-      return [];
-    visited.add(realpathSync(path));
-    return readdirSync(path, { withFileTypes: true })
-      .filter(({ name }) => !IGNORED.test(name))
-      .flatMap((entry) => {
-        const kind = entry.isSymbolicLink() ? statSync(join(path, entry.name), { throwIfNoEntry: false }) : entry;
-        return kind?.isFile() ? prefix + entry.name : walk(`${prefix}${entry.name}/`, levels - 1);
-      });
   };
-  return walk(start, depth).sort(naturalOrder);
 }
 
-export function findFiles(folder: string, pattern: string): string[] {
+export function findFiles(tree: FileTree, pattern: string): string[] {
   const { base, glob } = splitGlob(pattern);
-  return listFiles(folder, base, glob.includes('**') ? undefined : glob.split('/').length).filter(matcher(pattern));
-}
-
-/** Changes whenever the file is written to. */
-export function signature(path: string): { size: number; stamp: string } {
-  const { size, mtimeNs, ctimeNs } = statSync(path, { bigint: true });
-  return { size: Number(size), stamp: `${size} ${mtimeNs} ${ctimeNs}` };
+  return tree.list(base, glob.includes('**') ? undefined : glob.split('/').length).filter(matcher(pattern));
 }
 
 /** What an export of no rows leaves: no byte, a byte-order mark, a line end, or those gzipped. */
@@ -109,24 +83,6 @@ export function holdsNothing(path: string, size: number): boolean {
     // Reading it properly tells what is wrong.
     return false;
   }
-}
-
-const scratch = Buffer.allocUnsafeSlow(256 * 1024);
-
-/** Content decides whether a file has changed: copies and restores keep the old modified time. */
-export async function digestFile(path: string, signal?: AbortSignal): Promise<string> {
-  const hash = createHash('sha256');
-  const file = openSync(path, 'r');
-  try {
-    for (let reads = 1, length = 0; (length = readSync(file, scratch)) > 0; reads++) {
-      hash.update(scratch.subarray(0, length));
-      if (reads % 256 === 0) await nextTurn();
-      stopIfAborted(signal);
-    }
-  } finally {
-    closeSync(file);
-  }
-  return hash.digest('hex');
 }
 
 /** Turns the operating system's refusal into a failure of the source. */

@@ -1,10 +1,10 @@
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Contract } from '../../model/contract.ts';
 import { isFailure } from '../../model/problem.ts';
 import type { DiscoverOptions, ResourceFacts, SourceContext } from '../../model/source.ts';
 import type { SpecRef } from '../../model/spec-ref.ts';
-import { type Folder, guarded, holdsNothing, signature } from './folder.ts';
+import { type Folder, guarded, holdsNothing } from './folder.ts';
 import type { DataFile, FileTable } from './format.ts';
 import { formatOf, kindOf, withoutExtension } from './formats.ts';
 import { locate } from './locate.ts';
@@ -30,11 +30,13 @@ export async function listTables(context: SourceContext, folder: Folder, options
   const listed: ListedTable[] = [];
   const withSeveral = new Set<string>();
   for (const name of folder.files()) {
-    const path = join(folder.path, name);
-    const file = { path, name, size: signature(path).size, pins: pinsFor(name, settings), signal };
+    const path = folder.pathOf(name);
+    const file = { path, name, size: folder.signature(name).size, pins: pinsFor(name, settings), signal };
     const ofFile = contracts.filter(({ names }) => names.has(name)).map(({ contract }) => contract);
-    const isEmpty = holdsNothing(path, file.size);
-    const tables = await tablesOf(file, options);
+    const withFile = <Result>(work: () => Promise<Result>) => folder.withFiles([name], work);
+    const [isEmpty, tables] = await withFile(
+      async () => [holdsNothing(path, file.size), await tablesOf(file, options)] as const,
+    );
     if (tables.length > 1) withSeveral.add(familyOf(name) + kindOf(name)?.name);
     for (const table of tables) {
       const own = tables.length > 1 ? table.name : undefined;
@@ -47,7 +49,13 @@ export async function listTables(context: SourceContext, folder: Folder, options
         return { bytes: file.size, ...found, specRef: { path: name, ...table.pins, ...found.specRef } };
       };
       const readers = ofFile.filter(({ specRef }) => isReadBy(specRef));
-      listed.push({ file, name: table.name, isEmpty, readers, describe: () => (facts ??= guarded(describe)) });
+      listed.push({
+        file,
+        name: table.name,
+        isEmpty,
+        readers,
+        describe: () => (facts ??= guarded(() => withFile(describe))),
+      });
     }
   }
   return listed.map((table) =>

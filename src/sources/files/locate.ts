@@ -1,5 +1,4 @@
-import { statSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import type { Contract } from '../../model/contract.ts';
 import { type Folder, findFiles, isGlob, matcher } from './folder.ts';
 import { withoutExtension } from './formats.ts';
@@ -13,10 +12,10 @@ export interface Located {
 /** A contract's files. A name that exists is taken as it is, even if it could be read as a glob. */
 export function locate(folder: Folder, { specRef, physicalName }: Contract): Located {
   const path = specRef.path && posix.normalize(specRef.path.replaceAll('\\', '/'));
-  if (path && statSync(join(folder.path, path), { throwIfNoEntry: false })?.isFile()) return { names: [path] };
+  if (path && folder.has(path)) return { names: [path] };
   // Bootstrap names a resource after its file, so a missing `a[1].csv` is not taken for a glob that `a1.csv` matches.
   if (path && isGlob(path) && !physicalName.startsWith(withoutExtension(path)))
-    return { names: findFiles(folder.path, path), covers: matcher(path) };
+    return { names: findFiles(folder, path), covers: matcher(path) };
   const wanted = (path ?? physicalName).toLowerCase();
   const names = folder
     .files()

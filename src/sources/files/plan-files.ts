@@ -1,9 +1,10 @@
-import { join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
 import { foldHeader } from '../../model/fields.ts';
 import type { Slice } from '../../model/load.ts';
 import { failure } from '../../model/problem.ts';
 import type { Extraction, Fates, ReadRequest, SourceContext } from '../../model/source.ts';
-import { digestFile, type Folder, guarded, holdsNothing, requireFolder, signature } from './folder.ts';
+import { changedMeanwhile, digestFile, digestFiles } from './digests.ts';
+import { type Folder, guarded } from './folder.ts';
 import type { FileReading } from './format.ts';
 import { formatOf } from './formats.ts';
 import { locate } from './locate.ts';
@@ -15,42 +16,55 @@ export async function planFiles(
   request: ReadRequest,
 ): Promise<Extraction> {
   const { contract } = request;
-  requireFolder(folder.path);
+  folder.require();
   const { names, covers } = locate(folder, contract);
   if (!covers && names.length !== 1) {
     const wanted = contract.specRef.path ?? contract.physicalName;
     const found = names.length ? `several files could be ${wanted}` : `there is no file ${wanted}`;
-    throw failure('sourceFailed', `${found} in ${folder.path}`, {
+    throw failure('sourceFailed', `${found} in ${folder.place}`, {
       place: contract.file,
       help: 'check path in das.spec_ref',
     });
   }
-  const signatures = new Map(names.map((name) => [name, signature(join(folder.path, name))]));
+  const stamps = new Map(names.map((name) => [name, folder.signature(name).stamp]));
   const notices: string[] = [];
   const slices: Slice[] = [];
-  for (const [name, { size }] of signatures) {
+  for (const { name, digest, isEmpty } of await digestFiles(folder, names, request.digests, signal)) {
     // An export with no rows, or one that has only begun. It is no delivery, so it replaces none.
-    if (covers && holdsNothing(join(folder.path, name), size)) notices.push(`${name} is empty, and is passed over`);
-    else slices.push({ name, digest: await digestFile(join(folder.path, name), signal) });
+    if (covers && isEmpty) notices.push(`${name} is empty, and is passed over`);
+    else slices.push({ name, digest });
   }
 
-  const read: Extraction['read'] = async ({ name }, emit) => {
-    const path = join(folder.path, name);
-    const { size = 0, stamp } = signatures.get(name) ?? {};
+  const read: Extraction['read'] = async ({ name, digest }, emit) => {
+    const path = folder.pathOf(name);
+    // This may be another download than the one that gave the digest.
+    if (folder.isRemote && !(existsSync(path) && (await digestFile(path, signal)) === digest))
+      throw changedMeanwhile(name);
     const pins = pinsFor(name, settings, contract.specRef);
-    const file = { path, name, size, pins, signal, columns: contract.columns, ...injecting(name, request) };
+    const file = {
+      path,
+      name,
+      size: statSync(path).size,
+      pins,
+      signal,
+      columns: contract.columns,
+      ...injecting(name, request),
+    };
     const requireUnchanged = () => {
-      if (signature(path).stamp === stamp) return;
-      throw failure('sourceFailed', `${name} changed while it was being read`, {
-        help: 'run the same command when it is fully written',
-      });
+      if (folder.signature(name).stamp !== stamps.get(name)) throw changedMeanwhile(name);
     };
     const { notices: own = [], ...facts } = await (await formatOf(name)).read(file, emit).finally(requireUnchanged);
     notices.push(...own.map((notice) => `${name}: ${notice}`));
     const context = Object.keys(pins.inject ?? {});
     return context.length ? { ...facts, fields: [...facts.fields, ...context], context } : facts;
   };
-  return { scope: 'files', slices, covers, notices, read: (slice, emit) => guarded(() => read(slice, emit)) };
+  return {
+    scope: 'files',
+    slices,
+    covers,
+    notices,
+    read: (slice, emit) => guarded(() => folder.withFiles([slice.name], () => read(slice, emit))),
+  };
 }
 
 /** Injected fields stand beside the file's own, and may not take the name of one. */
