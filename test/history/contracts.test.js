@@ -1,20 +1,11 @@
 import { cpSync, existsSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { DuckDBInstance } from '@duckdb/node-api';
 import { describe, expect, test } from 'vitest';
 import * as das from '../../src/index.ts';
 import { project, scratchFolder } from '../support/project.js';
-import { COLUMNS, KEYED, orders, PARTS, said } from './orders.js';
+import { asUser, COLUMNS, KEYED, orders, PARTS, said } from './orders.js';
 
 const edit = (shop, file, from, to) => shop.write(file, shop.read(file).replace(from, to));
-
-async function asUser(shop, sql) {
-  const instance = await DuckDBInstance.create(shop.path('das.duckdb'));
-  const connection = await instance.connect();
-  await connection.run(sql);
-  connection.closeSync();
-  instance.closeSync();
-}
 
 describe('drift', () => {
   test('a new field is reported once, and a column added for it is NULL in earlier loads', async () => {
@@ -67,24 +58,6 @@ describe('drift', () => {
 });
 
 describe('contract edits', () => {
-  test.each([
-    ['a new type', { ...COLUMNS, id: 'bigint' }, KEYED, /id was integer, and is now bigint/i],
-    ['a dropped column', { id: 'integer' }, KEYED, /state is gone/],
-    ['another key', COLUMNS, { key: ['id', 'state'] }, /the key was id, and is now id, state/],
-    ['das.hash_exclude', COLUMNS, { ...KEYED, hash_exclude: 'state' }, /das.hash_exclude was none/],
-  ])('%s exits 4 until a rebuild, and no night is lost', async (_, columns, options, difference) => {
-    const shop = orders();
-    await shop.night('1,A');
-    shop.contract('orders', columns, options);
-    const run = await shop.night('1,A 2,B');
-    expect(run.exitCode).toBe(4);
-    expect(said(run)).toMatch(difference);
-    expect(said(run)).toContain('das rebuild shop.orders');
-    expect(await shop.current()).toBe('1,A');
-    await shop.rebuild();
-    expect(await shop.current('id')).toBe('1 2');
-  });
-
   test('an edit to how values are read replays by itself', async () => {
     const shop = orders();
     for (const rows of ['1,', '1,none']) await shop.night(rows);

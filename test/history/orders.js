@@ -1,3 +1,4 @@
+import { DuckDBInstance } from '@duckdb/node-api';
 import * as das from '../../src/index.ts';
 import { project } from '../support/project.js';
 
@@ -42,3 +43,11 @@ export const said = ({ problems }) =>
   problems
     .flatMap(({ code, message, place, details = [], help }) => [code, message, place, ...details, help])
     .join('\n');
+
+export async function asUser(shop, sql) {
+  const instance = await DuckDBInstance.create(shop.path('das.duckdb'));
+  const connection = await instance.connect();
+  await connection.run(sql);
+  connection.closeSync();
+  instance.closeSync();
+}
