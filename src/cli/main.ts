@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { DasError, exitCodeOf, fileHelp, problem, systemCode } from '../model/problem.ts';
 import { failed, report } from './action.ts';
-import { formatProblem } from './output.ts';
+import { logEntry } from './log.ts';
 import { program } from './program.ts';
 
 // A closed pipe, as after `| head`, must not kill a run half way. Output that is lost in any other way is a failure.
@@ -9,12 +9,12 @@ process.stderr.on('error', () => undefined);
 process.stdout.on('error', (error) => {
   if (systemCode(error) === 'EPIPE') return;
   const lost = problem('fileFailed', `the result cannot be written: ${error.message}`, { help: fileHelp(error) });
-  process.stderr.write(`${formatProblem(lost, 'error')}\n`);
+  process.stderr.write(`${logEntry(program.opts().logFormat, 'error', lost)}\n`);
   process.exitCode ||= exitCodeOf([lost]);
 });
 
 program.parseAsync().catch((error) => {
   if (error.exitCode === 0) return;
   if (!(error instanceof DasError)) throw error;
-  report(failed(error.problems), { json: process.argv.includes('--json') });
+  report(failed(error.problems), { json: process.argv.includes('--json'), logFormat: program.opts().logFormat });
 });

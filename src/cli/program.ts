@@ -1,9 +1,10 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { wholeNumber } from './action.ts';
 import { check } from './commands/check.ts';
 import { connectors } from './commands/connectors.ts';
 import { contract } from './commands/contract.ts';
+import { history } from './commands/history.ts';
 import { init } from './commands/init.ts';
 import { landing } from './commands/landing.ts';
 import { pipeline } from './commands/pipeline.ts';
@@ -12,6 +13,7 @@ import { rejects } from './commands/rejects.ts';
 import { source } from './commands/source.ts';
 import { sql } from './commands/sql.ts';
 import { status } from './commands/status.ts';
+import { unattended } from './commands/unattended.ts';
 import { validate } from './commands/validate.ts';
 import { verify } from './commands/verify.ts';
 import { throwUsageErrors } from './usage.ts';
@@ -23,6 +25,7 @@ export const program = new Command('das')
   .option('--json', 'print the result as JSON')
   .option('--wait <seconds>', 'how long to wait for another process to let go (default: 60)', wholeNumber)
   .option('--quiet', 'show no progress')
+  .addOption(new Option('--log-format <format>', 'how progress and problems are written').choices(['text', 'json']))
   .option('--debug', 'show stack traces')
   .configureHelp({ showGlobalOptions: true })
   .configureOutput({ outputError: () => undefined });
@@ -35,7 +38,9 @@ for (const addTo of [
   pipeline,
   verify,
   check,
+  unattended,
   status,
+  history,
   rejects,
   sql,
   landing,

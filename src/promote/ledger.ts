@@ -21,10 +21,7 @@ const TABLES = {
 
 export async function prepareLedger(warehouse: Warehouse): Promise<void> {
   const format = warehouse.qualify('_das', 'format');
-  const known = await warehouse.rows(
-    "SELECT 1 FROM duckdb_tables() WHERE schema_name = '_das' AND table_name = 'format'",
-  );
-  if (known.length > 0) {
+  if (!(await warehouse.objection(`FROM ${format}`))) {
     const [{ version = 0 } = {}] = await warehouse.rows<{ version?: number }>(`SELECT version FROM ${format}`);
     if (version <= TABLE_FORMAT) return;
     throw failure(

@@ -7,26 +7,32 @@ import type { RunReport } from './report.ts';
 import type { RunOptions } from './run.ts';
 import { tableOf, withWarehouse } from './warehouse.ts';
 
-export interface CheckOptions extends Pick<RunOptions, 'selectors' | 'signal' | 'onProgress' | 'wait'> {
+export interface CheckOptions extends Pick<RunOptions, 'selectors' | 'signal' | 'onProgress' | 'wait' | 'alerts'> {
   /** A failed warning counts as an error. */
   strict?: boolean;
 }
 
 /** Runs the contracts' checks on the tables as they are. It contacts no source. */
 export const check = (workspace: Workspace, options: CheckOptions = {}): Promise<RunReport> =>
-  runStages(workspace, options, (run, contracts) =>
-    withWarehouse(run, run.zone.database, contracts, async (warehouse) => {
-      await prepareLedger(warehouse);
-      await checkStage(run, warehouse, contracts, options.strict);
-      // A table that is not there must not look as if it had passed.
-      for (const contract of contracts.filter(({ checks }) => checks.length > 0)) {
-        const loads = () => new Ledger(warehouse, contract).loads();
-        if ((await warehouse.withResource(tableOf(workspace, contract), loads)).length > 0) continue;
-        const help = `run \`das ingest ${contract.id}\` first`;
-        run.reporter.caught(
-          [contract.id],
-          failure('checkFailed', `${contract.id}: there is no load to check`, { help }),
-        );
-      }
-    }),
+  runStages(
+    workspace,
+    options,
+    (run, contracts) => {
+      run.reporter.enter('check');
+      return withWarehouse(run, run.zone.database, contracts, async (warehouse) => {
+        await prepareLedger(warehouse);
+        await checkStage(run, warehouse, contracts, options.strict);
+        // A table that is not there must not look as if it had passed.
+        for (const contract of contracts.filter(({ checks }) => checks.length > 0)) {
+          const loads = () => new Ledger(warehouse, contract).loads();
+          if ((await warehouse.withResource(tableOf(workspace, contract), loads)).length > 0) continue;
+          const help = `run \`das ingest ${contract.id}\` first`;
+          run.reporter.caught(
+            [contract.id],
+            failure('checkFailed', `${contract.id}: there is no load to check`, { help }),
+          );
+        }
+      });
+    },
+    { command: 'check' },
   );
