@@ -1,9 +1,9 @@
+import { optionalDriver } from '../../../model/driver.ts';
 import type { SourceContext } from '../../../model/source.ts';
 import { identifier } from '../../../model/sql.ts';
 import type { Engine } from '../engine.ts';
 import { advice } from '../paged/advice.ts';
 import type { TypedColumn } from '../paged/column.ts';
-import { optionalDriver } from '../paged/driver.ts';
 import { Link } from '../paged/link.ts';
 import { pagedSession } from '../paged/session.ts';
 import { addressOf } from './address.ts';
