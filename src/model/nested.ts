@@ -34,5 +34,8 @@ export const columnsRead = (contract: Family): Column[] => [...contract.columns,
 
 export const partsOf = ({ members = [], item }: Nesting): Column[] => (item ? [item] : members);
 
+/** What a list holds, under however many lists. Any other column is its own. */
+export const innermostOf = (column: Column): Column => (column.item ? innermostOf(column.item) : column);
+
 /** A column and all that is nested in it. */
 export const withParts = (column: Column): Column[] => [column, ...partsOf(column).flatMap(withParts)];

@@ -44,14 +44,14 @@ export function typedValue(
   text: string,
   { type, reading, path }: Pick<Column, 'type' | 'reading' | 'path'>,
   encoding: Encoding,
+  isInJson = path.length > 0 || holdsJson(encoding),
 ): string {
   // Inside JSON, 1.234 may be a bare number, whose point is never a thousands mark.
   const inJson = (value: string) =>
     reading.decimalMark === ','
       ? `CASE WHEN NOT ${matches(value, String.raw`-?\d+\.\d+([eE].*)?`)} THEN ${value} END`
       : value;
-  if (isScalar(type))
-    return scalar(path.length > 0 || holdsJson(encoding) ? inJson(text) : text, type, reading, encoding);
+  if (isScalar(type)) return scalar(isInJson ? inJson(text) : text, type, reading, encoding);
   const itemType = innermost(type) as ScalarType;
   const respell = respelling(itemType, encoding, reading);
   const convert = (item: string) => scalar(inJson(item), itemType, reading, encoding);

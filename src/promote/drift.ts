@@ -3,6 +3,7 @@ import { deliveriesOf, remembered } from '../model/deliveries.ts';
 import { matchFields } from '../model/fields.ts';
 import { type Delivery, holdsJson, isFile, isTypedByPeople, type Load, type Receipt, stateOf } from '../model/load.ts';
 import { abridged, nearest } from '../model/names.ts';
+import { columnsRead } from '../model/nested.ts';
 import { DasError, type Problem, problem } from '../model/problem.ts';
 
 /** Matches a contract's columns with the fields of landed slices, and judges those that come and go. */
@@ -13,7 +14,7 @@ export class Drift {
   readonly #having = new Map<Column, Delivery[]>();
 
   constructor(contract: Contract, loads: readonly Load[]) {
-    this.#contract = contract;
+    this.#contract = { ...contract, columns: columnsRead(contract) };
     this.#loads = loads;
   }
 

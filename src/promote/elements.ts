@@ -1,5 +1,7 @@
+import { isNested } from '../model/column-type.ts';
 import type { Column } from '../model/contract.ts';
 import { literal } from '../model/sql.ts';
+import { textOf } from './convert.ts';
 import { bind } from './expression.ts';
 import type { Rule } from './rules.ts';
 
@@ -10,11 +12,12 @@ const SPACES = literal(' \t\n\r\u00a0');
 const TEXT = literal('$."#text"');
 
 const isList = (landed: string) => `prefix(${landed}, '[')`;
-const stepsOf = ({ path }: Column) => path.filter((step) => step !== '#text');
-const takesAll = ({ type }: Column) => type.kind === 'list' || type.kind === 'json';
+const stepsOf = ({ path }: Pick<Column, 'path'>) => path.filter((step) => step !== '#text');
+const takesAll = ({ type }: Column) => isNested(type);
+const takesElements = ({ type, members, item }: Column) => type.kind === 'json' || Boolean(members ?? item);
 
 /** Every element or attribute at a column's path, as a list of JSON. A number in the path picks one by its position. */
-function found(landed: string, column: Column): string {
+function found(landed: string, column: Pick<Column, 'path'>): string {
   const path = stepsOf(column).reduce(
     (above, step) =>
       /^\d+$/.test(step)
@@ -28,16 +31,16 @@ function found(landed: string, column: Column): string {
 
 /** A column's text: one element's, or JSON with all of them for a list or json column, be they one or several. */
 export function elementsText(landed: string, column: Column): string {
-  const { type, reading } = column;
+  const { reading } = column;
   const tidy = (text: string) => `nullif(${reading.trim === false ? text : `trim(${text}, ${SPACES})`}, '')`;
-  const textOf = (element: string) =>
+  const contentOf = (element: string) =>
     tidy(`CASE WHEN prefix(${element}, '{') THEN ${element} ->> ${TEXT} ELSE ${element} ->> '$' END`);
   const [all, isLone] = [found(landed, column), stepsOf(column).every((step) => step === '0')];
   const lone = isLone ? tidy(landed) : 'NULL';
   if (!takesAll(column))
-    return `CASE WHEN ${isList(landed)} THEN ${bind(`${all}[1]`, '"#element"', textOf)} ELSE ${lone} END`;
-  const items = type.kind === 'json' ? all : `list_transform(${all}, lambda "#element": ${textOf('"#element"')})`;
-  const loneItem = type.kind === 'json' ? landed : lone;
+    return `CASE WHEN ${isList(landed)} THEN ${bind(`${all}[1]`, '"#element"', contentOf)} ELSE ${lone} END`;
+  const items = takesElements(column) ? all : `list_transform(${all}, lambda "#element": ${contentOf('"#element"')})`;
+  const loneItem = takesElements(column) ? landed : lone;
   const json = `CASE WHEN ${isList(landed)} THEN to_json(${items}) WHEN ${lone} IS NOT NULL THEN to_json([${loneItem}]) END`;
   // One empty element is no value, at any depth.
   return bind(
@@ -46,6 +49,20 @@ export function elementsText(landed: string, column: Column): string {
     (text) => `CASE WHEN ${text} NOT IN ('[]', '[null]', '[""]') THEN ${text} END`,
   );
 }
+
+/** `textOf`, for elements. */
+export function xmlText(landed: string, column: Column): string {
+  const untouched = { ...column, path: [], reading: { ...column.reading, trim: false } };
+  return textOf(elementsText(landed, column), untouched, 'xml');
+}
+
+/** The first element's children or attribute of that name, as a field of a record would land. */
+export function childElements(elements: string, name: string): string {
+  return `nullif(to_json(${found(elements, { path: ['0', name] })})::VARCHAR, '[]')`;
+}
+
+/** Whether the first of some elements has text, and neither children nor attributes. */
+export const hasOnlyText = (elements: string) => `prefix(${elements}, '["')`;
 
 /** What a column would lose of its elements. */
 export function elementRules(landed: string, column: Column): Rule[] {
@@ -64,5 +81,6 @@ export function elementRules(landed: string, column: Column): Rule[] {
     broken: where((all) => `len(list_filter(${all}, ${holdsOthers})) > 0`),
     reason: 'holds other elements, and no text',
   };
-  return column.type.kind === 'json' ? [] : takesAll(column) ? [nested] : [several, nested];
+  if (column.members) return [several];
+  return takesElements(column) ? [] : takesAll(column) ? [nested] : [several, nested];
 }

@@ -1,6 +1,7 @@
 import { isFile } from '../model/load.ts';
 import { identifier } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
+import { familyHash } from './child-items.ts';
 import { keep, keyColumns, keysAliased, type Promotion } from './promotion.ts';
 import { stage } from './stage.ts';
 
@@ -46,7 +47,7 @@ function defineHeads(warehouse: Warehouse, query: string): Promise<number> {
 function markConflicts({ warehouse, contract, projection, inputs }: Promotion): Promise<number> {
   const keys = keyColumns(contract);
   const differ = (partition: string) =>
-    `min("#hash") OVER (PARTITION BY ${partition}) <> max("#hash") OVER (PARTITION BY ${partition})`;
+    `min("#family") OVER (PARTITION BY ${partition}) <> max("#family") OVER (PARTITION BY ${partition})`;
   // A table's slices share no row, so there a key in two of them is a key twice.
   const isTable = inputs.every(({ receipt }) => receipt.encoding === 'sql' && !isFile(receipt));
   const inSlice = [...keys, ...(isTable ? [] : ['"#input"']), ...(projection.isPaged ? ['"#page"'] : [])].join(', ');
@@ -55,7 +56,8 @@ function markConflicts({ warehouse, contract, projection, inputs }: Promotion): 
     : differ(inSlice);
   return warehouse.run(`
     UPDATE "#incoming" SET "#good" = false WHERE "#seq" IN (
-      SELECT "#seq" FROM "#incoming" SEMI JOIN "#repeated" USING (${keys}) WHERE "#good" QUALIFY ${unordered})`);
+      SELECT "#seq" FROM (SELECT *, ${familyHash(contract)} AS "#family" FROM "#incoming" SEMI JOIN "#repeated" USING (${keys}) WHERE "#good")
+      QUALIFY ${unordered})`);
 }
 
 /** Stages the load beside `#copies`, which holds how often each row is in `__current`. */

@@ -18,11 +18,11 @@ export function withQuotedNumbers(json: string): string {
 }
 
 /** `"a"` becomes `"|a"` and `1.10` becomes `"1.10|"`, so that a string and a number stay apart. */
-function marked(json: string): string {
+export function marked(json: string): string {
   return replaced(json, TOKEN, String.raw`"\2|\1"`);
 }
 
-function unmarked(json: string): string {
+export function unmarked(json: string): string {
   return replaced(json, String.raw`(")\|(${STRING_BODY}")|"(${NUMBER})\|"`, String.raw`\1\2\3`);
 }
 
@@ -58,6 +58,15 @@ export function jsonAt(json: string, steps: readonly string[]): string {
     );
   };
   return unmarked(`nullif(${steps.reduce(descend, marked(json))}::VARCHAR, 'null')`);
+}
+
+/** A list with the string of each member of marked JSON. A member is the first of its names that has a value. */
+export function markedMembers(json: string, members: readonly (readonly string[])[]): string {
+  const names = members.flat();
+  const all = `json_extract_string(${json}, [${names.map((name) => pointer([`|${name}`])).join(', ')}])`;
+  if (names.length === members.length) return all;
+  const first = (list: string, own: readonly string[]) => own.map((name) => `${list}[${names.indexOf(name) + 1}]`);
+  return bind(all, '"#named"', (list) => `[${members.map((own) => `coalesce(${first(list, own)})`).join(', ')}]`);
 }
 
 /** A JSON string's content, and any other JSON as it is. */

@@ -50,6 +50,7 @@ async function findSteps(promotion: Promotion): Promise<number> {
       FROM ${rowsWithHeads(promotion, 'again')} WHERE ${repeats > 0}
     )
     SELECT "#seq", "#input", "#hasRow", "#hash", "#run",
+      "#turn" = "#turns" OR _row_hash IS NULL OR ${inputIs(promotion, 'appended')} AS "#surelyNews",
       row_number() OVER run AS "#step", lag("#hash", 1, "#stored") OVER run AS "#before"
     FROM turns WHERE "#turn" = "#turns" OR (${inputIs(promotion, 'fresh')} AND ${isNews})
     WINDOW run AS (PARTITION BY "#run" ORDER BY "#turn")`,

@@ -17,6 +17,8 @@ const NO_VALUE = /^(null|n\/?a|#n\/a|nan|none|\\n|-+|0000-00-00.*)$/i;
 export function likelyFix({ kind, option, column }: Rule, value: string | null): Fix {
   if (kind === 'required') return { edit: 'if it may be empty, drop `required`' };
   if (kind === 'path') return { edit: 'if the field is not meant to hold JSON, remove das.path' };
+  if (kind === 'several' && column.members)
+    return { edit: 'to keep them all, make an array of the object', retypes: true };
   if (kind === 'several')
     return { edit: `to keep them all, set physicalType: ${typeName(column.type)}[]`, retypes: true };
   if (kind === 'nested') return { edit: 'to keep them, set physicalType: json', retypes: true };
@@ -31,6 +33,7 @@ export function likelyFix({ kind, option, column }: Rule, value: string | null):
   if (value === null || type.kind === 'text') return RETYPE;
   if (NO_VALUE.test(value))
     return { edit: `if this stands for no value, add ${JSON.stringify(value)} to das.null_values` };
+  if (column.members ?? column.item) return { edit: 'if the shape varies, set physicalType: json', retypes: true };
   if (value !== value.trim() && !column.reading.trim) return { edit: 'to drop the spaces, set das.trim: true' };
   if (isNumeric(type)) return numberFix(column, value) ?? RETYPE;
   return ((isDated(type) || type.kind === 'time') && timeFix(column, value)) || RETYPE;

@@ -1,5 +1,6 @@
-import { type ColumnType, isNumeric } from '../model/column-type.ts';
+import { type ColumnType, isNumeric, type Member } from '../model/column-type.ts';
 import type { Column, Contract, Limits } from '../model/contract.ts';
+import { columnsRead, withParts } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import { literal, literals } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
@@ -54,9 +55,16 @@ export function limitsOf(column: Column, value: string): Limit[] {
     check('maxItems', (most) => `len(${items}) > ${most}`, 'has more than % items');
     check('uniqueItems', () => `${distinct} < len(${items})`, 'repeats an item');
   }
+  if (type.kind === 'json' || type.kind === 'struct') {
+    const has = ({ name }: Member) => `(struct_extract(${value}, ${literal(name)}) IS NOT NULL)::INTEGER`;
+    const count =
+      type.kind === 'struct'
+        ? `CASE WHEN ${value} IS NOT NULL THEN ${type.members.map(has).join(' + ')} END`
+        : `len(json_keys(${value}))`;
+    check('minProperties', (least) => `${count} < ${least}`, 'has fewer than % properties');
+    check('maxProperties', (most) => `${count} > ${most}`, 'has more than % properties');
+  }
   if (type.kind === 'json') {
-    check('minProperties', (least) => `len(json_keys(${value})) < ${least}`, 'has fewer than % properties');
-    check('maxProperties', (most) => `len(json_keys(${value})) > ${most}`, 'has more than % properties');
     check('required', (keys) => `NOT list_has_all(json_keys(${value}), [${literals(keys)}])`, 'lacks one of %');
   }
   const text = `${value}::VARCHAR`;
@@ -88,12 +96,12 @@ export function contains(text: string, pattern: string): string {
 }
 
 /** Only the engine can say whether it reads a pattern. */
-export async function checkPatterns(warehouse: Warehouse, { id, columns }: Contract): Promise<void> {
-  for (const { name, place, limits } of columns) {
+export async function checkPatterns(warehouse: Warehouse, contract: Contract): Promise<void> {
+  for (const { name, place, limits } of columnsRead(contract).flatMap(withParts)) {
     for (const pattern of [limits.pattern, limits.items?.pattern]) {
       const objection = pattern && (await warehouse.objection(`SELECT ${contains("''", pattern)}`));
       if (!objection) continue;
-      throw failure('badContract', `${id}: the pattern of ${name} cannot be run: ${objection}`, {
+      throw failure('badContract', `${contract.id}: the pattern of ${name} cannot be run: ${objection}`, {
         place,
         help: 'write it in the syntax of RE2',
       });

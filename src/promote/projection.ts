@@ -2,9 +2,11 @@ import type { Column, Contract } from '../model/contract.ts';
 import { type Encoding, isFile } from '../model/load.ts';
 import { condition, identifier } from '../model/sql.ts';
 import { textOf, typedValue } from './convert.ts';
-import { elementRules, elementsText } from './elements.ts';
+import { elementRules, xmlText } from './elements.ts';
 import { anyOf, type Conversion, list, pick } from './expression.ts';
 import { hasTypedCells, type Landing, landedColumn, landedRows } from './landed-rows.ts';
+import { holdsParts } from './nested-syntax.ts';
+import { nestedRules, readColumn, readNested } from './nested-value.ts';
 import { rowHash } from './row-hash.ts';
 import { type Rule, rulesOf } from './rules.ts';
 import { cellValue } from './typed-cells.ts';
@@ -42,30 +44,41 @@ export function project(job: Projecting): Projection {
   const hasCells = hasTypedCells(inputs);
   const encodings = new Set<Encoding>(inputs.length ? inputs.map(({ receipt }) => receipt.encoding) : ['text']);
   const rules = columns.flatMap((column) => {
-    const own = rulesOf(column, landedColumn(column), textColumn(column), {
-      mayBeAbsent: job.mayBeAbsent?.has(column),
-      mayBeError: hasCells,
-    });
+    const own = [
+      ...nestedRules(column),
+      ...rulesOf(column, landedColumn(column), textColumn(column), {
+        mayBeAbsent: job.mayBeAbsent?.has(column),
+        mayBeError: hasCells,
+      }),
+    ];
     if (!encodings.has('xml')) return own;
     // In XML, a path may start at an element that has only text.
     const kept = own.filter(({ kind }) => kind !== 'path' || encodings.size > 1);
     return [...elementRules(landedColumn(column), column), ...kept];
   });
-  const hashed = columns.filter(({ name }) => !contract.hashExclude.includes(name));
+  const hashed = columns.filter(({ name, split }) => !split && !contract.hashExclude.includes(name));
   const breaks = (some: Rule[]) =>
     `coalesce(${anyOf(['"#error" IS NOT NULL', ...some.map(({ broken }) => broken)])}, false)`;
 
   // A live source applied the filter itself. A row is never filtered out on the word of a value that could not be read.
   const filter = inputs.every(({ receipt }) => isFile(receipt)) ? contract.filter : undefined;
   const unreadable = rules.filter(
-    ({ kind, column }) => kind === 'type' && filter?.toLowerCase().includes(column.name.toLowerCase()),
+    ({ kind, column, within = column }) => kind === 'type' && filter?.toLowerCase().includes(within.name.toLowerCase()),
   );
   const filtered = filter ? `${condition(filter)} IS NOT TRUE AND NOT ${breaks(unreadable)}` : 'false';
 
-  const value = (column: Column, encoding: Encoding) =>
-    hasCells && encoding === 'text'
-      ? cellValue(textColumn(column), column)
-      : typedValue(textColumn(column), encoding === 'xml' ? { ...column, path: [] } : column, encoding);
+  const value = (column: Column, encoding: Encoding) => {
+    if (holdsParts(column)) return `struct_extract(${readColumn(column)}, 'value')`;
+    if (hasCells && encoding === 'text') return cellValue(textColumn(column), column);
+    return typedValue(textColumn(column), encoding === 'xml' ? { ...column, path: [] } : column, encoding);
+  };
+  const withNested = (encoding: Encoding, usualOnly: boolean) => {
+    const read = (column: Column) =>
+      `${readNested(textColumn(column), column, encoding, usualOnly)} AS ${readColumn(column)}`;
+    return columns.some(holdsParts)
+      ? `(SELECT *,\n    ${list(columns.filter(holdsParts).map(read))}\n  FROM "#texts")`
+      : '"#texts"';
+  };
   // Each small part would be a short vector, which costs the conversions as much as a full one.
   const parts = inputs.flatMap(({ receipt }) => receipt.parts);
   const rows = parts.reduce((sum, part) => sum + part.rows, 0);
@@ -80,7 +93,7 @@ export function project(job: Projecting): Projection {
   )
   SELECT *,
     ${list(columns.map((column) => `${value(converting(column, usualOnly), encoding)} AS ${identifier(column.name)}`))}
-  FROM "#texts")`;
+  FROM ${withNested(encoding, usualOnly)})`;
   const sql = (usualOnly: boolean) => `
   WITH "#values" AS (${[...encodings].map((encoding) => typed(encoding, usualOnly)).join(' UNION ALL ')})
   SELECT *,
@@ -94,9 +107,10 @@ export function project(job: Projecting): Projection {
 }
 
 function text(column: Column, encoding: Encoding): string {
-  if (encoding !== 'xml') return textOf(landedColumn(column), column, encoding);
-  const untouched = { ...column, path: [], reading: { ...column.reading, trim: false } };
-  return textOf(elementsText(landedColumn(column), column), untouched, encoding);
+  if (encoding === 'xml') return xmlText(landedColumn(column), column);
+  const own = textOf(landedColumn(column), column, encoding);
+  // A database's json column can hold JSON's null.
+  return holdsParts(column) ? `nullif(${own}, 'null')` : own;
 }
 
 /** Spares a column the work that its receipts show to be needless. */

@@ -1,7 +1,9 @@
 import type { Contract } from '../model/contract.ts';
 import type { Counts, Manifest } from '../model/load.ts';
+import type { Child, Table } from '../model/nested.ts';
 import { identifier, literal } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
+import type { ChildCounts } from './children.ts';
 import { anyOf, pick } from './expression.ts';
 import type { Ledger } from './ledger.ts';
 import type { Projection } from './projection.ts';
@@ -16,6 +18,7 @@ export interface Promotion extends LoadScope {
   manifest: Manifest;
   /** The full, quoted name of the versions table. */
   table: string;
+  tableOf(child: Child): string;
   projection: Projection;
   /** For each input, the time that its rows are valid from unless a column tells. */
   validFrom: string[];
@@ -28,12 +31,13 @@ export interface Changes {
   live: number;
   missedKeys?: number;
   deletesSuspended?: boolean;
+  children?: ChildCounts[];
 }
 
-export const keyColumns = ({ key }: Contract) => key.map((_, index) => `"#key${index}"`);
+export const keyColumns = ({ key }: Table) => key.map((_, index) => `"#key${index}"`);
 
 /** `"id" AS "#key0", ...` */
-export const keysAliased = (contract: Contract) =>
+export const keysAliased = (contract: Table) =>
   contract.key.map(({ name }, index) => `${identifier(name)} AS ${keyColumns(contract)[index]}`);
 
 export const keyIsUnreadable = (contract: Contract) => anyOf(keyColumns(contract).map((key) => `${key} IS NULL`));
@@ -56,14 +60,21 @@ export const inputIs = ({ inputs }: Promotion, flag: 'fresh' | 'appended') =>
 
 export const extractedAt = ({ extractedAt: time }: Manifest) => `${literal(time)}::TIMESTAMPTZ`;
 
-/** The values of das's own columns for a new version. `sqlFor` gives the SQL for one of the contract's. */
-export function metaValues(promotion: Promotion, hash: string, seq: string, sqlFor: (name: string) => string): string {
-  const { contract, manifest, validFrom } = promotion;
+/** Since when a landed row holds. `sqlFor` gives the SQL for one of the contract's columns. */
+export function rowValidFrom(
+  { contract: { loadDate }, validFrom }: Promotion,
+  sqlFor: (name: string) => string,
+): string {
   const ofInput = pick(validFrom, '"#input"');
-  const from =
-    contract.loadDate && 'column' in contract.loadDate
-      ? `coalesce(${sqlFor(contract.loadDate.column.name)}::TIMESTAMPTZ, ${ofInput})`
-      : ofInput;
+  return loadDate && 'column' in loadDate
+    ? `coalesce(${sqlFor(loadDate.column.name)}::TIMESTAMPTZ, ${ofInput})`
+    : ofInput;
+}
+
+/** The values of das's own columns for a new version. */
+export function metaValues(promotion: Promotion, hash: string, seq: string, sqlFor: (name: string) => string): string {
+  const { manifest } = promotion;
+  const from = rowValidFrom(promotion, sqlFor);
   return [hash, manifest.id, seq, sliceName(promotion), extractedAt(manifest), from, 'false'].join(', ');
 }
 
@@ -91,9 +102,15 @@ const WORK_TABLES = [
   '#gone',
   '#sweep',
   '#surplus',
+  '#parents',
+  '#states',
 ] as const;
 
-export function keep(warehouse: Warehouse, name: (typeof WORK_TABLES)[number], query: string): Promise<number> {
+export function keep(
+  warehouse: Warehouse,
+  name: (typeof WORK_TABLES)[number] | `#edits${number}`,
+  query: string,
+): Promise<number> {
   return warehouse.run(`CREATE OR REPLACE TEMP TABLE "${name}" AS ${query}`);
 }
 

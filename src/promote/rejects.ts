@@ -1,3 +1,4 @@
+import { columnsRead } from '../model/nested.ts';
 import { literal, literals } from '../model/sql.ts';
 import { anyOf, pick } from './expression.ts';
 import { type Changes, keyColumns, keyHash, keyIsUnreadable, type Promotion, sliceName } from './promotion.ts';
@@ -7,9 +8,13 @@ export const IS_REJECTED = 'NOT "#good" AND NOT "#filtered"';
 /** The staged rows that break the contract, in words. Values of classified columns are in none of it. */
 export function rejectedRows(promotion: Promotion): string {
   const { contract, projection } = promotion;
-  const { columns, key, cursor } = contract;
+  const { key, cursor } = contract;
+  const columns = columnsRead(contract);
   const { rules, offsets } = projection;
+  // A rule inside a column has no text of its own there, and gives 0.
   const ruleColumns = `[${rules.map(({ column }) => columns.indexOf(column) + 1).join(', ')}]::INTEGER[]`;
+  const ruleNames = `[${literals(rules.map(({ column }) => column.name))}]::VARCHAR[]`;
+  const first = `(${ruleColumns})[t.faults[1] + 1]`;
   const names = `[${literals(columns.map(({ name }) => name))}]`;
   const reasons = `[${literals(rules.map(({ reason }) => reason))}]::VARCHAR[]`;
   const keyText = key.map(
@@ -24,10 +29,10 @@ export function rejectedRows(promotion: Promotion): string {
       ${ifKeyed(() => `concat_ws(', ', ${keyText.join(', ')})`, 'VARCHAR')} AS key,
       ${ifKeyed(() => keyHash(contract), 'UUID')} AS key_hash,
       t.faults[1] AS rule,
-      ${names}[(${ruleColumns})[t.faults[1] + 1]] AS column_name,
-      coalesce(t.raw, t.texts[(${ruleColumns})[t.faults[1] + 1]]) AS value,
+      CASE WHEN ${first} = 0 THEN t.nested[1] ELSE ${names}[${first}] END AS column_name,
+      coalesce(t.raw, CASE WHEN ${first} = 0 THEN t.nested[2] ELSE t.texts[${first}] END) AS value,
       CASE WHEN t IS NULL THEN ${literal(conflict)} ELSE coalesce(t.error, array_to_string(list_transform(t.faults, lambda fault, nth:
-        CASE WHEN nth > 1 THEN ${names}[(${ruleColumns})[fault + 1]] || ' ' ELSE '' END || (${reasons})[fault + 1]), '; ')) END AS reason,
+        CASE WHEN nth > 1 THEN (${ruleNames})[fault + 1] || ' ' ELSE '' END || (${reasons})[fault + 1]), '; ')) END AS reason,
       CASE WHEN t IS NOT NULL AND t.error IS NULL THEN to_json(map(${names}, t.texts)) END AS record
     FROM (SELECT *, "#trouble"[1] AS t FROM "#incoming" WHERE ${IS_REJECTED})`;
 }

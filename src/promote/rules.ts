@@ -1,4 +1,4 @@
-import { typeName } from '../model/column-type.ts';
+import { innermost, isNumeric, typeName } from '../model/column-type.ts';
 import type { Column } from '../model/contract.ts';
 import { identifier } from '../model/sql.ts';
 import { isJson } from './json-text.ts';
@@ -7,6 +7,8 @@ import { limitsOf } from './limits.ts';
 /** One way in which a row can break its contract. */
 export interface Rule {
   column: Column;
+  /** The table's column or split list, where `column` is a part of it. */
+  within?: Column;
   kind: 'type' | 'path' | 'required' | 'limit' | 'several' | 'nested';
   /** A limit's key under `logicalTypeOptions`. */
   option?: string;
@@ -20,14 +22,16 @@ export function rulesOf(
   column: Column,
   landed: string,
   text: string,
-  { mayBeAbsent = false, mayBeError = false },
+  { value = identifier(column.name), mayBeAbsent = false, mayBeError = false },
 ): Rule[] {
   const { type } = column;
-  const value = identifier(column.name);
   const rules: Rule[] = [];
   if (type.kind !== 'text' || type.maxLength !== undefined) {
-    const name = typeName(type);
-    const mark = column.reading.decimalMark ? ` with the decimal mark "${column.reading.decimalMark}"` : '';
+    const name = column.members ? 'object' : column.item ? 'array' : typeName(type);
+    const mark =
+      column.reading.decimalMark && isNumeric(column.item ? type : innermost(type))
+        ? ` with the decimal mark "${column.reading.decimalMark}"`
+        : '';
     const reason = type.kind === 'json' ? 'is not JSON' : `is not ${/^[aeio]/.test(name) ? 'an' : 'a'} ${name}${mark}`;
     rules.push({ column, kind: 'type', broken: `${value} IS NULL AND ${text} IS NOT NULL`, reason });
   } else if (mayBeError) {

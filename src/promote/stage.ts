@@ -1,4 +1,8 @@
+import { columnsRead, splitLists } from '../model/nested.ts';
 import { identifier, literal } from '../model/sql.ts';
+import { stagedList } from './child-items.ts';
+import { holdsParts } from './nested-syntax.ts';
+import { faultOf } from './nested-value.ts';
 import { textColumn } from './projection.ts';
 import { countWhere, keep, keyColumns, keysAliased, metaValues, type Promotion, tally } from './promotion.ts';
 
@@ -29,12 +33,15 @@ export async function stage(promotion: Promotion, current?: Current): Promise<vo
   const isNews = looksUp ? `hash("#hash") NOT IN (SELECT hash(${current.hash}) FROM ${current.from})` : 'true';
   const values = `[struct_pack(${columns.map(({ name }) => identifier(name)).join(', ')})]`;
   const faults = projection.rules.map(({ broken }, index) => `CASE WHEN ${broken} THEN ${index} END`);
-  const shown = columns.map((column) => (column.classified ? 'NULL::VARCHAR' : textColumn(column)));
+  const read = columnsRead(contract);
+  const shown = read.map((column) => (column.classified ? 'NULL::VARCHAR' : textColumn(column)));
+  const inner = read.filter(holdsParts).map((column) => `${faultOf(column)}[2:${column.classified ? 2 : 3}]`);
   const trouble = `[{
       faults: list_filter([${faults.join(', ')}]::INTEGER[], lambda "#fault": "#fault" IS NOT NULL AND "#error" IS NULL),
       texts: [${shown.join(', ')}],
+      nested: coalesce(${[...inner, 'NULL::VARCHAR[]'].join(', ')}),
       error: "#error",
-      raw: ${columns.some(({ classified }) => classified) ? 'NULL::VARCHAR' : '"#raw"'}
+      raw: ${read.some(({ classified }) => classified) ? 'NULL::VARCHAR' : '"#raw"'}
     }]`;
   const selected = [
     ...keysAliased(contract),
@@ -43,6 +50,7 @@ export async function stage(promotion: Promotion, current?: Current): Promise<vo
     ...(projection.isPaged ? ['"#page"'] : []),
     '"#input", "#seq", "#hash", "#filtered", NOT ("#bad" OR "#filtered") AS "#good"',
     `CASE WHEN NOT ("#bad" OR "#filtered") AND ${isNews} THEN ${values} END AS "#row"`,
+    ...splitLists(contract).map(({ name }) => `${identifier(name)} AS ${stagedList(name)}`),
     `CASE WHEN "#bad" AND NOT "#filtered" THEN ${trouble} END AS "#trouble"`,
   ];
   const stageFrom = (sql: string) =>

@@ -18,6 +18,8 @@ interface Sample {
   key: string | null;
   /** Null for a record that could not be parsed, and for a repeated key. */
   rule: number | null;
+  /** With the positions, where it is inside a list. */
+  column: string | null;
   value: string | null;
   reason: string;
 }
@@ -26,7 +28,7 @@ interface Sample {
 export async function violations(promotion: Promotion, bad: number, total: number): Promise<DasError> {
   const { warehouse, contract, inputs, projection } = promotion;
   const samples = await warehouse.rows<Sample>(`
-    SELECT "#input" AS input, slice, position, key, rule, left(value, ${SHOWN_CHARACTERS + 1}) AS value, reason
+    SELECT "#input" AS input, slice, position, key, rule, column_name AS "column", left(value, ${SHOWN_CHARACTERS + 1}) AS value, reason
     FROM (${rejectedRows(promotion)}) ORDER BY "#seq" LIMIT ${SHOWN_ROWS}`);
   const ruleOf = (sample?: Sample) => projection.rules[sample?.rule ?? -1];
   const details = samples.map((sample) => describe(sample, ruleOf(sample), inputs[sample.input]?.receipt));
@@ -37,7 +39,11 @@ export async function violations(promotion: Promotion, bad: number, total: numbe
   return failure('violations', message, { details, help: helpFor(contract, samples[0], ruleOf(samples[0])) });
 }
 
-function describe({ slice, position, key, value, reason }: Sample, rule: Rule | undefined, receipt?: Receipt): string {
+function describe(
+  { slice, position, key, column, value, reason }: Sample,
+  rule: Rule | undefined,
+  receipt?: Receipt,
+): string {
   const inFile = receipt !== undefined && isFile(receipt);
   const inFileAt =
     receipt?.positions === 'line' ? placeOf(slice, Number(position), receipt.sections) : `${slice}, record ${position}`;
@@ -45,7 +51,7 @@ function describe({ slice, position, key, value, reason }: Sample, rule: Rule | 
   if (!rule) return [place, inFile && key, reason, value !== null && quoted(value)].filter(Boolean).join('  ');
   const hasValue = rule.kind === 'type' || rule.kind === 'limit';
   const shown = hasValue ? `${value === null ? '(hidden)' : quoted(value)} ` : '';
-  return `${place}  ${rule.column.name}  ${shown}${reason}`;
+  return `${place}  ${column}  ${shown}${reason}`;
 }
 
 function quoted(value: string): string {

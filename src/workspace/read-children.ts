@@ -20,7 +20,6 @@ export function readChildren(file: YamlFile, { table, key }: Parent, columns: Co
     if (VIEW_SUFFIXES.some((suffix) => name.toLowerCase().endsWith(suffix)))
       refuse(list, `the table ${name} is named like one of das's views`);
     taken.add(name.toLowerCase());
-    if (key.includes(list)) refuse(list, `${list.name} is a child table, and cannot be part of the key`);
     if (key.length === 0 && lists.length === 1)
       refuse(
         list,

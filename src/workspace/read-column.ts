@@ -19,6 +19,7 @@ export interface OdcsProperty extends HasProperties {
   primaryKey?: boolean;
   primaryKeyPosition?: number;
   classification?: string;
+  description?: unknown;
   logicalTypeOptions?: Options;
   items?: OdcsProperty;
   properties?: OdcsProperty[];
@@ -97,6 +98,12 @@ function readProperty(file: YamlFile, path: Path, property: OdcsProperty, outer?
     das.report('das.typed', `das.typed is for an object with properties or an array with items, not ${typeName(type)}`);
   if (table === undefined && das.get('das.hash_exclude'))
     das.report('das.hash_exclude', 'on a property, das.hash_exclude is for a child table', 'set it on the contract');
+  if ((members ?? item) && !outer && property.primaryKey)
+    file.report(
+      [...path, 'primaryKey'],
+      `${name} is nested, and cannot be part of the key`,
+      'read the values that identify a row with das.path',
+    );
   // An item that is null would be a row without its required columns.
   if (table !== undefined && item?.members?.some(({ required }) => required)) item.required = true;
 
@@ -109,6 +116,7 @@ function readProperty(file: YamlFile, path: Path, property: OdcsProperty, outer?
   }
   return {
     name,
+    description: typeof property.description === 'string' ? property.description : undefined,
     fields: [field, ...das.list('das.aliases')],
     path: steps,
     type,

@@ -1,6 +1,7 @@
 import type { Column, Contract } from '../../model/contract.ts';
 import { matchFields } from '../../model/fields.ts';
 import { didYouMean } from '../../model/names.ts';
+import { columnsRead } from '../../model/nested.ts';
 import { failure } from '../../model/problem.ts';
 import type { Entity } from './metadata/entity-set.ts';
 import type { Property } from './metadata/property.ts';
@@ -16,9 +17,9 @@ export class Binding {
     const { properties } = entity;
     const names = properties.map(({ name }) => name);
     this.expand = [contract.specRef.expand ?? []].flat();
-    this.#contract = contract;
+    this.#contract = { ...contract, columns: columnsRead(contract) };
     this.#entity = entity;
-    this.#properties = matchFields(contract.columns, names, false).map(([field]) =>
+    this.#properties = matchFields(this.#contract.columns, names, false).map(([field]) =>
       properties.find(({ name }) => name === field),
     );
   }

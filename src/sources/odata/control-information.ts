@@ -1,5 +1,6 @@
 import type { Contract } from '../../model/contract.ts';
 import { matchFields } from '../../model/fields.ts';
+import { columnsRead } from '../../model/nested.ts';
 import { failure } from '../../model/problem.ts';
 import type { Fates } from '../../model/source.ts';
 import { JsonScanner, OPEN_LIST, OPEN_OBJECT } from '../records/json-scanner.ts';
@@ -21,7 +22,7 @@ const DEFERRED = '{"__deferred":';
  */
 export function controlOptions(contract: Contract, fates: Fates, version: Version): RecordOptions {
   const links = new Set<string>();
-  const isRead = (name: string) => matchFields(contract.columns, [name], false).flat().length > 0;
+  const isRead = (name: string) => matchFields(columnsRead(contract), [name], false).flat().length > 0;
   // An entity's address holds its key, which may be masked or excluded.
   const mustGo = (name = '') => fates.hidesSome && NO_PROPERTY.test(name) && !isRead(name);
   const guarded: Fates = (fields, typedByPeople) =>

@@ -1,4 +1,5 @@
 import type { Contract } from '../../model/contract.ts';
+import { columnsRead } from '../../model/nested.ts';
 import type { Source, SourceAdapter, SourceContext } from '../../model/source.ts';
 import { HttpClient } from '../http/client.ts';
 import { check } from './check.ts';
@@ -29,7 +30,9 @@ function open(given: SourceContext): Source {
       cursor: contract.cursor && {
         field: contract.cursor.column.fields[0],
         key: contract.key.map(({ fields }) => fields[0]),
-        fields: contract.columns.map(({ fields }) => fields[0]).sort(),
+        fields: columnsRead(contract)
+          .map(({ fields }) => fields[0])
+          .sort(),
       },
     }),
     discover: async (options) => (await import('./spec/discover.ts')).discover(client, context, options),

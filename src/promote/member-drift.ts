@@ -1,0 +1,92 @@
+import type { Column, Contract } from '../model/contract.ts';
+import { nearest } from '../model/names.ts';
+import { columnsRead, withParts } from '../model/nested.ts';
+import { failure } from '../model/problem.ts';
+import type { Warehouse } from '../model/warehouse.ts';
+import { type Landing, landedColumn, landedRows } from './landed-rows.ts';
+
+/** Objects that are keyed by ids have a shape each. */
+const [MOST_SHAPES, MOST_NEW_MEMBERS] = [10_000, 1000];
+
+/** The members of typed objects that a load is the first to show, by their paths in the source, as `lines.discount`. */
+export interface NewMembers {
+  all: string[];
+  /** Those that no property reads. */
+  unread: string[];
+}
+
+/** The objects that one struct is read from. */
+interface Sighting {
+  members: Column[];
+  path: string;
+  names: Set<string>;
+}
+
+/** Looks at the names inside a load's objects. Throws where a member seems renamed, as it would turn NULL unnoticed. */
+export async function judgeMembers(
+  warehouse: Warehouse,
+  contract: Contract,
+  landing: Omit<Landing, 'columns'>,
+): Promise<NewMembers> {
+  const columns = columnsRead(contract).filter((column) => withParts(column).some(({ members }) => members));
+  const inputs = landing.inputs.filter(({ receipt }) => receipt.rows > 0);
+  if (columns.length === 0 || inputs.length === 0) return { all: [], unread: [] };
+  const encodings = [...new Set(inputs.map(({ receipt }) => receipt.encoding))];
+  const rows = encodings.map((encoding) => landedRows({ ...landing, columns, inputs }, encoding));
+  const structures = columns.map(landedColumn).map((text) => `TRY(json_structure(${text})::VARCHAR)`);
+  const shapes = await warehouse.rows<{ nth: number; shape: string }>(`
+    SELECT DISTINCT unnest(range(${columns.length}))::INTEGER AS nth, unnest([${structures.join(', ')}]) AS shape
+    FROM (${rows.join(' UNION ALL ')}) LIMIT ${MOST_SHAPES}`);
+  const sightings = columns.flatMap((column, index) => {
+    const values = shapes.flatMap(({ nth, shape }) => (nth === index ? [JSON.parse(shape)] : []));
+    return sight(column, values, column.fields[0]);
+  });
+
+  const verdicts = landing.history.loads.flatMap((load) => load.verdicts);
+  const known = new Set(verdicts.flatMap((verdict) => (verdict.verdict === 'promoted' && verdict.newMembers) || []));
+  const found = sightings.map(({ members, path, names }) => {
+    const isNew = (name: string) => !known.has(`${path}.${name}`);
+    const unread = [...names].filter((name) => !members.some(({ fields }) => fields.includes(name))).filter(isNew);
+    const lacking = members.filter(({ sparse, fields }) => !sparse && !fields.some((name) => names.has(name)));
+    for (const member of shapes.length < MOST_SHAPES ? lacking : []) {
+      const successor = nearest(member.fields[0], unread) ?? (member.fields.every(isNew) ? undefined : unread[0]);
+      if (successor !== undefined) throw seemsRenamed(contract, path, member, successor);
+    }
+    const paths = (some: string[]) => some.map((name) => `${path}.${name}`);
+    return { all: paths([...names].filter(isNew)), unread: paths(unread) };
+  });
+  const gathered = (kind: keyof NewMembers) =>
+    [...new Set(found.flatMap((paths) => paths[kind]))].sort().slice(0, MOST_NEW_MEMBERS);
+  return { all: gathered('all'), unread: gathered('unread') };
+}
+
+const objectsIn = (values: unknown[]) =>
+  values
+    .flat(Infinity)
+    .filter((value): value is Record<string, unknown> => typeof value === 'object' && value !== null);
+
+/** Lists are passed through, so XML, where every element is in one, needs no rule of its own. */
+function sight(column: Column, values: unknown[], above: string): Sighting[] {
+  const steps = column.path.filter((step) => !/^\d+$/.test(step));
+  const below = (owners: unknown[], name: string) => objectsIn(owners).map((owner) => owner[name]);
+  const [objects, path] = [objectsIn(steps.reduce(below, values)), [above, ...steps].join('.')];
+  const { item, members } = column;
+  if (item) return sight(item, objects, path);
+  if (!members) return [];
+  const names = new Set(objects.flatMap(Object.keys).filter((name) => !name.includes('@odata.')));
+  const inner = members.flatMap((member) =>
+    sight(
+      member,
+      member.fields.flatMap((name) => below(objects, name)),
+      `${path}.${member.fields[0]}`,
+    ),
+  );
+  return [{ members, path, names }, ...inner];
+}
+
+function seemsRenamed({ id }: Contract, path: string, { name, fields, place }: Column, successor: string) {
+  return failure('missingField', `${id}: the source has no field ${path}.${fields[0]}; nothing was promoted`, {
+    place,
+    help: `it may have been renamed to ${successor}: if so, set das.aliases: [${JSON.stringify(successor)}] on ${name}. If the source may leave it out, set das.sparse: true`,
+  });
+}
