@@ -1,6 +1,6 @@
-import { type ColumnType, isExact, parseType, rangeOf, scaleOf, typeName } from './column-type.ts';
-import type { Contract } from './contract.ts';
-import type { Child, Table } from './nested.ts';
+import { type ColumnType, innermost, isExact, parseType, rangeOf, scaleOf, typeName } from './column-type.ts';
+import type { Column, Contract } from './contract.ts';
+import { type Child, innermostOf, type Table } from './nested.ts';
 
 /** What a contract promises to those who read its table. The ledger stores it as JSON. */
 export interface Shape {
@@ -33,7 +33,11 @@ export function shapeOf({
 
 /** The columns that must have a value, as `shapeChanges` takes them. */
 export function requiredOf({ columns, children }: Pick<Contract, 'columns' | 'children'>): string[] {
-  const names = (some: Table['columns']) => some.filter(({ required }) => required).map(({ name }) => name);
+  const names = (some: Column[], above = ''): string[] =>
+    some.flatMap((column) => [
+      ...(column.required ? [above + column.name] : []),
+      ...names(innermostOf(column).members ?? [], `${above}${column.name}.`),
+    ]);
   return [
     ...names(columns),
     ...children.flatMap((child) => names(child.columns).map((name) => `${child.table}.${name}`)),
@@ -46,7 +50,7 @@ export function shapeChanges(before: Shape, after: Shape, required: readonly str
   const changes: ShapeChange[] = [];
   for (const [column, type] of after.columns) {
     const old = oldTypes.get(column);
-    const breaking = old === undefined ? required.includes(column) : !widensAsSpelled(old, type);
+    const breaking = old === undefined ? required.includes(column) : !widensAsSpelled(old, type, column, required);
     const text = old === undefined ? `is new${breaking ? ', and required' : ''}` : `was ${old}, and is now ${type}`;
     if (old !== type) changes.push({ breaking, column, text: `${column} ${text}` });
   }
@@ -72,15 +76,26 @@ function childChanges(before: Shape, after: Shape, required: readonly string[]):
   const kept = [...now].flatMap(([table, shape]) => {
     const was = old.get(table);
     if (!was) return { breaking: false, text: `the child table ${table} is new` };
-    const own = shape.columns.flatMap(([name]) => (required.includes(`${table}.${name}`) ? name : []));
+    const own = required.flatMap((name) => (name.startsWith(`${table}.`) ? name.slice(table.length + 1) : []));
     return shapeChanges(was, shape, own).map(({ breaking, text }) => ({ breaking, text: `in ${table}, ${text}` }));
   });
   return [...kept, ...gone.map((table) => ({ breaking: true, text: `the child table ${table} is gone` }))];
 }
 
-function widensAsSpelled(before: string, after: string): boolean {
+/** A struct may gain members, but no required one. */
+function widensAsSpelled(before: string, after: string, column: string, required: readonly string[]): boolean {
   const [from, to] = [parseType(before), parseType(after)];
-  return from !== undefined && to !== undefined && widens(from, to);
+  if (!from || !to || !widens(from, to)) return false;
+  const old = memberPaths(from, column);
+  // A required member of a new, optional struct asks nothing of the old rows.
+  const isAsked = (path: string) => required.includes(path) && [column, ...old].includes(path.replace(/\.[^.]*$/, ''));
+  return memberPaths(to, column).every((path) => old.includes(path) || !isAsked(path));
+}
+
+function memberPaths(type: ColumnType, above: string): string[] {
+  const inner = innermost(type);
+  if (inner.kind !== 'struct') return [];
+  return inner.members.flatMap(({ name, type }) => [`${above}.${name}`, ...memberPaths(type, `${above}.${name}`)]);
 }
 
 /** Whether every value of one type is, unchanged, a value of the other. A type widens to itself. */
@@ -94,6 +109,10 @@ export function widens(from: ColumnType, to: ColumnType): boolean {
   if (from.kind === 'text' && to.kind === 'text')
     return (to.maxLength ?? Number.POSITIVE_INFINITY) >= (from.maxLength ?? Number.POSITIVE_INFINITY);
   if (from.kind === 'list' && to.kind === 'list') return widens(from.element, to.element);
+  if (from.kind === 'struct' && to.kind === 'struct')
+    return from.members.every(({ name, type }) =>
+      to.members.some((now) => now.name === name && widens(type, now.type)),
+    );
   return from.kind === to.kind || ['float double', 'date timestamp'].includes(`${from.kind} ${to.kind}`);
 }
 

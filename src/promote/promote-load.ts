@@ -1,9 +1,12 @@
 import type { Contract } from '../model/contract.ts';
 import { type Counts, type LoadHistory, type Manifest, sumCounts } from '../model/load.ts';
 import { abridged, counted } from '../model/names.ts';
+import { columnsRead, type Table } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import { literal } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
+import { appendChildren } from './append-children.ts';
+import { type ChildCounts, childNotices, compareChildren } from './children.ts';
 import { appendDeletions, massDelete } from './deletes.ts';
 import { Drift } from './drift.ts';
 import { stageKeyed, stageKeyless } from './heads.ts';
@@ -11,6 +14,7 @@ import { compareKeyed } from './keyed.ts';
 import { compareKeyless } from './keyless.ts';
 import type { Ledger } from './ledger.ts';
 import { checkPatterns } from './limits.ts';
+import { judgeMembers } from './member-drift.ts';
 import { type Projection, project } from './projection.ts';
 import { type Changes, countWhere, dropWorkTables, extractedAt, inputIs, type Promotion, tally } from './promotion.ts';
 import { IS_REJECTED, recordRejects } from './rejects.ts';
@@ -36,6 +40,9 @@ export interface PromotedLoad {
   notices: string[];
   /** Fields that have landed for the first time, and that no column reads. */
   newFields: string[];
+  /** All members of typed objects that have landed for the first time. */
+  newMembers: string[];
+  children: ChildCounts[];
 }
 
 /** What decides on a load besides its rows. A replay, whose loads were all accepted once, has neither. */
@@ -73,7 +80,7 @@ async function promoteScope(
   await verifyParts(contract, history, [...inputs, ...scope.sweep]);
   const drift = new Drift(contract, history.loads);
   const reading = { contract, drift, history };
-  const projection = project({ ...reading, columns: contract.columns, inputs, mayBeAbsent: drift.check(inputs) });
+  const projection = project({ ...reading, columns: columnsRead(contract), inputs, mayBeAbsent: drift.check(inputs) });
   const sweep =
     scope.sweep.length && contract.key.length
       ? project({ ...reading, columns: contract.key, inputs: scope.sweep })
@@ -86,20 +93,26 @@ async function promoteScope(
       help: "write one SQL condition on the contract's column names",
     });
 
-  const table = warehouse.qualify(schema, contract.table);
+  const members = gate
+    ? await judgeMembers(warehouse, contract, { ...reading, inputs: inputs.filter(({ fresh }) => fresh) })
+    : undefined;
+
+  const tableOf = ({ table }: Table) => warehouse.qualify(schema, table);
   const promotion = {
     ...scope,
     warehouse,
     ledger,
     contract,
     manifest,
-    table,
+    table: tableOf(contract),
+    tableOf,
     projection,
     validFrom: await validFrom(resource, manifest, inputs),
   };
   const landed = inputs.reduce((sum, { fresh, receipt }) => sum + (fresh ? receipt.rows : 0), 0);
   const changes = await warehouse.transaction(async () => {
-    const filled = previousId === 0 && !sweep && !contract.filter ? await fillOrReset(resource, promotion) : undefined;
+    const isPlain = !sweep && !contract.filter && contract.children.length === 0;
+    const filled = previousId === 0 && isPlain ? await fillOrReset(resource, promotion) : undefined;
     const done: Changes =
       filled === undefined
         ? ((await asRepeat(promotion, history.loads)) ?? (await merge(promotion, sweep, landed, approve)))
@@ -117,9 +130,11 @@ async function promoteScope(
     return { ...done, counts };
   });
 
-  const newFields = drift.newFields(inputs);
+  const newFields = [...drift.newFields(inputs), ...(members?.unread ?? [])];
+  const { counts, missedKeys = 0, children = [] } = changes;
   const unsent = drift.unsent(inputs);
   const notices = [
+    ...childNotices(children),
     unsent.length > 0 &&
       `NULL, as the source has never sent them (das.sparse says that this is meant): ${abridged(unsent, 20)}`,
     newFields.length > 0 && `landed, but not in the contract: ${abridged(newFields, 20)}`,
@@ -130,7 +145,7 @@ async function promoteScope(
       contract.deletes === 'track' &&
       'deletes are untracked: this load does not list every key',
   ].filter((notice) => typeof notice === 'string');
-  return { id: manifest.id, counts: changes.counts, missedKeys: changes.missedKeys ?? 0, notices, newFields };
+  return { id: manifest.id, counts, missedKeys, notices, newFields, newMembers: members?.all ?? [], children };
 }
 
 async function fillOrReset(
@@ -172,13 +187,15 @@ async function merge(
     : await compareKeyless(promotion, tracksDeletes);
   const refusal = massDelete(promotion, changes);
   if (refusal && !(await approve())) throw refusal;
+  const children = await compareChildren(promotion, changes, approve);
 
   await recordRejects(promotion, changes, bad > 0, sweep !== undefined && tracksDeletes);
+  await appendChildren(promotion, children);
   if (changes.counts.deleted) await appendDeletions(promotion);
   if (!(await hasAllValues(promotion))) await stage(promotion);
   await appendStaged(promotion);
   await dropWorkTables(warehouse);
-  return { ...changes, counts: { ...changes.counts, ...apart } };
+  return { ...changes, children, counts: { ...changes.counts, ...apart } };
 }
 
 async function validFrom({ warehouse, contract }: Resource, manifest: Manifest, inputs: Input[]): Promise<string[]> {

@@ -93,13 +93,14 @@ export async function promoteResource(target: Omit<Resource, 'ledger'>, options:
       const previousId = history.loads.findLast((earlier) => stateOf(earlier) === 'promoted')?.id ?? 0;
       const start = performance.now();
       const promoted = await promote(load, previousId, { approve, gate });
-      const { counts, missedKeys } = promoted;
+      const { counts, missedKeys, newMembers } = promoted;
       const seconds = Math.round(performance.now() - start) / 1000;
       await history.rule(load.id, {
         verdict: 'promoted',
         counts,
         missedKeys,
         seconds,
+        ...(newMembers.length > 0 && { newMembers }),
         openRejects: await ledger.openRejects(),
       });
       loads.push(promoted);
