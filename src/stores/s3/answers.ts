@@ -1,66 +1,71 @@
-import { XMLParser } from 'fast-xml-parser';
+import sax from 'sax';
 import type { StoredObject } from '../../model/store.ts';
-import { Refusal } from '../bucket.ts';
+import { type Page, Refusal } from '../bucket.ts';
 import type { Answer } from '../connections.ts';
 
-const parser = new XMLParser({
-  parseTagValue: false,
-  htmlEntities: true,
-  isArray: (name) => /^(Contents|CommonPrefixes)$/.test(name),
-});
-
-interface Fault {
-  Code?: string;
-  Message?: string;
-  Region?: string;
+interface Element {
+  name: string;
+  text: string;
+  children: Element[];
 }
 
-export interface Listed {
-  Contents?: { Key: string; Size: string; LastModified: string; ETag?: string }[];
-  CommonPrefixes?: { Prefix: string }[];
-  EncodingType?: string;
-  IsTruncated?: string;
-  NextContinuationToken?: string;
+const all = ({ children }: Element, name: string) => children.filter((child) => child.name === name);
+
+/** The text at a path below an element, or none. */
+export function textAt(element: Element | undefined, ...path: string[]): string {
+  return path.reduce((parent, name) => parent && all(parent, name)[0], element)?.text ?? '';
+}
+
+/** Undefined for what is no XML, such as a proxy's error page. */
+function rootOf(xml: string): Element | undefined {
+  const document: Element = { name: '', text: '', children: [] };
+  const open = [document];
+  const top = () => open.at(-1) ?? document;
+  const parser = sax.parser(true);
+  parser.onopentag = ({ name }) => {
+    const element = { name, text: '', children: [] };
+    top().children.push(element);
+    open.push(element);
+  };
+  parser.onclosetag = () => void open.pop();
+  parser.ontext = parser.oncdata = (text) => (top().text += text);
+  try {
+    parser.write(xml.trimStart()).close();
+    return document.children[0];
+  } catch {
+    return undefined;
+  }
 }
 
 /** The root element of a success. A request that takes long may get the status 200, and then an error all the same. */
-export async function xmlOf<Shape>(answer: Answer, root: string): Promise<Shape> {
-  const text = await answer.body.text();
-  const document = text.trimStart().startsWith('<') ? parser.parse(text) : {};
-  if (answer.statusCode < 300 && root in document) return document[root];
-  const { Code = '', Message, Region }: Fault = document.Error ?? document.ErrorResponse?.Error ?? {};
-  const region = Region ?? answer.headers['x-amz-bucket-region'];
-  const isElsewhere = region && /Redirect|Malformed|Region|Location/.test(Code);
-  if (Code)
-    throw new Refusal(
-      answer.statusCode,
-      Code,
-      Message,
-      isElsewhere ? `set AWS_REGION or region_name to ${region}` : undefined,
-    );
-  throw new Refusal(answer.statusCode, '', "the answer is not S3's", 'check the endpoint, and any proxy before it');
+export async function xmlOf({ statusCode, headers, body }: Answer, name: string): Promise<Element> {
+  const root = rootOf(await body.text());
+  if (statusCode < 300 && root?.name === name) return root;
+  const fault = root?.name === 'ErrorResponse' ? all(root, 'Error')[0] : root;
+  const code = textAt(fault, 'Code');
+  if (!code) throw new Refusal(statusCode, '', "the answer is not S3's", 'check the endpoint, and any proxy before it');
+  const region = textAt(fault, 'Region') || headers['x-amz-bucket-region'];
+  const help =
+    region && /Redirect|Malformed|Region|Location/.test(code)
+      ? `set AWS_REGION or region_name to ${region}`
+      : undefined;
+  throw new Refusal(statusCode, code, textAt(fault, 'Message'), help);
 }
 
-export const refuse = (answer: Answer) => xmlOf<never>(answer, '');
+export const refuse = (answer: Answer) => xmlOf(answer, '') as Promise<never>;
 
-export function pageOf({
-  Contents = [],
-  CommonPrefixes = [],
-  EncodingType,
-  IsTruncated,
-  NextContinuationToken,
-}: Listed) {
-  if (IsTruncated === 'true' && !NextContinuationToken)
+export function pageOf(listed: Element): Page {
+  const next = textAt(listed, 'IsTruncated') === 'true' ? textAt(listed, 'NextContinuationToken') : undefined;
+  if (next === '')
     throw new Refusal(200, '', 'a listing is cut short, with no way on', 'the server must support ListObjectsV2');
-  const decoded = (key: string) => (EncodingType === 'url' ? decodeURIComponent(key.replaceAll('+', ' ')) : key);
-  const objects = Contents.map(
-    ({ Key, Size, LastModified, ETag = '' }): StoredObject => ({
-      key: decoded(Key),
-      bytes: Number(Size),
-      modified: Date.parse(LastModified),
-      version: `${ETag} ${LastModified}`,
-    }),
-  );
-  const folders = CommonPrefixes.map(({ Prefix }) => decoded(Prefix));
-  return { objects, folders, next: IsTruncated === 'true' ? NextContinuationToken : undefined };
+  const isEncoded = textAt(listed, 'EncodingType') === 'url';
+  const decoded = (key: string) => (isEncoded ? decodeURIComponent(key.replaceAll('+', ' ')) : key);
+  const objectOf = (entry: Element): StoredObject => ({
+    key: decoded(textAt(entry, 'Key')),
+    bytes: Number(textAt(entry, 'Size')),
+    modified: Date.parse(textAt(entry, 'LastModified')),
+    version: `${textAt(entry, 'ETag')} ${textAt(entry, 'LastModified')}`,
+  });
+  const folders = all(listed, 'CommonPrefixes').map((entry) => decoded(textAt(entry, 'Prefix')));
+  return { objects: all(listed, 'Contents').map(objectOf), folders, next };
 }

@@ -2,18 +2,12 @@ import { failure } from '../../model/problem.ts';
 import type { StoreContext } from '../../model/store.ts';
 import { given } from '../bucket.ts';
 import { type Connections, readTokenFile, renewing, serverUrl } from '../connections.ts';
-import { xmlOf } from './answers.ts';
+import { textAt, xmlOf } from './answers.ts';
 
 export interface Keys {
   accessKeyId: string;
   secretAccessKey: string;
   sessionToken?: string;
-}
-
-interface Assumed {
-  AssumeRoleWithWebIdentityResult: {
-    Credentials: Record<'AccessKeyId' | 'SecretAccessKey' | 'SessionToken' | 'Expiration', string>;
-  };
 }
 
 const NAMES = ['aws_access_key_id', 'aws_secret_access_key', 'aws_session_token'];
@@ -57,10 +51,13 @@ export function identity(
       RoleSessionName: given(environment, 'AWS_ROLE_SESSION_NAME') ?? 'das',
       WebIdentityToken: token,
     };
-    const assumed = await xmlOf<Assumed>(await postForm(service, form, signal), 'AssumeRoleWithWebIdentityResponse');
-    const { AccessKeyId, SecretAccessKey, SessionToken, Expiration } =
-      assumed.AssumeRoleWithWebIdentityResult.Credentials;
-    const keys = hidden({ accessKeyId: AccessKeyId, secretAccessKey: SecretAccessKey, sessionToken: SessionToken });
-    return { ...keys, expires: Date.parse(Expiration) };
+    const assumed = await xmlOf(await postForm(service, form, signal), 'AssumeRoleWithWebIdentityResponse');
+    const granted = (name: string) => textAt(assumed, 'AssumeRoleWithWebIdentityResult', 'Credentials', name);
+    const keys = hidden({
+      accessKeyId: granted('AccessKeyId'),
+      secretAccessKey: granted('SecretAccessKey'),
+      sessionToken: granted('SessionToken'),
+    });
+    return { ...keys, expires: Date.parse(granted('Expiration')) };
   });
 }

@@ -2,7 +2,7 @@ import type { StoreAdapter } from '../../model/store.ts';
 import { type Bucket, Refusal, type Write } from '../bucket.ts';
 import { bucketStore } from '../bucket-store.ts';
 import type { Answer } from '../connections.ts';
-import { type Listed, pageOf, refuse, xmlOf } from './answers.ts';
+import { pageOf, refuse, textAt, xmlOf } from './answers.ts';
 import { s3Client } from './client.ts';
 
 const MARK = 'x-amz-meta-das-write';
@@ -47,7 +47,7 @@ function s3Bucket({ call, close }: ReturnType<typeof s3Client>): Bucket {
     },
     async upload(key, write, signal) {
       const begun = await call('POST', key, signal, { query: { uploads: '' }, headers: { [MARK]: write.mark } });
-      const { UploadId: uploadId } = await xmlOf<{ UploadId: string }>(begun, 'InitiateMultipartUploadResult');
+      const uploadId = textAt(await xmlOf(begun, 'InitiateMultipartUploadResult'), 'UploadId');
       const parts: string[] = [];
       return {
         async send(index, body, signal) {
@@ -72,7 +72,7 @@ function s3Bucket({ call, close }: ReturnType<typeof s3Client>): Bucket {
         'start-after': after?.startsWith(prefix) ? after : undefined,
         'continuation-token': token,
       };
-      return pageOf(await xmlOf<Listed>(await call('GET', '', signal, { query }), 'ListBucketResult'));
+      return pageOf(await xmlOf(await call('GET', '', signal, { query }), 'ListBucketResult'));
     },
     remove: async (key, signal) => void (await headersOf(await call('DELETE', key, signal)).catch(unlessMissing)),
   };
