@@ -2,7 +2,6 @@ import { createHmac } from 'node:crypto';
 import type { Contract } from '../model/contract.ts';
 import { foldHeader, matchFields } from '../model/fields.ts';
 import { nearest } from '../model/names.ts';
-import { columnsRead } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import type { FieldFate, ReadRequest } from '../model/source.ts';
 import { NestedExclusions, nearMiss } from './nested-exclusions.ts';
@@ -18,8 +17,7 @@ export interface FieldPolicy {
 
 /** Applies `das.land`, `das.exclude` and `das.mask`, which act before anything is written. */
 export function fieldPolicy(contract: Contract, maskKey: string | undefined): FieldPolicy {
-  const columns = columnsRead(contract);
-  const masked = columns.filter((column) => column.masked);
+  const masked = contract.columns.filter((column) => column.masked);
   if (masked[0] && !maskKey) {
     throw failure('missingVariable', `${contract.id}: das.mask needs ${MASK_KEY}, which is not set`, {
       place: masked[0].place,
@@ -34,10 +32,10 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
   const nested = new NestedExclusions(contract);
 
   const fates: FieldPolicy['fates'] = (fields, typedByPeople) => {
-    const matches = matchFields(columns, fields, typedByPeople);
+    const matches = matchFields(contract.columns, fields, typedByPeople);
     const read = new Set(matches.flat());
     const masks = new Map<string, FieldFate>();
-    columns.forEach((column, index) => {
+    contract.columns.forEach((column, index) => {
       if (!column.masked) return;
       if (!matches[index]?.length && !column.sparse) {
         throw failure(
@@ -74,7 +72,7 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
 
   const summary = {
     exclude: [...contract.exclude].sort(),
-    only: contract.land === 'contract' ? columns.flatMap((column) => column.fields).sort() : undefined,
+    only: contract.land === 'contract' ? contract.columns.flatMap((column) => column.fields).sort() : undefined,
     masked: masked.length
       ? { fields: masked.flatMap((column) => column.fields).sort(), key: mask(MASK_KEY) }
       : undefined,

@@ -133,8 +133,6 @@ export type Ruling =
       seconds?: number;
       /** The source holds keys that the cursor did not bring, so the next read must be complete. */
       missedKeys?: number;
-      /** The members of typed objects that no earlier load has shown, as `lines.discount`. */
-      newMembers?: string[];
     }
   | { verdict: 'failed'; problem: Problem; contract: string; damagedParts?: string[] }
   | { verdict: 'approved' }

@@ -1,7 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { foldHeader } from '../../model/fields.ts';
 import type { Slice } from '../../model/load.ts';
-import { columnsRead } from '../../model/nested.ts';
 import { failure } from '../../model/problem.ts';
 import type { Extraction, Fates, ReadRequest, SourceContext } from '../../model/source.ts';
 import { changedMeanwhile, digestFile, digestFiles } from './digests.ts';
@@ -42,7 +41,6 @@ export async function planFiles(
     if (folder.isRemote && !(existsSync(path) && (await digestFile(path, signal)) === digest))
       throw changedMeanwhile(name);
     const pins = pinsFor(name, settings, contract.specRef);
-<<<<<<< Updated upstream
     const file = {
       path,
       name,
@@ -52,9 +50,6 @@ export async function planFiles(
       columns: contract.columns,
       ...injecting(name, request),
     };
-=======
-    const file = { path, name, size, pins, signal, columns: columnsRead(contract), ...injecting(name, request) };
->>>>>>> Stashed changes
     const requireUnchanged = () => {
       if (folder.signature(name).stamp !== stamps.get(name)) throw changedMeanwhile(name);
     };
