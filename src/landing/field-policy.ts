@@ -2,11 +2,14 @@ import { createHmac } from 'node:crypto';
 import type { Contract } from '../model/contract.ts';
 import { foldHeader, matchFields } from '../model/fields.ts';
 import { nearest } from '../model/names.ts';
+import { columnsRead } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import type { FieldFate, ReadRequest } from '../model/source.ts';
 import { NestedExclusions, nearMiss } from './nested-exclusions.ts';
 
 export const MASK_KEY = 'DAS_MASK_KEY';
+
+export const maskOf = (value: string, key = '') => createHmac('sha256', key).update(value).digest('hex');
 
 export interface FieldPolicy {
   fates: ReadRequest['fates'];
@@ -17,25 +20,23 @@ export interface FieldPolicy {
 
 /** Applies `das.land`, `das.exclude` and `das.mask`, which act before anything is written. */
 export function fieldPolicy(contract: Contract, maskKey: string | undefined): FieldPolicy {
-  const masked = contract.columns.filter((column) => column.masked);
+  const columns = columnsRead(contract);
+  const masked = columns.filter((column) => column.masked);
   if (masked[0] && !maskKey) {
     throw failure('missingVariable', `${contract.id}: das.mask needs ${MASK_KEY}, which is not set`, {
       place: masked[0].place,
       help: 'set it to a long random text, and keep it: another key gives other values',
     });
   }
-  const mask = (value: string) =>
-    createHmac('sha256', maskKey ?? '')
-      .update(value)
-      .digest('hex');
+  const mask = (value: string) => maskOf(value, maskKey);
   const excluded = new Set(contract.exclude.map(foldHeader));
   const nested = new NestedExclusions(contract);
 
   const fates: FieldPolicy['fates'] = (fields, typedByPeople) => {
-    const matches = matchFields(contract.columns, fields, typedByPeople);
+    const matches = matchFields(columns, fields, typedByPeople);
     const read = new Set(matches.flat());
     const masks = new Map<string, FieldFate>();
-    contract.columns.forEach((column, index) => {
+    columns.forEach((column, index) => {
       if (!column.masked) return;
       if (!matches[index]?.length && !column.sparse) {
         throw failure(
@@ -72,7 +73,7 @@ export function fieldPolicy(contract: Contract, maskKey: string | undefined): Fi
 
   const summary = {
     exclude: [...contract.exclude].sort(),
-    only: contract.land === 'contract' ? contract.columns.flatMap((column) => column.fields).sort() : undefined,
+    only: contract.land === 'contract' ? columns.flatMap((column) => column.fields).sort() : undefined,
     masked: masked.length
       ? { fields: masked.flatMap((column) => column.fields).sort(), key: mask(MASK_KEY) }
       : undefined,

@@ -6,7 +6,8 @@ import type { Observer } from '../model/progress.ts';
 import type { Extraction } from '../model/source.ts';
 import type { Begun } from './begin-load.ts';
 import type { Journal } from './journal.ts';
-import { PartWriter } from './part-writer.ts';
+import { PartWriter, type PutPart } from './part-writer.ts';
+import type { Sieve } from './sieve.ts';
 
 /** Small files spend their time waiting for the disk to confirm, and those waits can overlap. */
 const FILES_AT_ONCE = 4;
@@ -16,24 +17,27 @@ interface Reading {
   contract: Contract;
   extraction: Extraction;
   journal: Journal;
-  options: Observer & { slicesAtOnce?: number };
+  options: Observer & { slicesAtOnce?: number; sieve?: Sieve };
+  /** The source's own slices, where the plan has left out their bounds. */
+  slices?: Slice[];
 }
 
 /** Reads the slices that have no receipt yet, and commits the load. */
 export async function landSlices(
-  { contract, extraction, journal, options }: Reading,
+  { contract, extraction, journal, options, slices }: Reading,
   { plan, receipts }: Begun,
 ): Promise<Manifest> {
-  const { signal, onProgress } = options;
+  const { signal, onProgress, sieve } = options;
   const errors: unknown[] = [];
   let rows = receipts.reduce((sum, receipt) => sum + (receipt && !receipt.keysOnly ? receipt.rows : 0), 0);
   let done = receipts.filter(Boolean).length;
 
   const landSlice = async (slice: Slice, index: number, attempt = 0): Promise<void> => {
-    const writer = new PartWriter((part, gzipped, partRows) => journal.putPart(plan, index, part, gzipped, partRows));
+    const put: PutPart = (part, gzipped, partRows) => journal.putPart(plan, index, part, gzipped, partRows);
+    const writer = new PartWriter(sieve?.hold ?? put);
     const start = Date.now();
     try {
-      const facts = await extraction.read(slice, async (batch) => {
+      const facts = await extraction.read(slices?.[index] ?? slice, async (batch) => {
         stopIfAborted(signal);
         await writer.write(batch);
         if (slice.keysOnly) return;
@@ -42,7 +46,10 @@ export async function landSlices(
         const progress = isKnown ? (done + (batch.progress ?? 0)) / plan.slices.length : undefined;
         onProgress?.({ type: 'land', resource: contract.id, rows, progress });
       });
-      const receipt: Receipt = { ...slice, ...facts, ...(await writer.finish()), readAt: [start, Date.now()] };
+      const read: Receipt = { ...slice, ...facts, ...(await writer.finish()), readAt: [start, Date.now()] };
+      // A checksum is of the rows between the bounds, and says nothing without them.
+      if (slices) read.sourceChecksum = undefined;
+      const receipt = sieve ? await sieve.sift(read, put) : read;
       await journal.putReceipt(plan, index, receipt);
       receipts[index] = receipt;
       done++;

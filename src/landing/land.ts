@@ -1,7 +1,8 @@
 import type { Contract } from '../model/contract.ts';
 import { remembered } from '../model/deliveries.ts';
 import { fingerprint } from '../model/fingerprint.ts';
-import { type LandedLoad, type Manifest, rowsOf, stateOf } from '../model/load.ts';
+import { erasedRowsOf, type LandedLoad, type Manifest, rowsOf, stateOf } from '../model/load.ts';
+import { counted } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Extraction, Source } from '../model/source.ts';
@@ -10,6 +11,7 @@ import { type Choice, chooseFiles } from './choose-files.ts';
 import { fieldPolicy } from './field-policy.ts';
 import type { Journal } from './journal.ts';
 import { landSlices } from './land-slices.ts';
+import type { Sieve } from './sieve.ts';
 import { resumption } from './watermark.ts';
 
 export interface LandOptions extends Observer {
@@ -17,6 +19,8 @@ export interface LandOptions extends Observer {
   maskKey?: string;
   /** The most slices that are read at the same time. */
   slicesAtOnce?: number;
+  /** Where keys were erased, it keeps their rows from landing. */
+  sieve?: Sieve;
 }
 
 export interface Landed {
@@ -76,15 +80,21 @@ export async function landResource(
           };
     const loads: Manifest[] = [];
     for (const intent of intents) {
-      const begun = await beginLoad(journal, { ...intent, origin, request }, unfinished, extraction.holds);
+      const unbounded = await options.sieve?.withoutErasedBounds(intent.slices);
+      const wanted = { ...intent, slices: unbounded ?? intent.slices, origin, request };
+      const begun = await beginLoad(journal, wanted, unfinished, extraction.holds);
       const { plan, receipts } = begun;
       const done = receipts.filter(Boolean).length;
       if (done > 0)
         notices.push(
           `load ${plan.id}, begun at ${plan.extractedAt}, was resumed with ${done} of its ${plan.slices.length} slices landed`,
         );
-      loads.push(await landSlices({ contract, extraction, journal, options }, begun));
+      loads.push(
+        await landSlices({ contract, extraction, journal, options, slices: unbounded && intent.slices }, begun),
+      );
     }
+    const erased = loads.reduce((sum, load) => sum + erasedRowsOf(load), 0);
+    if (erased > 0) notices.push(`left out ${counted(erased, 'row')} of erased keys, which the source still has`);
     const { unused } = start.nested;
     if (unused.length > 0 && !unfinished && loads.some((load) => load.scope !== 'changes' && rowsOf(load) > 0))
       notices.push(`das.exclude took nothing out for ${unused.join(', ')}: no JSON value has such a member`);

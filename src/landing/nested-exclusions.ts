@@ -2,6 +2,7 @@ import type { Contract } from '../model/contract.ts';
 import { foldHeader } from '../model/fields.ts';
 import { pathSteps, withoutMembers } from '../model/json.ts';
 import { isSlipOf } from '../model/names.ts';
+import { columnsRead } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import type { Rewrite } from '../model/source.ts';
 
@@ -43,7 +44,7 @@ export class NestedExclusions {
     this.#all = contract.exclude
       .map((name) => ({ name, steps: stepsOf(name), isFound: false }))
       .filter(({ steps }) => steps.length > 1);
-    this.#read = contract.columns.flatMap(({ fields, path }) =>
+    this.#read = columnsRead(contract).flatMap(({ fields, path }) =>
       fields.map((field) => [field, ...path.filter((step) => !/^\d+$/.test(step))].map(foldHeader)),
     );
   }

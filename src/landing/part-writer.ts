@@ -17,7 +17,7 @@ const compress = async (bytes: Buffer, options: ZlibOptions) =>
 /** Shared by all slices: a new buffer for each of many small files would keep the garbage collector busy. */
 const spareBuffers: Buffer[] = [];
 
-type PutPart = (index: number, gzipped: Uint8Array, rows: number) => Promise<Part>;
+export type PutPart = (index: number, gzipped: Uint8Array, rows: number) => Promise<Part>;
 
 /** Gathers a slice's batches into parts, which are gzipped and stored on other threads while the source reads on. */
 export class PartWriter {

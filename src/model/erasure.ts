@@ -1,4 +1,5 @@
 import type { Reading } from './contract.ts';
+import type { Part, Receipt } from './load.ts';
 
 /** A key's column as it was when the key was erased. Later edits of the contract must not let the key back in. */
 export interface ErasedColumn {
@@ -25,4 +26,21 @@ export interface Erasure {
   digests: string[];
   /** Set when the landing zone holds no row of these keys any more. */
   finishedAt?: string;
+}
+
+/** The lines of a part that an erasure touches, by their `_pos`. */
+export interface Marks {
+  erased: Set<number>;
+  /** Records that could not be parsed and have their text, which could be anyone's. */
+  unparsed: Set<number>;
+}
+
+/** Knows erased keys by their digests, in whatever spelling they have landed. */
+export interface KeyFinder {
+  /** The field of a key's column that a slice lacks, if it lacks one. Its rows cannot be told apart then. */
+  missingField(receipt: Receipt): string | undefined;
+  /** Holds only the parts that have such lines. */
+  marks(receipts: Receipt[], pathOf: (part: Part) => string): Promise<Map<Part, Marks>>;
+  /** Whether an erased key stands anywhere in some plain data. */
+  isNamedIn(data: unknown): Promise<boolean>;
 }

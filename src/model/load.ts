@@ -133,6 +133,8 @@ export type Ruling =
       seconds?: number;
       /** The source holds keys that the cursor did not bring, so the next read must be complete. */
       missedKeys?: number;
+      /** The members of typed objects that no earlier load has shown, as `lines.discount`. */
+      newMembers?: string[];
     }
   | { verdict: 'failed'; problem: Problem; contract: string; damagedParts?: string[] }
   | { verdict: 'approved' }
@@ -182,6 +184,10 @@ export function isPruned(load: Load): boolean {
 
 export function rowsOf({ slices }: Manifest): number {
   return slices.reduce((sum, { keysOnly, rows }) => sum + (keysOnly ? 0 : rows), 0);
+}
+
+export function erasedRowsOf({ slices }: Manifest): number {
+  return slices.reduce((sum, { keysOnly, erased = 0 }) => sum + (keysOnly ? 0 : erased), 0);
 }
 
 export function sumCounts(all: Partial<Counts>[]): Counts {

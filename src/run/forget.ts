@@ -1,14 +1,14 @@
 import { Journal } from '../landing/journal.ts';
 import { landWithdrawal } from '../landing/land.ts';
 import { deliveriesOf, remembered, standingFiles } from '../model/deliveries.ts';
-import { stateOf } from '../model/load.ts';
+import { isPruned, stateOf } from '../model/load.ts';
 import { abridged } from '../model/names.ts';
-import { failure, throwIfAny } from '../model/problem.ts';
+import { failure } from '../model/problem.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { isInLedger } from './inspect.ts';
+import { oneResource } from './one-resource.ts';
 import { promoteStage } from './promote-stage.ts';
 import { Reporter, type RunReport } from './report.ts';
-import { selectChecked } from './sources.ts';
 import type { Patience } from './wait.ts';
 import { withZone } from './zone.ts';
 
@@ -18,23 +18,21 @@ export interface ForgetOptions extends Patience {
   /** Loads to give up. */
   loads?: number[];
   dryRun?: boolean;
+  /** Go on though the table would lose the versions of pruned loads. */
+  allowHistoryLoss?: boolean;
 }
 
 /** Takes files or loads out of a resource, and brings its table in line. The landed bytes stay. */
 export async function forget(workspace: Workspace, resource: string, options: ForgetOptions): Promise<RunReport> {
   const { files = [], loads = [] } = options;
-  const [entry, another] = (await selectChecked(workspace, [resource])).flatMap(({ resources }) => resources);
-  if (!entry || another || files.length + loads.length === 0) {
-    throw failure('usage', 'name one resource, and what to forget', {
-      help: 'as in `das landing forget shop.orders --file 2026-01.csv`, or `--load 3`',
-    });
-  }
-  throwIfAny(entry.problems);
+  const usage = failure('usage', 'name one resource, and what to forget', {
+    help: 'as in `das landing forget shop.orders --file 2026-01.csv`, or `--load 3`',
+  });
+  if (files.length + loads.length === 0) throw usage;
+  const contract = await oneResource(workspace, resource, usage);
   const reporter = new Reporter();
-  const { contract } = entry;
-  if (!contract) return reporter.finish(false);
 
-  await withZone(workspace, options, async (zone) => {
+  await withZone(workspace, { ...options, resources: [contract.id] }, async (zone) => {
     const journal = await Journal.open(zone.store, contract);
     const { notices } = reporter.of(contract.id);
     const latest = remembered(journal.loads).at(-1)?.manifest;
@@ -59,9 +57,21 @@ export async function forget(workspace: Workspace, resource: string, options: Fo
       throw failure('usage', `${contract.id} has no load ${id}`, { help: `its last is ${journal.nextId - 1}` });
     }
 
-    if (asParts && files.length > 0) await landWithdrawal(journal, latest, files);
     const holding = asParts ? [] : deliveries.filter(({ name }) => files.includes(name)).map(({ load }) => load.id);
-    for (const id of new Set([...holding, ...loads])) {
+    const going = new Set([...holding, ...loads]);
+    const pruned = journal.loads.find((load) => going.has(load.id) && isPruned(load) && stateOf(load) === 'promoted');
+    if (pruned && !options.allowHistoryLoss) {
+      throw failure(
+        'historyAtRisk',
+        `${contract.id}: load ${pruned.id} is pruned, so the loads around it cannot be replayed without it`,
+        {
+          help: 'to do without the history of all pruned loads, add --allow-history-loss',
+        },
+      );
+    }
+
+    if (asParts && files.length > 0) await landWithdrawal(journal, latest, files);
+    for (const id of going) {
       const load = journal.loads.find((candidate) => candidate.id === id);
       if (!load || stateOf(load) !== 'forgotten')
         await journal.rule(id, { verdict: 'forgotten', keepOut: holding.includes(id) || undefined });

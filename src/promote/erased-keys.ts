@@ -1,0 +1,74 @@
+import { parseType, typeName } from '../model/column-type.ts';
+import type { Column, Contract } from '../model/contract.ts';
+import { parseDatePattern } from '../model/date-pattern.ts';
+import type { ErasedColumn } from '../model/erasure.ts';
+import { identifier, literal, literals } from '../model/sql.ts';
+import type { Warehouse } from '../model/warehouse.ts';
+import { textOf, typedValue } from './convert.ts';
+import { rowHash } from './row-hash.ts';
+
+/** Erased keys that have the same columns and the same pepper, so that one digest of a row serves for them all. */
+export interface ErasedKeys {
+  key: Column[];
+  pepper: string;
+  digests: string[];
+}
+
+const peppered = (pepper: string, keyHash: string) => `sha256(${literal(pepper)} || ${keyHash}::VARCHAR)`;
+
+/** True where a key's row hash is that of an erased key. */
+export function isErased({ pepper, digests }: ErasedKeys, keyHash: string): string {
+  return `${peppered(pepper, keyHash)} IN (${literals(digests)})`;
+}
+
+export function asErasedColumn({ name, fields, path, type, masked, reading }: Column): ErasedColumn {
+  const formats = reading.formats.map(({ text }) => text);
+  return {
+    name,
+    fields,
+    path,
+    type: type.kind === 'text' ? 'varchar' : typeName(type),
+    masked,
+    reading: { ...reading, formats },
+  };
+}
+
+/** The contract's column for the same field, under whatever name it has now. */
+export function successorOf(stored: ErasedColumn, { columns }: Contract): Column | undefined {
+  const readsSame = ({ fields, path }: Column) =>
+    String(path) === String(stored.path) && fields.some((field) => stored.fields.includes(field));
+  return columns.find(readsSame) ?? columns.find(({ name }) => name === stored.name);
+}
+
+/** The name and the type stay, since the digests depend on them. New names and spellings in the source count too. */
+export function asColumn(stored: ErasedColumn, contract: Contract): Column {
+  const type = parseType(stored.type) ?? { kind: 'text' };
+  const now = successorOf(stored, contract);
+  const patterns = stored.reading.formats.flatMap(
+    (text) => parseDatePattern(text, type.kind === 'time' ? 'time' : 'date') ?? [],
+  );
+  return {
+    ...{ name: stored.name, type, masked: stored.masked, path: now?.path ?? stored.path },
+    fields: [...new Set([...(now?.fields ?? []), ...stored.fields])] as Column['fields'],
+    reading: now?.type.kind === type.kind ? now.reading : { ...stored.reading, formats: patterns },
+    ...{ required: false, limits: {}, sparse: false, classified: false, place: contract.file },
+  };
+}
+
+/** For each key, given as a text for each column: its digest, or the first column that cannot hold its text. */
+export async function digestsOf(
+  warehouse: Warehouse,
+  { key, pepper }: Omit<ErasedKeys, 'digests'>,
+  keys: string[][],
+): Promise<{ digest: string; misfit: string | null }[]> {
+  const typed = key.map((column, index) => {
+    const text = textOf(`"#texts"[${index + 1}]`, { ...column, path: [] }, 'sql');
+    return `${text} AS "#text${index}", ${typedValue(`"#text${index}"`, { ...column, path: [] }, 'sql')} AS ${identifier(column.name)}`;
+  });
+  const misfits = key.map(({ name }) => `WHEN ${identifier(name)} IS NULL THEN ${literal(name)}`);
+  return warehouse.rows(`
+    SELECT ${peppered(pepper, rowHash(key))} AS digest, CASE ${misfits.join(' ')} END AS misfit
+    FROM (SELECT "#nth", ${typed.join(', ')}
+      FROM (VALUES ${keys.map((texts, nth) => `(${nth}, [${literals(texts)}])`).join(', ')}) AS given("#nth", "#texts"))
+    ORDER BY "#nth"`);
+}

@@ -1,0 +1,69 @@
+import type { Contract } from '../model/contract.ts';
+import type { KeyFinder, Marks } from '../model/erasure.ts';
+import type { Delivery, LoadHistory, Part, Receipt } from '../model/load.ts';
+import type { Warehouse } from '../model/warehouse.ts';
+import { Drift } from './drift.ts';
+import { digestsOf, type ErasedKeys, isErased } from './erased-keys.ts';
+import { project } from './projection.ts';
+
+const SEPARATORS = /[\s"'(),:{}[\]]+/;
+
+/** Reads landed keys just as promote does, so that `007`, `7.0` and `7` are one integer here too. */
+export function keyFinder(warehouse: Warehouse, contract: Contract, groups: ErasedKeys[]): KeyFinder {
+  const readers = groups.map((erased) => {
+    const { key } = erased;
+    const keysOnly = { ...contract, columns: key, key, children: [], hashExclude: [], filter: undefined };
+    return { erased, contract: keysOnly, drift: new Drift(keysOnly, []) };
+  });
+  return {
+    missingField(receipt) {
+      // A sweep lists the columns of the key that the contract had at its time.
+      if (receipt.rows === 0 || receipt.allUnreadable || receipt.keysOnly) return undefined;
+      const lacking = readers.flatMap(({ erased, drift }) =>
+        erased.key.filter((column) => !drift.fieldOf(column, receipt)),
+      );
+      return lacking[0]?.fields[0];
+    },
+
+    async marks(receipts, localPath) {
+      const marked = new Map<Part, Marks>();
+      const parts = receipts.flatMap((receipt) => receipt.parts);
+      // Each part is an input of its own, so that a row tells which one it is in.
+      const inputs = receipts.flatMap((receipt) =>
+        receipt.parts.map((part) => ({ receipt: { ...receipt, parts: [part] } satisfies Receipt }) as Delivery),
+      );
+      for (const { erased, ...reader } of parts.length > 0 ? readers : []) {
+        const { sql } = project({ ...reader, columns: erased.key, inputs, history: { localPath } as LoadHistory });
+        const lines = await warehouse.rows<{ part: number; position: string; unparsed: boolean }>(`
+          SELECT "#input" AS part, "#pos" AS position, "#error" IS NOT NULL AS unparsed FROM (${sql})
+          WHERE CASE WHEN "#error" IS NULL THEN ${isErased(erased, '"#hash"')} ELSE "#raw" IS NOT NULL END`);
+        for (const line of lines) {
+          const part = parts[line.part] as Part;
+          const marks = marked.get(part) ?? { erased: new Set(), unparsed: new Set() };
+          marks[line.unparsed ? 'unparsed' : 'erased'].add(Number(line.position));
+          marked.set(part, marks);
+        }
+      }
+      return marked;
+    },
+
+    async isNamedIn(data) {
+      const texts = [...new Set(textsIn(data))].map((text) => [text]);
+      for (const erased of texts.length > 0 ? groups.filter(({ key }) => key.length === 1) : []) {
+        const known = new Set(erased.digests);
+        if ((await digestsOf(warehouse, erased, texts)).some(({ digest }) => known.has(digest))) return true;
+      }
+      return false;
+    },
+  };
+}
+
+/** A bound may be a value, or a piece of a source's query with a value in it. */
+function textsIn(data: unknown): string[] {
+  if (typeof data === 'object') return Object.values(data ?? {}).flatMap(textsIn);
+  if (typeof data !== 'string') return typeof data === 'number' ? [String(data)] : [];
+  const quoted = [...data.matchAll(/'((?:[^']|'')*)'|"([^"]*)"/g)].map(
+    ([, single, double = '']) => single?.replaceAll("''", "'") ?? double,
+  );
+  return [data, ...quoted, ...data.split(SEPARATORS)];
+}

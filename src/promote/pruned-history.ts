@@ -1,0 +1,120 @@
+import { typeName } from '../model/column-type.ts';
+import { type Shape, shapeChanges, shapeOf } from '../model/evolution.ts';
+import { isLanded, isPruned, type LandedLoad, type Load, stateOf } from '../model/load.ts';
+import { counted, META_COLUMNS } from '../model/names.ts';
+import { type Table, tablesOf, withParts } from '../model/nested.ts';
+import { failure } from '../model/problem.ts';
+import { identifier } from '../model/sql.ts';
+import { storedShape } from './fit.ts';
+import { Ledger, type LedgerEntry, type TableEntry } from './ledger.ts';
+import type { Resource } from './promote-load.ts';
+import { rowHash } from './row-hash.ts';
+
+/** Runs work that empties the tables and the ledger, and puts back what cannot be replayed. */
+export type Carry = (empty: () => Promise<void>) => Promise<void>;
+
+/** The loads that a table can hold: the promoted ones, less those that were pruned and that it does not have. */
+export function loadsToHold(loads: readonly Load[], recorded: LedgerEntry[]): LandedLoad[] {
+  const held = new Set(recorded.map(({ id }) => id));
+  return loads
+    .filter(isLanded)
+    .filter((load) => stateOf(load) === 'promoted' && (!isPruned(load) || held.has(load.id)));
+}
+
+/**
+ * The versions that pruned loads made exist in the table alone. Says how a table that is built anew keeps them, and
+ * refuses a replay that would go without some, unless the user allows that.
+ */
+export async function prunedHistory(
+  resource: Resource,
+  entry: TableEntry | undefined,
+  { anew, allowLoss }: { anew: boolean; allowLoss: boolean },
+): Promise<Carry> {
+  const { warehouse, history, contract } = resource;
+  const pruned = history.loads.filter((load) => isPruned(load) && stateOf(load) === 'promoted').map(({ id }) => id);
+  if (pruned.length === 0) return (empty) => empty();
+  const recorded = entry ? await (anew ? new Ledger(warehouse, entry) : resource.ledger).loads() : [];
+  // Those that it lacks and has gone past were given up before.
+  const unseen = pruned.filter((id) => id > (recorded.at(-1)?.id ?? 0));
+  const through = recorded.findLast(({ id }) => pruned.includes(id))?.id;
+  const forgotten = recorded.filter(({ id }) => id < (through ?? 0) && !pruned.includes(id));
+  const obstacles =
+    anew && entry && through
+      ? [...forgotten.map(({ id }) => `load ${id} is forgotten`), ...(await misfits(resource, entry))]
+      : [];
+  if (!allowLoss && obstacles.length + unseen.length > 0) {
+    const lost = obstacles.length > 0 ? pruned : unseen;
+    const message = `${contract.id}: this would lose the history of ${counted(lost.length, 'pruned load')}, up to load ${lost.at(-1)}; the table is as it was`;
+    throw failure('historyAtRisk', message, {
+      details:
+        obstacles.length > 0 ? obstacles : ['their parts are gone, and the warehouse does not hold their versions'],
+      help: `${obstacles.length > 0 ? 'undo that' : 'restore the warehouse from a backup'}; or, to do without that history, run \`das rebuild ${contract.id} --allow-history-loss\``,
+    });
+  }
+  return entry && through && obstacles.length === 0 ? carrying(resource, entry, through) : (empty) => empty();
+}
+
+export const storedFamily = (entry: TableEntry): [string, Shape][] => [
+  [entry.table_name, storedShape(entry)],
+  ...(storedShape(entry).children ?? []),
+];
+
+/** Why the stored versions do not suit the contract. */
+async function misfits({ warehouse, contract }: Resource, entry: TableEntry): Promise<string[]> {
+  const found = shapeChanges(storedShape(entry), shapeOf(contract)).flatMap(({ breaking, text }) =>
+    breaking ? text : [],
+  );
+  for (const [table] of storedFamily(entry))
+    if (await warehouse.objection(`FROM ${warehouse.qualify(entry.schema_name, table)}`))
+      found.push(`the table ${table} is gone`);
+  return found;
+}
+
+function carrying({ warehouse, ledger, contract, schema }: Resource, entry: TableEntry, through: number): Carry {
+  const stored = new Map(storedFamily(entry));
+  const former = new Ledger(warehouse, entry);
+  const hidesSome = contract.columns.flatMap(withParts).some(({ classified }) => classified);
+  const hidden = hidesSome ? ', NULL::VARCHAR AS key, NULL::VARCHAR AS value, NULL::JSON AS record' : '';
+  return async (empty) => {
+    const copies: string[] = [];
+    const copy = async (query: string) => {
+      const name = `temp."#carried${copies.length}"`;
+      await warehouse.run(`CREATE OR REPLACE TEMP TABLE "#carried${copies.length}" AS ${query}`);
+      copies.push(name);
+      return `FROM ${name}`;
+    };
+    const rowsOf = (table: string, replaced = '') =>
+      copy(
+        `SELECT ${ledger.owner}, * EXCLUDE (source, resource) ${replaced} FROM ${table} WHERE ${former.owned} AND load_id <= ${through}`,
+      );
+    const loads = await rowsOf(warehouse.qualify('_das', 'loads'));
+    const rejects = await rowsOf(
+      ledger.rejects,
+      `REPLACE (CASE WHEN resolved_by <= ${through} THEN resolved_by END AS resolved_by${hidden})`,
+    );
+    const versions = new Map<string, string>();
+    for (const table of tablesOf(contract)) {
+      const name = table === contract ? entry.table_name : table.table;
+      const shape = stored.get(name);
+      const from = `${warehouse.qualify(entry.schema_name, name)} WHERE _load_id <= ${through}`;
+      if (shape) versions.set(table.table, await copy(reshaped(from, shape, table)));
+    }
+    await empty();
+    for (const [table, query] of versions) await warehouse.append(warehouse.qualify(schema, table), query);
+    await ledger.restore(loads, rejects);
+    for (const name of copies) await warehouse.run(`DROP TABLE ${name}`);
+  };
+}
+
+/** Stored versions in the table's new shape. Neither a NULL column nor a wider type changes a row's hash. */
+function reshaped(from: string, stored: Shape, { columns, hashExclude }: Table): string {
+  const had = new Set(stored.columns.map(([name]) => name));
+  const values = columns.map(
+    ({ name, type }) =>
+      `CAST(${had.has(name) ? identifier(name) : 'NULL'} AS ${typeName(type)}) AS ${identifier(name)}`,
+  );
+  const versions = `SELECT ${[...values, ...META_COLUMNS].join(', ')} FROM ${from}`;
+  if (String(stored.hashExclude) === String(hashExclude.toSorted())) return versions;
+  const hash = rowHash(columns.filter(({ name }) => !hashExclude.includes(name)));
+  return `SELECT * REPLACE (${hash} AS _row_hash) FROM (${versions})`;
+}
