@@ -47,7 +47,7 @@ export async function planFiles(
       size: statSync(path).size,
       pins,
       signal,
-      columns: contract.columns,
+      columns: columnsRead(contract),
       ...injecting(name, request),
     };
     const requireUnchanged = () => {
