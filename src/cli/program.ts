@@ -4,6 +4,7 @@ import { wholeNumber } from './action.ts';
 import { check } from './commands/check.ts';
 import { connectors } from './commands/connectors.ts';
 import { contract } from './commands/contract.ts';
+import { erase } from './commands/erase.ts';
 import { history } from './commands/history.ts';
 import { init } from './commands/init.ts';
 import { landing } from './commands/landing.ts';
@@ -44,6 +45,7 @@ for (const addTo of [
   rejects,
   sql,
   landing,
+  erase,
   connectors,
 ])
   addTo(program);

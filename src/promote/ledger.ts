@@ -120,6 +120,13 @@ export class Ledger {
       await this.#warehouse.run(`DELETE FROM ${this.#table(name)} WHERE ${this.owned}`);
   }
 
+  /** Puts back rows that `clear` took. */
+  async restore(loads: string, rejects: string): Promise<void> {
+    this.#loads = undefined;
+    await this.#warehouse.run(`INSERT INTO ${this.#table('loads')} ${loads}`);
+    await this.addRejects(rejects);
+  }
+
   async addTable({ schema_name, table_name, shape, rules }: Omit<TableEntry, 'source' | 'resource'>): Promise<void> {
     await this.#warehouse.run(
       `INSERT INTO ${this.#table('tables')} VALUES (${this.owner}, ${literals([schema_name, table_name, shape, rules])})`,

@@ -22,6 +22,7 @@ import { DamagedParts } from './verify-parts.ts';
 export interface PromoteOptions extends Observer {
   rebuild?: boolean;
   allowMassDelete?: boolean;
+  allowHistoryLoss?: boolean;
   dryRun?: boolean;
 }
 
@@ -52,7 +53,7 @@ export async function promoteResource(target: Omit<Resource, 'ledger'>, options:
     return promoteLoad(resource, manifest, previousId, judges);
   };
   const fit = fitOf(contract, schema, history.loads);
-  const { replayed, edits } = await replay(resource, fit, options.rebuild ?? false, promote);
+  const { replayed, edits } = await replay(resource, fit, options, promote);
   const judgedBy = fingerprint([
     fit,
     contract.onError,

@@ -1,11 +1,12 @@
 import type { ShapeChange } from '../model/evolution.ts';
-import { isLanded, type LandedLoad, lastVerdict, stateOf } from '../model/load.ts';
+import { isPruned, type LandedLoad, lastVerdict, stateOf } from '../model/load.ts';
 import { tablesOf } from '../model/nested.ts';
 import { failure, isFailure } from '../model/problem.ts';
 import { editsTo, type Fit, refuseBreaking, storedShape, storedTables } from './fit.ts';
 import { refuseBlanking, refuseTakeover, standingTables } from './history-guards.ts';
 import { Ledger, type LedgerEntry } from './ledger.ts';
 import type { Judges, PromotedLoad, Resource } from './promote-load.ts';
+import { loadsToHold, prunedHistory } from './pruned-history.ts';
 import { createTables, dropTable } from './tables.ts';
 
 export type Promote = (load: LandedLoad, previousId: number, judges: Judges) => Promise<PromotedLoad>;
@@ -21,7 +22,7 @@ export const isRefusal = (error: unknown) =>
 export async function replay(
   resource: Resource,
   fit: Fit,
-  rebuild: boolean,
+  { rebuild = false, allowHistoryLoss = false },
   promote: Promote,
 ): Promise<{ replayed: PromotedLoad[]; edits: ShapeChange[] }> {
   const { warehouse, ledger, history, contract, schema } = resource;
@@ -35,26 +36,28 @@ export async function replay(
   const edits = own && recorded.length > 0 ? editsTo(own, fit, contract) : [];
   if (!rebuild) refuseBreaking(contract, edits, recorded);
 
-  const promoted = history.loads.filter(isLanded).filter((load) => stateOf(load) === 'promoted');
+  const promoted = loadsToHold(history.loads, recorded);
   const inStep = recorded.every(({ id }, index) => promoted[index]?.id === id);
   const fits = own !== undefined && (Object.keys(fit) as (keyof Fit)[]).every((name) => own[name] === fit[name]);
   const anew = rebuild || !fits || standing.length < tablesOf(contract).length || !inStep;
-  const start = anew ? 0 : recorded.length;
-  if (!anew && start === promoted.length) return { replayed: [], edits };
+  const carry = await prunedHistory(resource, own ?? other, { anew, allowLoss: allowHistoryLoss });
+  const due = promoted.slice(anew ? 0 : recorded.length).filter((load) => !isPruned(load));
+  if (!anew && due.length === 0) return { replayed: [], edits };
   if (anew && !rebuild && own && recorded.length > 0 && standing.includes(contract.table))
-    await refuseBlanking(resource, storedShape(own), promoted);
-  return warehouse.transaction(async () => {
-    if (anew) {
-      for (const entry of entries) {
-        for (const table of storedTables(entry)) await dropTable(warehouse, entry.schema_name, table);
-        await (entry === own ? ledger : new Ledger(warehouse, entry)).clear();
-      }
-      await createTables(warehouse, schema, contract);
-      await ledger.addTable(fit);
+    await refuseBlanking(resource, storedShape(own), due);
+  const empty = async () => {
+    for (const entry of entries) {
+      for (const table of storedTables(entry)) await dropTable(warehouse, entry.schema_name, table);
+      await (entry === own ? ledger : new Ledger(warehouse, entry)).clear();
     }
+    await createTables(warehouse, schema, contract);
+    await ledger.addTable(fit);
+  };
+  return warehouse.transaction(async () => {
+    if (anew) await carry(empty);
     const replayed = [];
-    for (const [index, load] of [...promoted.entries()].slice(start)) {
-      const again = promote(load, promoted[index - 1]?.id ?? 0, { approve: async () => true });
+    for (const load of due) {
+      const again = promote(load, (await ledger.loads()).at(-1)?.id ?? 0, { approve: async () => true });
       replayed.push(await again.catch((error) => Promise.reject(noLongerPromotes(resource, load.id, error))));
     }
     return { replayed, edits };

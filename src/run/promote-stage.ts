@@ -5,6 +5,7 @@ import { sumCounts } from '../model/load.ts';
 import { counted, schemaName } from '../model/names.ts';
 import { prepareLedger } from '../promote/ledger.ts';
 import { type Promoted, promoteResource } from '../promote/promote-resource.ts';
+import { afterErasures } from './after-erasures.ts';
 import { checkStage } from './check-stage.ts';
 import type { Run } from './run.ts';
 import { sideBySide, type Task } from './side-by-side.ts';
@@ -17,7 +18,8 @@ interface Pass {
 }
 
 /** Gives the contracts that are behind: their cursor missed keys, or went on from a load that has since failed. */
-export async function promoteStage(run: Run, contracts: Contract[], pass: Pass = {}): Promise<Contract[]> {
+export async function promoteStage(run: Run, selected: Contract[], pass: Pass = {}): Promise<Contract[]> {
+  const contracts = await afterErasures(run, selected);
   const { workspace, zone, options } = run;
   const behind = new Set<Contract>();
   // A rehearsal makes the ledger anew each time, and in a rebuild one contract may take another's table.
