@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { foldHeader } from '../../model/fields.ts';
 import type { Slice } from '../../model/load.ts';
+import { columnsRead } from '../../model/nested.ts';
 import { failure } from '../../model/problem.ts';
 import type { Extraction, Fates, ReadRequest, SourceContext } from '../../model/source.ts';
 import { changedMeanwhile, digestFile, digestFiles } from './digests.ts';
