@@ -16,7 +16,7 @@ export interface GeneratorOptions {
   dialect?: string;
 }
 
-/** The same tables always give the same bytes. They come sorted, and a child table follows its parent. */
+/** The same tables always give the same bytes. They come sorted by source and file. */
 export type Generator = (tables: Table[], options: GeneratorOptions) => GeneratedFile[];
 
 /** The first comment of every file. */

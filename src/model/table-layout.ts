@@ -24,8 +24,8 @@ export interface ViewSpelling {
   quote(name: string): string;
   /** The condition that a version is no deletion. */
   live?: string;
-  /** The name of a column that only the view's own subquery has, such as `#rank`. */
-  helper?(name: string): string;
+  /** What to group a key column by, where the engine's own equality is not exact. */
+  exactly?(quoted: string, type: ColumnType): string;
 }
 
 /**
@@ -36,11 +36,11 @@ export function views(
   contract: Pick<Contract, 'table' | 'columns' | 'key'>,
   spelling: ViewSpelling = { table: identifier(contract.table), quote: identifier },
 ): Record<(typeof VIEW_SUFFIXES)[number], string> {
-  const { table, quote, live = 'NOT _deleted', helper = quote } = spelling;
-  const [occurrence, rank] = [helper('#occurrence'), helper('#rank')];
+  const { table, quote, live = 'NOT _deleted', exactly = (quoted) => quoted } = spelling;
+  const [occurrence, rank] = [quote('#occurrence'), quote('#rank')];
   const keyed = contract.key.length > 0;
   const versions = keyed ? table : `(SELECT v.*, ${OCCURRENCE} AS ${occurrence} FROM ${table} AS v)`;
-  const identity = keyed ? contract.key.map(({ name }) => quote(name)).join(', ') : `_row_hash, ${occurrence}`;
+  const identity = keyed ? contract.key.map(({ name, type }) => exactly(quote(name), type)).join(', ') : `_row_hash, ${occurrence}`;
   const all = [...contract.columns.map(({ name }) => quote(name)), ...Object.keys(META_TYPES)].join(', ');
   return {
     __current: `SELECT ${all}
