@@ -24,10 +24,17 @@ function table(header: string[], rows: string[][], title?: string): Block {
 /** A column, and below it each value inside it. */
 function columnRows(column: Column, key: Column[], name = column.name): string[][] {
   const { type, fields, path, limits, members = [], item } = column;
-  const flags = { key: key.includes(column), required: column.required, masked: column.masked, classified: column.classified };
+  const flags = {
+    key: key.includes(column),
+    required: column.required,
+    masked: column.masked,
+    classified: column.classified,
+  };
   const rules = [
     ...Object.entries(flags).flatMap(([word, isSet]) => (isSet ? word : [])),
-    ...Object.entries(limits).map(([rule, value]) => `${rule} ${typeof value === 'string' ? value : JSON.stringify(value)}`),
+    ...Object.entries(limits).map(
+      ([rule, value]) => `${rule} ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+    ),
   ];
   const spelled = members.length || item ? type.kind : typeName(type);
   return [
@@ -53,12 +60,21 @@ function tablePage(relation: Relation, foreignKeys: ForeignKey[]) {
     ['Key', key.map(({ name }) => name).join(', ') || 'none'],
     ...(contract.cursor && !relation.parent ? [['Cursor', contract.cursor.column.name]] : []),
   ];
-  const ends = foreignKeys.map(({ from, columns, to, targets }) => [link(from), names(columns), link(to), names(targets)]);
+  const ends = foreignKeys.map(({ from, columns, to, targets }) => [
+    link(from),
+    names(columns),
+    link(to),
+    names(targets),
+  ]);
   return page(pathOf(relation), [
     `# ${text(`${source}.${relation.table}`)}`,
     ...description.split(/\n\s*\n/).map(text),
     facts.map(([label, fact = '']) => `- ${label}: ${text(fact)}`).join('\n'),
-    table(['Column', 'Type', 'Rules', 'Source field', 'Description'], columns.flatMap((column) => columnRows(column, key)), 'Columns'),
+    table(
+      ['Column', 'Type', 'Rules', 'Source field', 'Description'],
+      columns.flatMap((column) => columnRows(column, key)),
+      'Columns',
+    ),
     table(['From', 'Columns', 'To', 'Columns'], ends, 'Relationships'),
     foreignKeys.length ? diagram([relation], foreignKeys) : undefined,
     table(['Check', 'Rule', 'Severity'], relation.checks.map(checkRow), 'Checks'),
@@ -75,11 +91,15 @@ export const generate: Generator = (tables) => {
       ['Table', 'Key', 'Columns', 'Description'],
       own.map((one) => [link(one, ''), names(one.key), `${one.columns.length}`, text(one.description ?? '')]),
     ),
-    diagram(own, own.flatMap((one) => leaving.get(one) ?? [])) ??
-      'These tables are too many for one diagram. The page of each shows its neighbours.',
+    diagram(
+      own,
+      own.flatMap((one) => leaving.get(one) ?? []),
+    ) ?? 'These tables are too many for one diagram. The page of each shows its neighbours.',
   ]);
   return [
     page('README.md', ['# Catalog', ...sections]),
-    ...relations.map((one) => tablePage(one, [...new Set([...(leaving.get(one) ?? []), ...(arriving.get(one) ?? [])])])),
+    ...relations.map((one) =>
+      tablePage(one, [...new Set([...(leaving.get(one) ?? []), ...(arriving.get(one) ?? [])])]),
+    ),
   ];
 };

@@ -27,7 +27,8 @@ function freshness(dialect: Dialect, relation: Relation): object | undefined {
   const column = sourceColumn(dialect, subject.steps[0]);
   const limit = { count: Math.ceil(Number(check.expectations[0]?.bounds[0]) / 60), period: 'minute' };
   return {
-    loaded_at_field: subject.column.type.kind === 'date' ? `CAST(${column} AS ${dialect.type({ kind: 'timestamp' })})` : column,
+    loaded_at_field:
+      subject.column.type.kind === 'date' ? `CAST(${column} AS ${dialect.type({ kind: 'timestamp' })})` : column,
     freshness: { [check.severity === 'error' ? 'error_after' : 'warn_after']: limit },
   };
 }
@@ -61,7 +62,11 @@ function model(dialect: Dialect, relation: Relation, { generic, untested }: Test
   );
 }
 
-function sourceFiles(dialect: Dialect, relations: Relation[], foreignKeys: Map<Relation, ForeignKey[]>): GeneratedFile[] {
+function sourceFiles(
+  dialect: Dialect,
+  relations: Relation[],
+  foreignKeys: Map<Relation, ForeignKey[]>,
+): GeneratedFile[] {
   const [first] = relations;
   if (!first) return [];
   const name = sourceName(first);

@@ -40,7 +40,8 @@ export function checkQuery(dialect: Dialect, relation: Relation, check: Check, s
   const { measure, percent, expectations } = check;
   if (subjectsOf(measure).some(({ steps }) => steps.length > 1)) return undefined;
   const rows = `{{ ${modelOf(relation)} }}`;
-  const count = measure.metric === 'sql' ? usersQuery(dialect, relation, measure, siblings) : countQuery(dialect, measure, rows);
+  const count =
+    measure.metric === 'sql' ? usersQuery(dialect, relation, measure, siblings) : countQuery(dialect, measure, rows);
   if (!count) return undefined;
   const observed = percent ? `coalesce(100.0 * observed / nullif((SELECT count(*) FROM ${rows}), 0), 0)` : 'observed';
   const holds = expectations.map(({ operator, bounds: [low, high] }) =>
@@ -82,12 +83,23 @@ function countQuery(dialect: Dialect, measure: Measure, rows: string): string | 
 }
 
 /** A rule is DuckDB's SQL, in which the bare name of a table stands for its current rows. */
-function usersQuery(dialect: Dialect, relation: Relation, rule: Extract<Measure, { metric: 'sql' }>, siblings: Relation[]) {
+function usersQuery(
+  dialect: Dialect,
+  relation: Relation,
+  rule: Extract<Measure, { metric: 'sql' }>,
+  siblings: Relation[],
+) {
   if (!dialect.isDuckDb) return undefined;
   const { quote } = dialect;
   const property = rule.subject && quote(rule.subject.steps[0]);
-  const query = fillPlaceholders(rule.query, { schema: quote(relation.schema), table: quote(relation.table), property });
-  const named = siblings.filter((other) => other === relation || query.toLowerCase().includes(other.table.toLowerCase()));
+  const query = fillPlaceholders(rule.query, {
+    schema: quote(relation.schema),
+    table: quote(relation.table),
+    property,
+  });
+  const named = siblings.filter(
+    (other) => other === relation || query.toLowerCase().includes(other.table.toLowerCase()),
+  );
   const tables = named.map((one) => `${sourceColumn(dialect, one.table)} AS (FROM {{ ${currentOf(one)} }})`);
   return `WITH ${tables.join(',\n    ')}\n  FROM (\n${inert(query.replace(/[\s;]+$/, ''))}\n  ) AS answer(observed)`;
 }

@@ -26,7 +26,8 @@ export function testsOf(dialect: Dialect, relation: Relation, foreignKeys: Forei
     const config = severityOf(check) === 'warn' ? { severity: 'warn' } : undefined;
     const own = tests.generic.get(column) ?? new Map();
     const identity = name + JSON.stringify(given);
-    if (!config || !own.has(identity)) own.set(identity, given || config ? { [name]: { arguments: given, config } } : name);
+    if (!config || !own.has(identity))
+      own.set(identity, given || config ? { [name]: { arguments: given, config } } : name);
     tests.generic.set(column, own);
   };
   const singular = (name: string, query: string, check?: Check) =>
@@ -38,7 +39,12 @@ export function testsOf(dialect: Dialect, relation: Relation, foreignKeys: Forei
   else if (first) generic(first.name, 'unique');
 
   for (const foreignKey of foreignKeys) {
-    const { columns: [column, more], targets: [target], to, check } = foreignKey;
+    const {
+      columns: [column, more],
+      targets: [target],
+      to,
+      check,
+    } = foreignKey;
     if (more || !column || !target) singular(check?.name ?? '_parent', orphansQuery(dialect, foreignKey), check);
     else generic(column.name, 'relationships', check, { to: modelOf(to), field: modelColumn(dialect, target.name) });
   }

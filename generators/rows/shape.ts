@@ -68,7 +68,8 @@ function exactShape(type: ExactType, limits: Limits): Shape {
   const [scale, whole] = [scaleOf(type), rangeOf(type)];
   let [least, most] = whole;
   const narrow = (low = least, high = most) => {
-    [least, most] = [low > least ? low : least, high < most ? high : most];
+    if (low > least) least = low;
+    if (high < most) most = high;
   };
   narrow(...(formatRange(limits.format) ?? []).map((bound) => bound * 10n ** BigInt(scale)));
   if (limits.minimum) narrow(unitsAround(limits.minimum, scale)[1]);

@@ -21,7 +21,8 @@ export const bigquery: Dialect = {
     usmallint: 'INT64',
     uinteger: 'INT64',
     ubigint: 'NUMERIC(20)',
-    decimal: (precision, scale) => `${scale <= 9 && precision - scale <= 29 ? '' : 'BIG'}NUMERIC(${precision},${scale})`,
+    decimal: (precision, scale) =>
+      `${scale <= 9 && precision - scale <= 29 ? '' : 'BIG'}NUMERIC(${precision},${scale})`,
     float: 'FLOAT64',
     double: 'FLOAT64',
     text: (length) => (length ? `STRING(${length})` : 'STRING'),

@@ -31,7 +31,8 @@ export interface Dialect extends Pick<ViewSpelling, 'live' | 'exactly'> {
   isDuckDb?: boolean;
 }
 
-type ScalarName = Exclude<ScalarType['kind'], 'integer' | 'decimal' | 'text'> | Extract<ScalarType, { name: string }>['name'];
+type ScalarName =
+  Exclude<ScalarType['kind'], 'integer' | 'decimal' | 'text'> | Extract<ScalarType, { name: string }>['name'];
 
 export interface TypeNames extends Record<ScalarName | 'list' | 'struct', string> {
   decimal(precision: number, scale: number): string;

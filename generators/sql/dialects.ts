@@ -9,8 +9,13 @@ import { mysql } from './mysql.ts';
 import { postgres } from './postgres.ts';
 import { snowflake } from './snowflake.ts';
 
-const duckdb: Dialect = { quote: identifier, maxNameBytes: Infinity, type: typeName,
- matches: (value, pattern) => `regexp_matches(${value}::VARCHAR, ${pattern})`, isDuckDb: true };
+const duckdb: Dialect = {
+  quote: identifier,
+  maxNameBytes: Infinity,
+  type: typeName,
+  matches: (value, pattern) => `regexp_matches(${value}::VARCHAR, ${pattern})`,
+  isDuckDb: true,
+};
 
 /** For the tables of a Delta target, which know their own columns. Spark fills in the variable `lake`. */
 const spark: Dialect = {

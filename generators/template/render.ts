@@ -45,7 +45,9 @@ function render({ file, text }: Template, scope: object[], escapeText: (text: st
         const items = [value || []].flat();
         if (kind === '^') return items.length ? '' : write(inner as TemplateSpans, scopes);
         if (kind === '#')
-          return items.map((item) => write(inner as TemplateSpans, item instanceof Object ? [...scopes, item] : scopes)).join('');
+          return items
+            .map((item) => write(inner as TemplateSpans, item instanceof Object ? [...scopes, item] : scopes))
+            .join('');
         if (value instanceof Object) throw refuse(offset, `${tag} is not text`, `open it with {{#${tag}}}`);
         return kind === 'name' && !isSpelled ? escapeText(String(value)) : String(value);
       })

@@ -40,7 +40,9 @@ export function views(
   const [occurrence, rank] = [quote('#occurrence'), quote('#rank')];
   const keyed = contract.key.length > 0;
   const versions = keyed ? table : `(SELECT v.*, ${OCCURRENCE} AS ${occurrence} FROM ${table} AS v)`;
-  const identity = keyed ? contract.key.map(({ name, type }) => exactly(quote(name), type)).join(', ') : `_row_hash, ${occurrence}`;
+  const identity = keyed
+    ? contract.key.map(({ name, type }) => exactly(quote(name), type)).join(', ')
+    : `_row_hash, ${occurrence}`;
   const all = [...contract.columns.map(({ name }) => quote(name)), ...Object.keys(META_TYPES)].join(', ');
   return {
     __current: `SELECT ${all}

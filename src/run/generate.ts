@@ -63,7 +63,9 @@ export async function generateFiles(
   for (const { path } of files) {
     if (!isInside(path)) throw failure('badTemplate', `${name} would write ${path}, which is not inside its folder`);
     if (taken.has(path.toLowerCase()))
-      throw failure('badTemplate', `${name} would write ${path} twice`, { help: 'put {{source}} and {{table}} into the path' });
+      throw failure('badTemplate', `${name} would write ${path} twice`, {
+        help: 'put {{source}} and {{table}} into the path',
+      });
     taken.add(path.toLowerCase());
   }
   return files;
@@ -75,7 +77,11 @@ function listing(states: FileState[], say: (state: FileState) => string): string
 }
 
 /** Makes a folder hold a generator's files. If that would cost a text that das did not write, it changes nothing. */
-export async function generate(workspace: Workspace, name: GeneratorName, options: GenerateOptions = {}): Promise<GenerateReport> {
+export async function generate(
+  workspace: Workspace,
+  name: GeneratorName,
+  options: GenerateOptions = {},
+): Promise<GenerateReport> {
   const files = await generateFiles(workspace, name, options);
   const folder = resolve(workspace.root, options.out ?? join('generated', name));
   const { states, update } = generatedFolder(folder, name, files);
@@ -83,10 +89,16 @@ export async function generate(workspace: Workspace, name: GeneratorName, option
   const behind = states.filter(({ state }) => state !== 'current');
   const held = states.filter(({ owner }) => owner === 'foreign' || (owner && !options.force));
   if (!options.check && held.length > 0) {
-    throw failure('foreignFile', `${shown}: das would replace ${counted(held.length, 'file')} of yours; nothing was written`, {
-      details: listing(held, ({ owner }) => (owner === 'edited' ? 'was edited after das wrote it' : 'was not written by das')),
-      help: 'move them away, or choose another --out; --force replaces those that were edited',
-    });
+    throw failure(
+      'foreignFile',
+      `${shown}: das would replace ${counted(held.length, 'file')} of yours; nothing was written`,
+      {
+        details: listing(held, ({ owner }) =>
+          owner === 'edited' ? 'was edited after das wrote it' : 'was not written by das',
+        ),
+        help: 'move them away, or choose another --out; --force replaces those that were edited',
+      },
+    );
   }
   if (!options.check) update();
   const stale = problem('staleFiles', `${shown}: ${counted(behind.length, 'file')} out of date`, {

@@ -32,7 +32,9 @@ export function generatedFolder(folder: string, generator: string, files: Genera
   const listed = textAt(join(folder, list)) ?? '';
   // After a merge, a path may have two lines.
   const lines = new Set(listed.split('\n'));
-  const written = new Set([...listed.matchAll(/^[\da-f]{64} {2}(.+)$/gm)].map(([, path = '']) => path).filter(isInside));
+  const written = new Set(
+    [...listed.matchAll(/^[\da-f]{64} {2}(.+)$/gm)].map(([, path = '']) => path).filter(isInside),
+  );
   const wanted = new Map(files.map(({ path, text }) => [path, text]));
   const line = (path: string, text: string) => `${digestOf(text)}  ${path}`;
 
@@ -53,14 +55,19 @@ export function generatedFolder(folder: string, generator: string, files: Genera
   };
   const remove = (path: string) => {
     rmSync(join(folder, path));
-    for (let above = dirname(path); above !== '.' && readdirSync(join(folder, above)).length === 0; above = dirname(above))
+    for (
+      let above = dirname(path);
+      above !== '.' && readdirSync(join(folder, above)).length === 0;
+      above = dirname(above)
+    )
       rmdirSync(join(folder, above));
   };
   const update = () => {
     const next = [...wanted].map(([path, text]) => `${line(path, text.replaceAll('\r\n', '\n'))}\n`).join('');
     if (next !== listed) put(list, `${listed}\n${next}`);
     for (const { path, state } of states) if (state === 'left_over') remove(path);
-    for (const { path, state } of states) if (state === 'missing' || state === 'stale') put(path, wanted.get(path) ?? '');
+    for (const { path, state } of states)
+      if (state === 'missing' || state === 'stale') put(path, wanted.get(path) ?? '');
     if (next !== listed) put(list, next);
   };
   return { states, update };

@@ -1,11 +1,12 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { failure, type Problem, problemsOf, throwIfAny } from '../model/problem.ts';
+import { failure, type Problem, problem, problemsOf, throwIfAny } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Source } from '../model/source.ts';
 import { sourceAdapter } from '../registry.ts';
 import { type SourceEntry, select } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
+import { openStore } from './stores.ts';
 
 /** The selected sources and contracts, with what their connectors object to among their problems. */
 export async function selectChecked(workspace: Workspace, selectors?: readonly string[]): Promise<SourceEntry[]> {
@@ -29,11 +30,10 @@ export async function withSource<Result>(
   if (!definition) throw new Error(`the source ${entry.name} has neither a definition nor a problem`);
   const contracts = () =>
     select(workspace, [entry.name]).flatMap(({ resources }) => resources.flatMap(({ contract }) => contract ?? []));
-  const source = await (await sourceAdapter(definition.context.settings.type)).open({
-    ...definition.context,
-    contracts,
-    signal,
-  });
+  const { type, credentials } = definition.context.settings;
+  const openBucket = (url: string) =>
+    openStore({ url, credentials, environment: workspace.environment, signal }, `the source ${entry.name}`);
+  const source = await (await sourceAdapter(type)).open({ ...definition.context, contracts, signal }, openBucket);
   try {
     refuseOwnWarehouse(workspace, entry.name, source.origin);
     return await work(source);
@@ -105,6 +105,16 @@ export async function validate(workspace: Workspace, selectors?: readonly string
     // CI has no secrets, and can still check the files.
     warnings: entries
       .flatMap(({ definition }) => [...(definition?.warnings ?? []), ...(definition?.unset ?? [])])
-      .concat(alerts.warnings, alerts.channels.flatMap(obstaclesOf)),
+      .concat(alerts.warnings, alerts.channels.flatMap(obstaclesOf), entries.flatMap(unusableChecks)),
   };
+}
+
+function unusableChecks({ resources }: SourceEntry): Problem[] {
+  return resources
+    .flatMap(({ contract }) => contract?.checks ?? [])
+    .flatMap(({ name, measure, place }) =>
+      measure.metric === 'none' && measure.isFault
+        ? problem('likelySlip', `the check ${name} cannot be run: ${measure.reason}`, { place })
+        : [],
+    );
 }

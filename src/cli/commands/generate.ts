@@ -18,7 +18,10 @@ export function generate(program: Command): void {
     .argument('<generator>', 'typescript, zod, json-schema, sql, dbt, catalog, spark, or a folder in generators/')
     .argument(...SELECTOR)
     .option('--out <folder>', 'where to write (default: generated/<generator> in the workspace)')
-    .option('--dialect <name>', 'for sql and dbt: duckdb (default), postgres, mysql, mssql, snowflake, bigquery or spark')
+    .option(
+      '--dialect <name>',
+      'for sql and dbt: duckdb (default), postgres, mysql, mssql, snowflake, bigquery or spark',
+    )
     .option('--check', 'write nothing, and exit 7 if a file is stale, missing or left over')
     .option('--force', 'replace generated files that were edited by hand')
     .action(
