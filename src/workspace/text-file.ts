@@ -9,17 +9,22 @@ export function shownPath(root: string, path: string): string {
 
 /** A workspace file's text, by its byte-order mark or else as UTF-8. Undefined if there is no such file. */
 export function readText(root: string, path: string): string | undefined {
-  let text: string;
+  let bytes: Uint8Array;
   try {
-    text = legacyHookDecode(readFileSync(path));
+    bytes = readFileSync(path);
   } catch (error) {
     if (systemCode(error) === 'ENOENT') return undefined;
     throw failure('badSyntax', `cannot read ${shownPath(root, path)}: ${messageOf(error)}`, {}, error);
   }
+  return decodedText(bytes, shownPath(root, path));
+}
+
+export function decodedText(bytes: Uint8Array, name: string): string {
+  const text = legacyHookDecode(bytes);
   const garbled = text.indexOf('\uFFFD');
   if (garbled < 0) return text;
   throw failure('badSyntax', 'this line is not valid UTF-8', {
-    place: `${shownPath(root, path)}:${text.slice(0, garbled).split('\n').length}`,
+    place: `${name}:${text.slice(0, garbled).split('\n').length}`,
     help: 'save the file as UTF-8',
   });
 }
