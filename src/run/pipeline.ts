@@ -32,8 +32,9 @@ export function runStages(
     for (const { id } of selected.contracts) reporter.fail([id], refused?.get(id) ?? []);
     const contracts = selected.contracts.filter(({ id }) => !refused?.get(id)?.length);
     await begin?.(reporter);
+    const claim = { ...options, resources: contracts.map(({ id }) => id) };
     if (contracts.length > 0)
-      await withZone(workspace, options, (zone) => work({ workspace, sources, zone, reporter, options }, contracts));
+      await withZone(workspace, claim, (zone) => work({ workspace, sources, zone, reporter, options }, contracts));
     if (options.signal?.aborted) reporter.caught([], interruption());
     return reporter.finish(options.dryRun ?? false);
   };

@@ -11,6 +11,8 @@ export interface Recording extends Observer {
   /** False sends no alert and no ping. */
   alerts?: boolean;
   trigger?: Trigger;
+  /** Only this share of the resources, as in `2/8`. */
+  shard?: string;
 }
 
 /** The work calls it once the reporter knows its resources, and before it takes any lock. */
@@ -27,7 +29,7 @@ export async function recorded(
   work: (begin: Begin) => Promise<RunReport>,
 ): Promise<RunReport> {
   if (options.dryRun) return work(async () => undefined);
-  const begun = newRecord(command, options.trigger ?? 'manual');
+  const begun = { ...newRecord(command, options.trigger ?? 'manual'), shard: options.shard };
   const recorder = new Recorder(workspace, options);
   let reporter = new Reporter();
   const begin: Begin = (own) => {

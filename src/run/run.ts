@@ -6,8 +6,6 @@ import type { Zone } from './zone.ts';
 export interface RunOptions extends Patience, Recording {
   /** `<source>` or `<source>.<resource>`, with globs. None means everything. */
   selectors?: readonly string[];
-  /** Only this share of the resources, as in `2/8`. */
-  shard?: string;
   /** Read everything again, whatever the cursors and digests say, and accept a changed origin. */
   fullRefresh?: boolean;
   /** Read and check, and keep nothing. */

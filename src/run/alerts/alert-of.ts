@@ -10,7 +10,7 @@ import { runMessage } from './message.ts';
 const HOUR = 3_600_000;
 /** The same trouble is told again after this long. Each is a little short, so that a nightly run never just misses it. */
 const REMINDER_MS = { critical: 20 * HOUR, warning: 164 * HOUR };
-/** After these, data has moved. A rebuild or an erasure does not show that the night has run. */
+/** After these, data has moved. A rebuild, an erasure or one shard does not show that the night has run. */
 const PINGED = ['run', 'ingest', 'land', 'promote'];
 const MOST_OWED = 200;
 
@@ -18,7 +18,7 @@ const MOST_OWED = 200;
 export async function alertOf(workspace: Workspace, run: RunRecord, standing: Standing): Promise<Problem[]> {
   const failures = workspace.alerts.channels.map(async (channel) => {
     if (channel.kind !== 'ping') return tell(workspace, channel, run, standing);
-    const isPinged = run.exitCode === 0 && PINGED.includes(run.command);
+    const isPinged = run.exitCode === 0 && PINGED.includes(run.command) && !run.shard;
     return isPinged ? (await deliver(workspace, channel)).problems : obstaclesOf(channel);
   });
   return (await Promise.all(failures)).flat();

@@ -20,7 +20,7 @@ export interface Result {
 }
 
 /** The name under which a run's own problems stand. No resource has a space before its first dot. */
-export const commandSubject = ({ command }: RunRecord) => `das ${command}`;
+export const commandSubject = ({ command, shard }: RunRecord) => `das ${command}${shard ? ` --shard ${shard}` : ''}`;
 
 /** `isLate`: another run has found this one dead, and later runs may have overtaken it. */
 export function applyRun(standing: Standing, run: RunRecord, isLate: boolean): void {
