@@ -10,6 +10,13 @@ export { type BootstrapOptions, type BootstrappedResource, bootstrap } from './r
 export { type CheckOptions, check } from './run/check.ts';
 export type { Erased, EraseOptions, EraseReport } from './run/erase.ts';
 export { type ForgetOptions, forget } from './run/forget.ts';
+export {
+  type GenerateOptions,
+  type GenerateReport,
+  type GeneratorName,
+  generate,
+  generateFiles,
+} from './run/generate.ts';
 export { type HistoryOptions, history } from './run/history.ts';
 export { query, type Reject, type RejectsOptions, rejects } from './run/inspect.ts';
 export { ingest, land, promote, rebuild } from './run/pipeline.ts';

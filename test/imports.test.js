@@ -65,7 +65,7 @@ test('imports point toward the model, never sideways or back', () => {
 test('the model and the generators do no I/O', () => {
   const packages = imports.filter(({ file, target }) => !target && ['model', 'generators'].includes(partOf(file)));
   expect(new Set(packages.map(({ name }) => name))).toEqual(
-    new Set(['fastest-levenshtein', 'node:crypto', 'picomatch', 'yaml']),
+    new Set(['fastest-levenshtein', 'mustache', 'node:crypto', 'picomatch', 'yaml']),
   );
 });
 

@@ -5,6 +5,7 @@ import { check } from './commands/check.ts';
 import { connectors } from './commands/connectors.ts';
 import { contract } from './commands/contract.ts';
 import { erase } from './commands/erase.ts';
+import { generate } from './commands/generate.ts';
 import { history } from './commands/history.ts';
 import { init } from './commands/init.ts';
 import { landing } from './commands/landing.ts';
@@ -35,6 +36,7 @@ for (const addTo of [
   source,
   contract,
   validate,
+  generate,
   plan,
   pipeline,
   verify,

@@ -14,12 +14,14 @@ export const CODES = {
   unsupported: 'DAS306',
   invalidOdcs: 'DAS307',
   likelySlip: 'DAS308',
+  badTemplate: 'DAS320',
   massDelete: 'DAS401',
   contractChanged: 'DAS402',
   originChanged: 'DAS403',
   historyAtRisk: 'DAS404',
   newerFormat: 'DAS405',
   foreignTable: 'DAS406',
+  foreignFile: 'DAS420',
   sourceFailed: 'DAS501',
   storeFailed: 'DAS502',
   targetFailed: 'DAS503',
@@ -31,6 +33,7 @@ export const CODES = {
   unreadable: 'DAS603',
   mismatch: 'DAS701',
   checkFailed: 'DAS702',
+  staleFiles: 'DAS720',
   busy: 'DAS801',
 } as const;
 

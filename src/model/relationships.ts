@@ -11,10 +11,11 @@ export function referenced(
   owner: Pick<Contract, 'source'>,
   { file, table, to }: Relationship,
 ): { contract: Contract; columns: (Column | undefined)[] } | undefined {
+  const wanted = snakeCase(table);
   const named = contracts.filter((contract) =>
     file
       ? contract.file.replaceAll('\\', '/') === file
-      : [contract.table, contract.resource, contract.namesById.get(table) && table].some((name) => same(name, table)),
+      : namesOf(contract).includes(wanted) || contract.namesById.has(table),
   );
   const near = named.filter(({ source }) => source === owner.source);
   const contract = near.find((one) => one.table === table) ?? near[0] ?? (named.length === 1 ? named[0] : undefined);
@@ -24,4 +25,13 @@ export function referenced(
   return contract && { contract, columns: to.map((name) => columnOf(contract, name)) };
 }
 
-const same = (known: string | undefined, name: string) => known !== undefined && snakeCase(known) === snakeCase(name);
+const same = (known: string, name: string) => snakeCase(known) === snakeCase(name);
+
+const spelled = new WeakMap<Contract, string[]>();
+
+/** An ERP has thousands of relationships, each of which looks at hundreds of contracts. */
+function namesOf(contract: Contract): string[] {
+  const names = spelled.get(contract) ?? [contract.table, contract.resource].map(snakeCase);
+  spelled.set(contract, names);
+  return names;
+}
