@@ -10,8 +10,10 @@ const LOG_MS = 10_000;
 
 type Step = Exclude<ProgressEvent, { type: 'wait' | 'idle' }>;
 
+const DOING = { describe: 'describing', compare: 'comparing', erase: 'erasing', purge: 'purging the warehouse' };
+
 function describe(event: Step): string {
-  if (!('rows' in event)) return `${event.resource}: ${event.type === 'describe' ? 'describing' : 'comparing'}`;
+  if (!('rows' in event)) return `${event.resource}: ${DOING[event.type]}`;
   const step = event.type === 'land' ? 'landing' : `promoting load ${event.load}`;
   return `${event.resource}: ${step}, ${grouped(event.rows)} rows`;
 }

@@ -30,6 +30,7 @@ export const ingest: Stage = async (run, contracts) => {
   if (run.options.dryRun) return;
   await land(run, behind);
   await promote(run, behind);
+  if (run.workspace.keep) await (await import('./prune.ts')).applyRetention(run, contracts);
 };
 
 /** What `das run` does, in order and under one lock. A stage runs whatever failed before it. */

@@ -35,7 +35,7 @@ export function lastingConcerns(subject: string, result: Result | undefined): Co
   ];
 }
 
-/** What is said once, and has no recovery: drift, and a kill that later runs have already made up for. */
+/** What is said once, and has no recovery: drift, failed upkeep, and a kill that later runs have made up for. */
 export function newsOf(run: RunRecord, standing: Standing): Concern[] {
   return run.resources.flatMap(({ resource: subject, drift, problems }) => {
     const text = `the source has ${counted(drift.length, 'new field')}: ${abridged(drift)}`;

@@ -19,6 +19,9 @@ export interface Result {
   turnAt?: string;
 }
 
+/** These say nothing of how a resource's data flows, so they neither raise nor clear its problems. */
+const UPKEEP = ['prune', 'erase'];
+
 /** The name under which a run's own problems stand. No resource has a space before its first dot. */
 export const commandSubject = ({ command, shard }: RunRecord) => `das ${command}${shard ? ` --shard ${shard}` : ''}`;
 
@@ -26,7 +29,7 @@ export const commandSubject = ({ command, shard }: RunRecord) => `das ${command}
 export function applyRun(standing: Standing, run: RunRecord, isLate: boolean): void {
   const { outcome, problems } = run;
   const whole = { resource: commandSubject(run), outcome, openRejects: 0, problems };
-  for (const resource of [...run.resources, whole]) {
+  for (const resource of UPKEEP.includes(run.command) ? [whole] : [...run.resources, whole]) {
     const before = standing.get('results', resource.resource);
     if (isLate && before && before.lastRun.id > run.id) continue;
     standing.set('results', resource.resource, resultAfter(run, resource, before));
