@@ -3,6 +3,7 @@ import { MASK_KEY } from '../landing/field-policy.ts';
 import { Journal } from '../landing/journal.ts';
 import { type Landed, type LandOptions, landResource } from '../landing/land.ts';
 import { RETRY_AFTER_MS } from '../landing/land-slices.ts';
+import type { Sieve } from '../landing/sieve.ts';
 import type { Contract } from '../model/contract.ts';
 import { rowsOf } from '../model/load.ts';
 import { stopIfAborted } from '../model/problem.ts';
@@ -29,12 +30,14 @@ export function landOptions({ workspace: { limits, environment }, options }: Job
 }
 
 /** Where a source has lost more than one slice's connection, the resource is planned again, which resumes its load. */
-export async function landPatiently({ zone }: Run, { contract, source }: Visit, options: LandOptions): Promise<Landed> {
+export async function landPatiently(run: Run, { contract, source }: Visit, options: LandOptions): Promise<Landed> {
   const { signal, onProgress } = options;
   for (let [attempt, mostLanded] = [0, 0]; ; attempt++) {
-    const journal = await Journal.open(zone.store, contract);
+    const journal = await Journal.open(run.zone.store, contract);
     try {
-      return await landResource(contract, source, journal, options);
+      const land = (sieve?: Sieve) => landResource(contract, source, journal, { ...options, sieve });
+      if (journal.erasures.length === 0) return await land();
+      return await (await import('./erasures.ts')).withSieve(run, contract, journal, land);
     } catch (error) {
       if (!source.mayRetry?.(error)) throw error;
       // A link that drops every hour is no reason to give up a load that is getting on.
