@@ -18,6 +18,8 @@ export interface TableDefinition extends TableName {
   columns: { name: string; type: string }[];
   /** By suffix, the queries of its views. They name the table without its schema. */
   views?: Record<string, string>;
+  /** The key of a table of versions, for a target that keeps no SQL. */
+  key?: string[];
 }
 
 /** A resource, and the table that its contract names. */
@@ -106,5 +108,5 @@ export interface TargetAdapter {
   /** Runs a user's query, which can neither write nor reach outside the database. */
   query(context: TargetContext, sql: string): Promise<QueryResult>;
   /** Leaves no copy of the rows that were deleted from a resource's tables and ledger. No connection may be open. */
-  purge?(context: TargetContext, resource: ResourceTable): Promise<void>;
+  purge(context: TargetContext, resource: ResourceTable): Promise<void>;
 }

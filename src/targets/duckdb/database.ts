@@ -34,6 +34,7 @@ export async function openDatabase(
   { database, signal }: Pick<TargetContext, 'database' | 'signal'>,
   options: Record<string, string>,
   settings: string[] = [],
+  place = database,
 ): Promise<Database> {
   if (database.includes('?')) {
     throw failure('badSetting', 'DuckDB cannot keep a database under a path that holds a ?', {
@@ -66,7 +67,7 @@ export async function openDatabase(
   };
   return {
     connection,
-    async guard(work, explain = (error) => targetFailure(error, database)) {
+    async guard(work, explain = (error) => targetFailure(error, place)) {
       stopIfAborted(signal);
       signal?.addEventListener('abort', interrupt);
       try {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { type DuckDBConnection, StatementType } from '@duckdb/node-api';
 import { DasError, failure, messageOf } from '../../model/problem.ts';
 import type { QueryResult, TargetContext } from '../../model/warehouse.ts';
-import { openDatabase, targetFailure } from './database.ts';
+import { type Database, openDatabase, targetFailure } from './database.ts';
 import { toJson } from './json-values.ts';
 
 const READING = {
@@ -20,7 +20,7 @@ const COMMENTS = /--.*|\/\*[\s\S]*?\*\//g;
 const BEYOND_READING = /^Permission Error|read-only mode|configuration has been locked/;
 const NOT_THE_QUERY = /^(IO|FATAL|Data Corruption) Error/;
 
-const onlyReads = (cause?: unknown) =>
+export const onlyReads = (cause?: unknown) =>
   failure(
     'badQuery',
     '`das sql` only reads the warehouse: it changes nothing and opens no file',
@@ -28,32 +28,41 @@ const onlyReads = (cause?: unknown) =>
     cause,
   );
 
-export async function query(context: TargetContext, sql: string): Promise<QueryResult> {
+export function refuseEmpty(sql: string): void {
   if (!/[^\s;]/.test(sql.replace(COMMENTS, ''))) throw failure('badQuery', 'the query is empty');
-  if (!existsSync(context.database)) {
-    throw failure('targetFailed', `there is no warehouse at ${context.database}`, {
-      help: 'run `das ingest` or `das rebuild` first',
-    });
+}
+
+export const noWarehouse = (place: string) =>
+  failure('targetFailed', `there is no warehouse at ${place}`, { help: 'run `das ingest` or `das rebuild` first' });
+
+export async function query(context: TargetContext, sql: string): Promise<QueryResult> {
+  refuseEmpty(sql);
+  if (!existsSync(context.database)) throw noWarehouse(context.database);
+  const database = await openDatabase(context, READING, SEAL);
+  try {
+    return await answer(database, sql, context.database);
+  } finally {
+    database.close();
   }
-  const { connection, guard, close } = await openDatabase(context, READING, SEAL);
+}
+
+/** Runs one reading statement in a sealed database. `vet` may still refuse it once it is known to be one. */
+export function answer({ connection, guard }: Database, sql: string, place: string, vet?: () => void) {
   const explain = (error: unknown) => {
     if (error instanceof DasError) return error;
     const text = messageOf(error).replace('Failed to extract statements: ', '');
     if (BEYOND_READING.test(text)) return onlyReads(error);
-    if (NOT_THE_QUERY.test(text)) return targetFailure(error, context.database);
+    if (NOT_THE_QUERY.test(text)) return targetFailure(error, place);
     const [message = '', ...details] = text.split('\n').filter(Boolean);
     return failure('badQuery', message, { details }, error);
   };
-  try {
-    return await guard(() => read(connection, sql), explain);
-  } finally {
-    close();
-  }
+  return guard(() => read(connection, sql, vet), explain);
 }
 
-async function read(connection: DuckDBConnection, sql: string): Promise<QueryResult> {
+async function read(connection: DuckDBConnection, sql: string, vet?: () => void): Promise<QueryResult> {
   const statements = await connection.extractStatements(sql);
   if (statements.count !== 1) throw failure('badQuery', 'give exactly one statement');
+  vet?.();
   const statement = await statements.prepare(0);
   try {
     if (![StatementType.SELECT, StatementType.EXPLAIN].includes(statement.statementType)) throw onlyReads();

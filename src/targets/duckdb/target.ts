@@ -5,6 +5,7 @@ import type { TargetAdapter, TargetContext } from '../../model/warehouse.ts';
 import { openDatabase, targetFailure } from './database.ts';
 import { engineOn, qualifier, WORKING } from './engine.ts';
 import { removeHalfMade, removeSpilled } from './leftovers.ts';
+import { purge } from './purge.ts';
 import { query } from './query.ts';
 import { nativeTables } from './tables.ts';
 
@@ -16,6 +17,7 @@ export const adapter: TargetAdapter = {
   exists: async ({ database }) => existsSync(database),
   openBeside,
   query,
+  purge: (context) => purge(context, adapter.open),
 };
 
 export async function openFile(context: TargetContext) {

@@ -1,0 +1,78 @@
+import { failure } from '../../model/problem.ts';
+import { identifier } from '../../model/sql.ts';
+import type { Engine, TableName, Tables } from '../../model/warehouse.ts';
+import { readRows } from './format/data-files.ts';
+import { describe } from './ledger-rows.ts';
+import { OWNER } from './resource.ts';
+import type { Session } from './session.ts';
+import { KEY } from './views.ts';
+
+/** The last two parts of a name that `qualify` gave. */
+function unqualified(table: string): TableName {
+  const parts = [...table.matchAll(/"((?:[^"]|"")*)"/g)].map(([, part = '']) => part.replaceAll('""', '"'));
+  return { schema: parts.at(-2) ?? '', table: parts.at(-1) ?? '' };
+}
+
+/** The changes to a lake's tables. They stay drafts until `engine`'s transaction commits them. */
+export function lakeTables(engine: Engine, session: () => Session): Omit<Tables, 'withResource'> {
+  const { transaction } = engine;
+  const tableAt = (name: string) => session().lake.table(unqualified(name));
+
+  const createTable: Tables['createTable'] = ({ columns, key, ...name }) =>
+    transaction(async () => {
+      const { lake, resource } = session();
+      const properties = { ...(resource && { [OWNER]: resource.id }), ...(key && { [KEY]: JSON.stringify(key) }) };
+      (await lake.table(name)).define(columns, properties);
+    });
+  const append: Tables['append'] = (name, query) =>
+    transaction(async () => {
+      await session().showFor(query);
+      return (await tableAt(name)).append(query);
+    });
+
+  return {
+    createTable,
+    append,
+    dropTable: (name) =>
+      transaction(async () => {
+        (await session().lake.table(name)).draft = undefined;
+      }),
+    async countObjects(name, suffixes) {
+      const { draft } = await session().lake.table(name);
+      // A table that lacks rows is one to build anew, just as one that lacks a view.
+      return draft ? 1 + (draft.properties[KEY] && !draft.isLacking ? suffixes.length : 0) : 0;
+    },
+    deleteRows: (name, condition) =>
+      transaction(async () => {
+        const table = await tableAt(name);
+        let deleted = 0;
+        for (const file of table.draft?.files ?? []) {
+          const rows = readRows(table.columns, await session().files.of(table, [file]), true);
+          const from = `FROM (${rows}) AS ${identifier(unqualified(name).table)}`;
+          const [found] = await engine.rows(`SELECT count(*) AS rows ${from} WHERE ${condition}`);
+          if (found?.rows === '0') continue;
+          deleted += Number(found?.rows);
+          await table.rewrite(file, `${from} WHERE (${condition}\n) IS NOT TRUE`);
+        }
+        return deleted;
+      }),
+    saveQuery: (name, query) =>
+      transaction(async () => {
+        const table = await session().lake.table(name);
+        if (table.property(OWNER))
+          throw failure('foreignTable', `${name.schema}.${name.table} holds the history of a resource`);
+        // A sum of integers is a HUGEINT, and of no use to other engines as text.
+        const columns = (await describe(engine, query)).map(({ name, type }) => ({
+          name,
+          type: type === 'HUGEINT' ? 'decimal(38,0)' : type,
+        }));
+        table.define(columns);
+        await table.append(query);
+      }),
+    async parquetFiles(name) {
+      const table = await tableAt(name);
+      return table.draft && session().files.of(table);
+    },
+    adoptParquet: (name, files) => transaction(async () => (await tableAt(name)).adopt(files)),
+  };
+}

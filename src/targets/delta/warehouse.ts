@@ -1,0 +1,95 @@
+import { join } from 'node:path';
+import type { Engine, TargetContext, Warehouse } from '../../model/warehouse.ts';
+import { scratchFolder } from '../../stores/scratch-folder.ts';
+import { openDatabase } from '../duckdb/database.ts';
+import { engineOn, WORKING } from '../duckdb/engine.ts';
+import { nativeTables } from '../duckdb/tables.ts';
+import { Conflict } from './format/commit.ts';
+import { Session } from './session.ts';
+import { lakeTables } from './tables.ts';
+
+const CATALOG = 'memory';
+const MOST_TRIES = 8;
+
+/** An engine that has `before` see each statement first. */
+export function watched(engine: Engine, before: (sql: string) => Promise<void>): Engine {
+  return {
+    ...engine,
+    run: (sql) => before(sql).then(() => engine.run(sql)),
+    rows: <Shape>(sql: string) => before(sql).then(() => engine.rows<Shape>(sql)),
+    objection: (sql) => before(sql).then(() => engine.objection(sql)),
+  };
+}
+
+/** A database in memory with an empty ledger, and the lake's store. */
+export async function openScratch(context: TargetContext) {
+  const [store, folder] = [await context.openStore(), scratchFolder()];
+  const options = { ...WORKING, temp_directory: join(folder.path, 'spilled') };
+  const database = await openDatabase({ ...context, database: ':memory:' }, options, [], store.place(''));
+  const engine = await engineOn(database, CATALOG, context);
+  const close = async () => {
+    await engine.close();
+    await store.close();
+    folder.remove();
+  };
+  await context.prepare({ ...engine, ...nativeTables(engine, CATALOG) }).catch(async (error) => {
+    await close();
+    throw error;
+  });
+  return { database, engine, close, begin: () => new Session(engine, store, folder.path) };
+}
+
+export async function openLake(context: TargetContext): Promise<Warehouse> {
+  const { engine: scratch, begin, close } = await openScratch(context);
+  let session = begin();
+  let inTransaction = false;
+  const renew = async () => {
+    await session.end();
+    await session.clear();
+    session = begin();
+  };
+
+  const engine = watched(scratch, (sql) => session.showFor(sql));
+  engine.transaction = async (work, outcome = 'commit') => {
+    if (inTransaction) return work();
+    const rollBack = session.mark();
+    const isKept = outcome === 'commit' && !context.dryRun;
+    let isCommitted = false;
+    inTransaction = true;
+    try {
+      const workAndCommit = async () => {
+        const result = await work();
+        // Only a statement tells whether the transaction was aborted by an error that was caught.
+        if (isKept) await scratch.run('SELECT 1').then(() => session.commit());
+        return result;
+      };
+      const result = await scratch.transaction(workAndCommit, isKept ? 'commit' : 'discard');
+      isCommitted = isKept;
+      return result;
+    } finally {
+      inTransaction = false;
+      if (!isCommitted) rollBack();
+    }
+  };
+
+  return {
+    ...engine,
+    ...lakeTables(engine, () => session),
+    async withResource(resource, work) {
+      for (let tries = 1; ; tries++) {
+        await renew();
+        try {
+          await session.enter(resource);
+          const result = await work();
+          if (session.hasWork) await engine.transaction(async () => undefined);
+          return result;
+        } catch (error) {
+          if (!(error instanceof Conflict) || tries === MOST_TRIES) throw error;
+        } finally {
+          if (!context.signal?.aborted) await renew();
+        }
+      }
+    },
+    close: () => session.end().finally(close),
+  };
+}

@@ -1,0 +1,36 @@
+import { literal, literals } from '../../model/sql.ts';
+import type { QueryResult } from '../../model/warehouse.ts';
+import type { Database } from './database.ts';
+import { answer, onlyReads } from './query.ts';
+
+const EXPLAIN = /^\s*EXPLAIN\s+(ANALY[SZ]E\b|\(\s*(FORMAT|ANALY[SZ]E)\b[^)]*\))?/i;
+const READING_NODE = '(SELECT|SET_OPERATION|RECURSIVE_CTE|CTE)_NODE';
+/** They read the catalog or their arguments. Others read a file, run a string, or change a lake. */
+const READING_FUNCTION =
+  'range|generate_series|unnest|repeat|json_each|json_tree|pragma_\\w+|duckdb_(tables|views|columns|schemas|types|functions|keywords)';
+
+/**
+ * Runs a user's query where tables are files. Those must stay open to it, and DuckDB cannot allow a file for reading
+ * alone, so the query's syntax tree is checked too.
+ */
+export async function queryBesideFiles(
+  database: Database,
+  sql: string,
+  place: string,
+  { paths = [], folders = [] }: { paths?: string[]; folders?: string[] },
+): Promise<QueryResult> {
+  const { connection, guard } = database;
+  const objections = await guard(async () => {
+    await connection.run(`
+      SET allowed_paths = [${literals(paths)}]; SET allowed_directories = [${literals(folders)}];
+      SET autoload_known_extensions = false; SET enable_external_access = false; SET lock_configuration = true`);
+    return connection.runAndReadAll(`
+      SELECT 1 FROM (SELECT key, path, value ->> '$' AS text FROM json_tree(json_serialize_sql(${literal(sql.replace(EXPLAIN, ''))})))
+      WHERE (key = 'error' AND path = '$' AND text = 'true')
+        OR (key = 'type' AND text LIKE '%_NODE' AND NOT regexp_full_match(text, '${READING_NODE}'))
+        OR (key = 'function_name' AND path LIKE '%.function' AND NOT regexp_full_match(lower(text), '${READING_FUNCTION}'))`);
+  });
+  return answer(database, sql, place, () => {
+    if (objections.currentRowCount > 0) throw onlyReads();
+  });
+}
