@@ -61,6 +61,10 @@ const STORES: Record<string, Entry<StoreAdapter>> = {
 
 const TARGETS: Record<string, Entry<TargetAdapter>> = {
   duckdb: { examples: { 'a DuckDB file': './das.duckdb' }, load: () => import('./targets/duckdb/target.ts') },
+  delta: {
+    examples: { 'Delta tables, in a folder or a bucket': './lake' },
+    load: () => import('./targets/delta/target.ts'),
+  },
 };
 
 export function connectors(): Connector[] {

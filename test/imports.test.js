@@ -24,6 +24,7 @@ const ALLOWED = {
   'sources/mongo': ['sources/records', 'sources/profile'],
   stores: ['sources/http'],
   'targets/duckdb': [],
+  'targets/delta': ['targets/duckdb', 'stores'],
   'registry.ts': [
     'sources/odata',
     'sources/openapi',
@@ -32,6 +33,7 @@ const ALLOWED = {
     'sources/sql',
     'stores',
     'targets/duckdb',
+    'targets/delta',
   ],
   run: ['sources/http', 'generators', 'workspace', 'landing', 'promote', 'registry.ts'],
   'index.ts': ['run', 'workspace', 'registry.ts'],

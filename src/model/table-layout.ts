@@ -1,5 +1,4 @@
 import type { ColumnType } from './column-type.ts';
-import type { Contract } from './contract.ts';
 import type { VIEW_SUFFIXES } from './names.ts';
 import { identifier } from './sql.ts';
 
@@ -33,7 +32,7 @@ export interface ViewSpelling {
  * database, so that they work under whatever name a DuckDB file is attached.
  */
 export function views(
-  contract: Pick<Contract, 'table' | 'columns' | 'key'>,
+  contract: { table: string; columns: { name: string }[]; key: { name: string }[] },
   spelling: ViewSpelling = { table: identifier(contract.table), quote: identifier },
 ): Record<(typeof VIEW_SUFFIXES)[number], string> {
   const { table, quote, live = 'NOT _deleted', exactly = (quoted) => quoted } = spelling;

@@ -17,6 +17,7 @@ function createTable(warehouse: Warehouse, schema: string, contract: Table): Pro
     table: contract.table,
     columns: columns.map(({ name, type }) => ({ name, type: typeName(type) })),
     views: views(contract),
+    key: contract.key.map(({ name }) => name),
   });
 }
 
