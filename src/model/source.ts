@@ -85,8 +85,8 @@ export interface Discovered {
   needs?: string;
   /** Whether a contract already reads it. */
   isReadBy(contract: Contract): boolean;
-  /** With `brief`, names, key and size are enough, so a source need not look at values. */
-  describe(options?: { brief?: boolean }): Promise<ResourceFacts>;
+  /** With `brief`, names, key and size are enough, so a source need not look at values. `as` is the contract whose pins say how to read it. */
+  describe(options?: { brief?: boolean; as?: Contract }): Promise<ResourceFacts>;
 }
 
 /** What happens to one of the source's fields on its way to the landing zone. */

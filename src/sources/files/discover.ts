@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { choiceMatcher } from '../../model/choice.ts';
+import type { Contract } from '../../model/contract.ts';
 import { naturalOrder } from '../../model/names.ts';
 import type { Discovered, DiscoverOptions, FieldFacts, SourceContext } from '../../model/source.ts';
 import { type Folder, guarded } from './folder.ts';
@@ -26,24 +27,31 @@ export async function discoverFiles(context: SourceContext, folder: Folder, opti
   /** `spared` are files that the glob may match although they are not of the group. */
   const resourceOf = (group: Group, spared: ListedTable[] = []): Resource => {
     const [first, second] = group;
-    const known = { file: first.file.name, isReadBy: ({ id }: { id: string }) => id === first.readers[0]?.id };
+    const known = {
+      file: first.file.name,
+      isReadBy: ({ id }: { id: string }) => first.readers.some((reader) => reader.id === id),
+    };
     if (!second)
-      return { ...known, name: tableName(withoutExtension(known.file), first.name), describe: first.describe };
+      return {
+        ...known,
+        name: tableName(withoutExtension(known.file), first.name),
+        describe: ({ as } = {}) => first.describe(as),
+      };
     const files = group.map(({ file }) => file.name);
     const taken = new Set([...files, ...spared.map(({ file }) => file.name)]);
     const series = nameSeries(
       files,
       allFiles.filter((name) => !taken.has(name)),
     );
-    const describe = async () => {
+    const describe = async (as?: Contract) => {
       const members: Member[] = [];
-      for (const { file, describe } of group) members.push({ file, facts: await describe() });
+      for (const { file, describe } of group) members.push({ file, facts: await describe(as) });
       return describeSeries(members as [Member], series);
     };
     return {
       ...known,
       name: tableName(series.stem || basename(folder.place), first.name),
-      describe: () => guarded(() => folder.withFiles(files, describe)),
+      describe: ({ as } = {}) => guarded(() => folder.withFiles(files, () => describe(as))),
     };
   };
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Contract } from '../../model/contract.ts';
-import { isFailure } from '../../model/problem.ts';
+import { failure, isFailure } from '../../model/problem.ts';
 import type { DiscoverOptions, ResourceFacts, SourceContext } from '../../model/source.ts';
 import type { SpecRef } from '../../model/spec-ref.ts';
 import { type Folder, guarded, holdsNothing } from './folder.ts';
@@ -19,7 +19,8 @@ export interface ListedTable {
   /** It holds nothing at all, not even a header. */
   isEmpty: boolean;
   readers: Contract[];
-  describe(): Promise<ResourceFacts>;
+  /** With a contract, as that one's pins have it read. */
+  describe(as?: Contract): Promise<ResourceFacts>;
 }
 
 export async function listTables(context: SourceContext, folder: Folder, options: DiscoverOptions) {
@@ -40,13 +41,13 @@ export async function listTables(context: SourceContext, folder: Folder, options
     if (tables.length > 1) withSeveral.add(familyOf(name) + kindOf(name)?.name);
     for (const table of tables) {
       const own = tables.length > 1 ? table.name : undefined;
-      const hasPins = (specRef: SpecRef) =>
-        Object.entries(table.pins).every(([pin, value]) => isDeepStrictEqual(specRef[pin as keyof SpecRef], value));
-      const isReadBy = tables.length === 1 && !options.xpath ? () => true : (table.isReadBy ?? hasPins);
+      const isReadBy =
+        tables.length === 1 && !options.xpath ? () => true : (specRef: SpecRef) => isNamedBy(specRef, table);
       let facts: Promise<ResourceFacts> | undefined;
-      const describe = async () => {
-        const found = await table.describe(tableName(posix.basename(withoutExtension(name)), own));
-        return { bytes: file.size, ...found, specRef: { path: name, ...table.pins, ...found.specRef } };
+      const describe = async (pins?: SpecRef) => {
+        const read = pins ? await pinnedTable({ ...file, pins: pinsFor(name, settings, pins) }, table) : table;
+        const found = await read.describe(tableName(posix.basename(withoutExtension(name)), own));
+        return { bytes: file.size, ...found, specRef: { ...pins, path: name, ...read.pins, ...found.specRef } };
       };
       const readers = ofFile.filter(({ specRef }) => isReadBy(specRef));
       listed.push({
@@ -54,13 +55,31 @@ export async function listTables(context: SourceContext, folder: Folder, options
         name: table.name,
         isEmpty,
         readers,
-        describe: () => (facts ??= guarded(() => withFile(describe))),
+        describe: (as) =>
+          as ? guarded(() => withFile(() => describe(as.specRef))) : (facts ??= guarded(() => withFile(describe))),
       });
     }
   }
   return listed.map((table) =>
     withSeveral.has(familyOf(table.file.name) + kindOf(table.file.name)?.name) ? table : { ...table, name: undefined },
   );
+}
+
+function isNamedBy(specRef: SpecRef, { isReadBy, pins }: FileTable): boolean {
+  const isSame = ([pin, value]: [string, unknown]) => isDeepStrictEqual(specRef[pin as keyof SpecRef], value);
+  return isReadBy?.(specRef) ?? Object.entries(pins).every(isSame);
+}
+
+/** A listed table, found again under a contract's pins. */
+async function pinnedTable(file: DataFile, listed: FileTable): Promise<FileTable> {
+  const tables = await tablesOf(file, { xpath: file.pins.xpath });
+  const isUnopposed = ({ pins }: FileTable) => !(pins.json_path && file.pins.json_path);
+  const named = tables.filter((table) => isNamedBy(file.pins, table) || (tables.length === 1 && isUnopposed(table)));
+  const table = named.find(({ name }) => name === listed.name) ?? named[0];
+  if (table) return table;
+  throw failure('unsupported', 'das.spec_ref names a part of the file that bootstrap does not find', {
+    place: file.name,
+  });
 }
 
 export function tableName(stem: string, own: string | undefined): string {
