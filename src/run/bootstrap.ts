@@ -1,38 +1,19 @@
 import { statSync } from 'node:fs';
 import { choiceMatcher } from '../model/choice.ts';
-import { failure, isFailure, type Problem, problemsOf, stopIfAborted } from '../model/problem.ts';
-import type { Observer } from '../model/progress.ts';
-import type { Discovered, DiscoverOptions } from '../model/source.ts';
+import { failure, stopIfAborted } from '../model/problem.ts';
+import type { Discovered } from '../model/source.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { saveChoice } from '../workspace/source-file.ts';
+import type { BootstrapOptions, BootstrappedResource } from './bootstrap-report.ts';
 import { ContractDrafts } from './contract-drafts.ts';
 import { selectChecked, withSource } from './sources.ts';
 
-const SLOW_MS = 200;
+export type { BootstrapOptions, BootstrappedResource };
+
 /** The source types that have a use for an option. */
 const TAKEN_BY = { spec: ['odata', 'openapi'], xpath: ['filesystem'] };
 
-export interface BootstrapOptions extends Observer, DiscoverOptions {
-  include?: string[];
-  exclude?: string[];
-  /** Only show what there is. */
-  list?: boolean;
-}
-
-export interface BootstrappedResource {
-  /** The source's own name for it. */
-  name: string;
-  outcome: 'written' | 'exists' | 'listed' | 'failed';
-  file?: string;
-  columns?: number;
-  key?: string[];
-  rows?: number;
-  bytes?: number;
-  notices: string[];
-  problems: Problem[];
-}
-
-/** Writes a contract for each of a source's resources that has none. It never overwrites one. */
+/** Writes a contract for each of a source's resources that has none. With `update`, it merges into the others. */
 export async function bootstrap(
   workspace: Workspace,
   sourceName: string,
@@ -56,6 +37,7 @@ export async function bootstrap(
   // A saved spec is read offline, so the credentials need not be set.
   const opened = spec && entry.definition ? { ...entry, definition: { ...entry.definition, unset: [] } } : entry;
 
+  const { ContractWriter } = await import('./contract-writer.ts');
   return withSource(workspace, opened, options, async (source) => {
     const all = await source.discover({ spec, ...choice, onSkipped, onNotice });
     const [included, excluded] = [choiceMatcher(choice.include), choiceMatcher(choice.exclude)];
@@ -70,43 +52,22 @@ export async function bootstrap(
             help: 'check its endpoint, and what its user may see',
           });
     }
-    if (!options.list && (given(options.include) || given(options.exclude) || options.xpath))
+    const isNarrowed = given(options.include) || given(options.exclude);
+    if (!options.list && !options.dryRun && !options.update && (isNarrowed || options.xpath))
       saveChoice(workspace, entry.name, choice);
 
-    const drafts = new ContractDrafts(workspace, entry, all, chosen);
-    let described = 0;
-    const describe = async (found: Discovered): Promise<Omit<BootstrappedResource, 'name'>> => {
-      const existing = drafts.existing(found);
-      const kept = { outcome: 'exists', file: existing?.contract?.file, notices: [], problems: [] } satisfies Omit<
-        BootstrappedResource,
-        'name'
-      >;
-      if (existing && !options.list) return kept;
-      const announce = () => options.onProgress?.({ type: 'describe', resource: found.name });
-      // After the first, only a slow one is worth a line: a catalog has hundreds.
-      const timer = described++ === 0 ? void announce() : setTimeout(announce, SLOW_MS);
-      const facts = await found.describe({ brief: options.list }).finally(() => clearTimeout(timer));
-      const { fields, key, rows, bytes } = facts;
-      const summary = { columns: fields.length, key, rows, bytes };
-      if (options.list) return { ...kept, ...summary, outcome: existing ? 'exists' : 'listed' };
-      return { ...summary, outcome: 'written', ...(await drafts.write(found, facts)), problems: [] };
-    };
-
+    const writer = new ContractWriter(workspace, entry, options, new ContractDrafts(workspace, entry, all, chosen));
     const results: BootstrappedResource[] = [];
-    for (const found of chosen) {
-      stopIfAborted(options.signal);
-      try {
-        results.push({ name: found.name, ...(await describe(found)) });
-      } catch (error) {
-        if (isFailure(error, 'interrupted')) throw error;
-        const problems = problemsOf(error).map((problem) => ({
-          ...problem,
-          message: `${found.name}: ${problem.message}`,
-        }));
-        results.push({ name: found.name, outcome: 'failed', notices: [], problems });
+    try {
+      // The saved choice is of what to add. A contract that exists is kept up whatever it says.
+      for (const found of options.update && !isNarrowed ? all : chosen) {
+        stopIfAborted(options.signal);
+        results.push(...(await writer.settle(found, chosen.includes(found))));
       }
+    } finally {
+      writer.finish();
     }
-    return results;
+    return options.update && !isNarrowed ? [...results, ...writer.unlisted()] : results;
   });
 }
 
@@ -120,7 +81,13 @@ function withNeeded(asked: Discovered[], all: Discovered[]): Discovered[] {
   return all.filter((found) => chosen.has(found));
 }
 
-function refuseUnused(options: DiscoverOptions, source: string, type: string | undefined): void {
+function refuseUnused(options: BootstrapOptions, source: string, type: string | undefined): void {
+  if (options.list && options.update)
+    throw failure('usage', '--list and --update do not go together', {
+      help: 'to see what would change, use --update --dry-run',
+    });
+  if (options.take?.length && !options.update) throw failure('usage', '--take needs --update');
+  if (options.take?.includes('')) throw failure('usage', '--take is empty');
   for (const option of ['spec', 'xpath'] as const) {
     if (options[option] === undefined || type === undefined) continue;
     if (!TAKEN_BY[option].includes(type))

@@ -1,4 +1,3 @@
-import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { columnsOf, contractYaml, type ForeignKey } from '../../generators/contract.ts';
 import { snakeCase, uniqueNames } from '../model/names.ts';
@@ -6,7 +5,6 @@ import { failure, isFailure } from '../model/problem.ts';
 import type { Discovered, ResourceFacts } from '../model/source.ts';
 import type { ResourceEntry, SourceEntry } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
-import { shownPath } from '../workspace/text-file.ts';
 
 /** File systems allow 255 bytes in a name, and other scripts take three a character. */
 const LONGEST_NAME = 70;
@@ -17,7 +15,14 @@ interface TargetNames {
   columns: Map<string, string>;
 }
 
-/** Names the contracts that a source still lacks, and writes them with their references to each other. */
+export interface Draft {
+  resource: string;
+  path: string;
+  text: string;
+  notices: string[];
+}
+
+/** Names the contracts that a source still lacks, and drafts them with their references to each other. */
 export class ContractDrafts {
   readonly #workspace: Workspace;
   readonly #entry: SourceEntry;
@@ -49,7 +54,7 @@ export class ContractDrafts {
     return this.#existing.get(found);
   }
 
-  async write(found: Discovered, facts: ResourceFacts): Promise<{ file: string; notices: string[] }> {
+  async draft(found: Discovered, facts: ResourceFacts): Promise<Draft> {
     if (facts.fields.length === 0) {
       const help =
         'it holds no record to learn them from; bootstrap again once it has one, or write the contract by hand';
@@ -60,9 +65,9 @@ export class ContractDrafts {
     this.#targets.set(found, { table: resource, columns: columns.names });
     const foreignKeys = await this.#foreignKeys(facts);
     const path = join(this.#workspace.contractsRoot, source, `${resource}.odcs.yaml`);
-    writeWhole(path, contractYaml({ source, resource, physicalName: found.name, facts, columns, foreignKeys }));
+    const text = contractYaml({ source, resource, physicalName: found.name, facts, columns, foreignKeys });
     const secrets = columns.excluded.length ? [`excluded, as named like a secret: ${columns.excluded.join(', ')}`] : [];
-    return { file: shownPath(this.#workspace.root, path), notices: [...secrets, ...(facts.notices ?? [])] };
+    return { resource, path, text, notices: [...secrets, ...(facts.notices ?? [])] };
   }
 
   async #foreignKeys({ references }: ResourceFacts): Promise<ForeignKey[]> {
@@ -91,18 +96,5 @@ export class ContractDrafts {
       if (isFailure(error, 'sourceFailed', 'unsupported', 'unreadable')) return undefined;
       throw error;
     }
-  }
-}
-
-/** A contract that a kill or a full disk cut short would be kept for good, and could pass for one with fewer columns. */
-function writeWhole(path: string, text: string): void {
-  const draft = `${path}.draft`;
-  try {
-    writeFileSync(draft, text);
-    if (existsSync(path)) throw failure('alreadyExists', `${path} already exists`);
-    renameSync(draft, path);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw error;
   }
 }

@@ -1,7 +1,8 @@
 import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { failure } from '../model/problem.ts';
+import { writeEditorSchemas } from './editor-schemas.ts';
+import { packaged } from './packaged.ts';
 import { SETTINGS_FILE } from './settings.ts';
 import { readText } from './text-file.ts';
 
@@ -13,7 +14,7 @@ export function initWorkspace(folder = '.', { demo = false } = {}): string {
       help: 'add a source with `das source add`',
     });
   }
-  const templates = join(dirname(createRequire(import.meta.url).resolve('das-ingest/package.json')), 'templates');
+  const templates = packaged('templates');
   const template = (name: string) => readFileSync(join(templates, 'workspace', name), 'utf8');
   const addLines = (name: string, text: string, mode?: number) => {
     const present = readText(root, join(root, name)) ?? '';
@@ -29,6 +30,7 @@ export function initWorkspace(folder = '.', { demo = false } = {}): string {
   addLines('.gitignore', template('gitignore'));
   if (!existsSync(join(root, '.env'))) addLines('.env', template('env'), 0o600);
   if (!existsSync(join(root, '.env.example'))) addLines('.env.example', template('env.example'));
+  writeEditorSchemas({ root });
   if (demo) cpSync(join(templates, 'demo'), root, { recursive: true, force: false });
   cpSync(join(templates, 'workspace', SETTINGS_FILE), join(root, SETTINGS_FILE));
   return root;

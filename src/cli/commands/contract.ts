@@ -1,75 +1,60 @@
-import type { Command } from 'commander';
-import type { BootstrapOptions, BootstrappedResource } from '../../index.ts';
-import { abridged } from '../../model/names.ts';
-import { problemsOf } from '../../model/problem.ts';
-import { action, collect, failed, withExample } from '../action.ts';
-import { table } from '../output.ts';
-
-interface Skipped {
-  name: string;
-  reason: string;
-}
-
-/** The names that each text is said of. A large service has dozens of resources with the same thing to say. */
-function byText(said: [name: string, text: string][]): [text: string, names: string[]][] {
-  const names = new Map<string, string[]>();
-  for (const [name, text] of said) names.set(text, [...(names.get(text) ?? []), name]);
-  return [...names];
-}
-
-function skippedNotes(skipped: Skipped[]): string[] {
-  return byText(skipped.map(({ name, reason }) => [name, reason])).map(([reason, names]) =>
-    names.length === 1
-      ? `skipped ${names[0]}: ${reason}`
-      : `skipped ${names.length}, each because ${reason}: ${names.join(', ')}`,
-  );
-}
-
-function resourceNotes(resources: BootstrappedResource[]): string[] {
-  const said = resources.flatMap(({ name, notices }) => notices.map((notice): [string, string] => [name, notice]));
-  return byText(said).map(([notice, names]) => `${abridged(names)}: ${notice}`);
-}
+import { type Command, Option } from 'commander';
+import { counted } from '../../model/names.ts';
+import { failure } from '../../model/problem.ts';
+import { action, withExample } from '../action.ts';
+import { diffMarkdown, diffText } from '../diff-text.ts';
+import { bootstrap } from './contract-bootstrap.ts';
 
 export function contract(program: Command): void {
-  const group = program.command('contract').description('write contracts');
+  const group = program.command('contract').description('write, check and compare contracts');
+  for (const addTo of [bootstrap, lint, diff, schemas]) addTo(group);
+}
 
-  withExample(group.command('bootstrap <source>'), "das contract bootstrap shop --exclude 'tmp_*'")
-    .description("write a contract for each of a source's resources that has none")
-    .option('--list', 'only show what there is')
-    .option('--include <glob>', 'only these resources; repeats, and is saved in _source.yml', collect)
-    .option('--exclude <glob>', 'not these resources; repeats, and is saved in _source.yml', collect)
-    .option('--spec <file>', 'read a saved $metadata or OpenAPI file, and contact nothing')
-    .option('--xpath <path>', 'the elements of an XML file that are its rows; is saved in _source.yml')
+function lint(group: Command): void {
+  withExample(group.command('lint [file...]'), 'das contract lint orders.odcs.yaml')
+    .description("check ODCS v3 files, or folders of them; with none, the workspace's contracts")
     .action(
-      action<BootstrapOptions>(async ({ das, workspace, args: [name = ''], options }) => {
-        const skipped: Skipped[] = [];
-        const notices: string[] = [];
-        const notes = () => [...skippedNotes(skipped), ...notices];
-        let resources: BootstrappedResource[];
-        try {
-          resources = await das.bootstrap(workspace(), name, {
-            ...options,
-            onSkipped: (name, reason) => skipped.push({ name, reason }),
-            onNotice: (notice) => notices.push(notice),
-          });
-        } catch (error) {
-          // What was skipped may be the very reason why there is nothing to read.
-          const outcome = failed(problemsOf(error), [error]);
-          return { ...outcome, json: { ...(outcome.json as object), skipped, notices }, notes: notes() };
-        }
-        const rows = resources.map(({ name: resource, outcome, file, columns, key, rows: count, bytes }) => {
-          const contractCell = outcome === 'exists' ? `${file ?? ''} (kept)` : outcome === 'failed' ? outcome : file;
-          return [resource, count, bytes, columns, key?.join(', ') || undefined, contractCell];
-        });
-        const next = resources.some(({ outcome }) => outcome === 'written')
-          ? `\nNext: review the contracts, then run \`das ingest ${name}\``
-          : '';
-        return {
-          json: { resources, skipped, notices },
-          text: table(['resource', 'rows', 'bytes', 'columns', 'key', 'contract'], rows) + next,
-          notes: [...resourceNotes(resources), ...notes()],
-          problems: resources.flatMap(({ problems }) => problems),
-        };
+      action(async ({ das, workspace, args }) => {
+        const result = await das.lint(args.length ? args : workspace());
+        const problems = result.files.flatMap((file) => file.problems);
+        const warnings = result.files.flatMap((file) => file.warnings);
+        const verdict = problems.length ? counted(problems.length, 'error') : 'valid';
+        const text = `${counted(result.files.length, 'file')}: ${verdict}${warnings.length ? `, ${counted(warnings.length, 'warning')}` : ''}`;
+        return { json: result, text, notes: result.notices, problems, warnings };
+      }),
+    );
+}
+
+function diff(group: Command): void {
+  withExample(group.command('diff [old] [new]'), 'das contract diff --against origin/main --format markdown')
+    .description('sort the changes to contracts into breaking, compatible and cosmetic')
+    .option('--against <git-ref>', "compare the workspace's contracts with those at a commit, branch or tag")
+    .addOption(new Option('--format <format>', 'how to print it').choices(['text', 'json', 'markdown']).default('text'))
+    .action(
+      action<{ against?: string; format: string }>(async ({ das, workspace, args, options: { against, format } }) => {
+        if (args.length !== (against === undefined ? 2 : 0))
+          throw failure('usage', 'diff takes two files, or else --against', { help: 'see `das contract diff --help`' });
+        const [oldPath = '', newPath = ''] = args;
+        const result = await (against === undefined
+          ? das.diffFiles(oldPath, newPath)
+          : das.diffAgainst(workspace(), against));
+        const text =
+          format === 'json'
+            ? JSON.stringify(result, null, 2)
+            : (format === 'markdown' ? diffMarkdown : diffText)(result);
+        return { json: result, text, problems: result.problems, warnings: result.warnings };
+      }),
+    );
+}
+
+function schemas(group: Command): void {
+  withExample(group.command('schemas'), 'das contract schemas')
+    .description('write or renew the JSON Schemas that give editors completion')
+    .action(
+      action(({ das, workspace }) => {
+        const result = das.writeEditorSchemas(workspace());
+        const text = result.written.map((name) => `wrote ${name}`).join('\n') || 'The schemas are up to date';
+        return { json: result, text, notes: result.notices };
       }),
     );
 }

@@ -1,0 +1,83 @@
+import { Remarked } from '../../../generators/yaml-text.ts';
+import type { Column } from '../../model/contract.ts';
+import { foldHeader } from '../../model/fields.ts';
+import { isSlipOf, uniqueNames } from '../../model/names.ts';
+import type { YamlMap } from '../../workspace/odcs/outline.ts';
+import { COLUMNS, type Merge, TABLE } from './merge.ts';
+import type { OfferedField } from './offered.ts';
+
+/** They go at the end, are optional and are no part of the key, as a compatible edit must be. */
+export function addColumns(merge: Merge, fields: OfferedField[]): boolean {
+  if (fields.length === 0) return true;
+  const inUse = (merge.text.get(COLUMNS) as YamlMap[]).map(({ name }) => String(name).toLowerCase());
+  const names = uniqueNames(
+    fields.map(({ facts }) => facts.name),
+    'column',
+    inUse,
+  );
+  const items = fields.map(({ facts: { remark }, property }, index) => {
+    const { required, primaryKey, primaryKeyPosition, ...optional } = property;
+    return new Remarked(remark ? [remark] : [], { ...optional, name: names[index] });
+  });
+  const { id, cursor, land } = merge.contract;
+  if (cursor)
+    merge.notices.push(
+      `rows that the cursor has passed may lack the new columns until \`das ingest ${id} --full-refresh\``,
+    );
+  else if (land === 'contract')
+    merge.notices.push('the new columns have not landed before, so they are NULL in earlier versions');
+  const change = `${names.join(', ')} ${names.length === 1 ? 'is' : 'are'} new`;
+  return merge.apply(change, () => merge.text.append(COLUMNS, items));
+}
+
+export function excludeSecrets(merge: Merge, secrets: string[]): boolean {
+  const change = `excluded, as named like a secret: ${secrets.join(', ')}`;
+  return secrets.length === 0 || merge.apply(change, () => merge.extend([[], TABLE], 'das.exclude', secrets));
+}
+
+/** `Amount` and `Net Amount`, or `Custmer` and `Customer`. */
+function isAlike(before: string, after: string): boolean {
+  const [short = '', long = ''] = [before, after].map(foldHeader).sort((a, b) => a.length - b.length);
+  return isSlipOf(short, long) || (short.length > 3 && long.includes(short));
+}
+
+/**
+ * Settles a column whose field is gone, and gives the new fields that must wait because one may be its new name. Only
+ * a person can tell a rename, and a wrong guess would put one field's values in another's column.
+ */
+export function settleGone(merge: Merge, column: Column, arrivals: OfferedField[]): OfferedField[] {
+  const {
+    name,
+    fields: [field],
+    place,
+  } = column;
+  const isTaken = merge.takes(field, name);
+  const isGuarded = column.masked || column.classified || merge.contract.key.includes(column);
+  const heirs = arrivals.filter(({ facts }) => !merge.takes(facts.name) && (isGuarded || isAlike(field, facts.name)));
+  const gone = `the source no longer has ${field}`;
+  const aliasing = (heir: string) => `set das.aliases: [${JSON.stringify(heir)}] on ${name}`;
+  const [heir] = heirs;
+  if (heir && !isTaken) {
+    const names = heirs.map(({ facts }) => facts.name).join(' or ');
+    const help = `if so, ${aliasing(heir.facts.name)}; if not, run again with ${merge.taking(heir.facts.name)}`;
+    merge.leave(`${gone}, which may have been renamed to ${names}`, help, place);
+    return heirs;
+  }
+  if (column.masked || merge.contract.key.includes(column)) {
+    merge.leave(
+      `${gone}, so ingest will refuse its loads`,
+      `taking out ${name} is a breaking change, and needs a new major version`,
+      place,
+    );
+    return [];
+  }
+  const path = merge.pathOf(column);
+  merge.apply(
+    `${name} is gone from the source; it keeps its history, and is NULL from now on`,
+    () => merge.set(path, 'das.sparse', true),
+    () => !column.required || merge.text.set(path, 'required', false),
+  );
+  if (arrivals.length > 0)
+    merge.notices.push(`if ${field} was renamed, take the new column out, and ${aliasing('<its new name>')}`);
+  return [];
+}
