@@ -29,7 +29,8 @@ function render({ file, text }: Template, scope: object[], escapeText: (text: st
       if (form) [value, isSpelled] = [form(String(value)), true];
       else if (value instanceof Object && Object.hasOwn(value, step)) value = Reflect.get(value, step);
       else {
-        const known = typeof value === 'string' ? [...FORMS.keys()] : (value ? [value] : scopes).flatMap(Object.keys);
+        const known =
+          typeof value === 'string' ? [...FORMS.keys()] : (value ? [value] : scopes.toReversed()).flatMap(Object.keys);
         throw refuse(offset, `a template has no value ${tag}`, didYouMean(step, [...new Set(known)]));
       }
     }

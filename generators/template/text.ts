@@ -18,6 +18,7 @@ export const FORMS = new Map<string, (text: string) => string>(
 );
 
 const quotable = (text: string) => JSON.stringify(text).slice(1, -1);
+const codeUnit = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** How a bare `{{name}}` stays text in a file of this name: in markup, inside quotes, or in a comment. */
 export function escapeFor(path: string): (text: string) => string {
@@ -27,5 +28,5 @@ export function escapeFor(path: string): (text: string) => string {
   if (/\.sql$/i.test(path)) return (text) => oneLine(text).replaceAll("'", "''").replaceAll('*/', '* /');
   if (/\.csv$/i.test(path)) return (text) => text.replaceAll('"', '""');
   if (/\.txt$/i.test(path)) return oneLine;
-  return (text) => quotable(oneLine(text)).replaceAll("'", '\\u0027').replaceAll('*/', '*\\u002f');
+  return (text) => quotable(text).replace(/['`$\u2028\u2029]|(?<=\*)\//g, codeUnit);
 }
