@@ -8,7 +8,7 @@ import { type ErasedKeys, isErased } from './erased-keys.ts';
 import { anyOf } from './expression.ts';
 import { storedShape } from './fit.ts';
 import { Ledger } from './ledger.ts';
-import { storedFamily } from './pruned-history.ts';
+import { hasTable, storedFamily } from './pruned-history.ts';
 import { rowHash } from './row-hash.ts';
 
 export interface ErasedFromWarehouse {
@@ -80,7 +80,7 @@ export class ErasedRows {
     for (const [name, shape] of storedFamily(entry)) {
       const isOwn = name === entry.table_name;
       const table = warehouse.qualify(entry.schema_name, name);
-      if (await warehouse.objection(`FROM ${table}`)) continue;
+      if (!(await hasTable(warehouse, entry, name))) continue;
       // A child's key begins with its parent's, under other names.
       const nameOf = (column: string) => shape.key[own.key.indexOf(column)];
       const condition = anyOf(groups.map((group) => this.#holdsKey(group, nameOf)));

@@ -5,6 +5,7 @@ import { counted, META_COLUMNS } from '../model/names.ts';
 import { type Table, tablesOf, withParts } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import { identifier } from '../model/sql.ts';
+import type { Warehouse } from '../model/warehouse.ts';
 import { storedShape } from './fit.ts';
 import { Ledger, type LedgerEntry, type TableEntry } from './ledger.ts';
 import type { Resource } from './promote-load.ts';
@@ -59,14 +60,17 @@ export const storedFamily = (entry: TableEntry): [string, Shape][] => [
   ...(storedShape(entry).children ?? []),
 ];
 
+export async function hasTable(warehouse: Warehouse, entry: TableEntry, table: string): Promise<boolean> {
+  return (await warehouse.countObjects({ schema: entry.schema_name, table }, [], 1)) === 1;
+}
+
 /** Why the stored versions do not suit the contract. */
 async function misfits({ warehouse, contract }: Resource, entry: TableEntry): Promise<string[]> {
   const found = shapeChanges(storedShape(entry), shapeOf(contract)).flatMap(({ breaking, text }) =>
     breaking ? text : [],
   );
   for (const [table] of storedFamily(entry))
-    if (await warehouse.objection(`FROM ${warehouse.qualify(entry.schema_name, table)}`))
-      found.push(`the table ${table} is gone`);
+    if (!(await hasTable(warehouse, entry, table))) found.push(`the table ${table} is gone`);
   return found;
 }
 
