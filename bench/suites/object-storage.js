@@ -1,0 +1,32 @@
+import assert from 'node:assert/strict';
+import { appendFileSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { startMinio } from '../../e2e/support/buckets.js';
+
+export const TARGETS = [
+  ['MinIO, first load', 'Folder, first load', 1.5],
+  ['MinIO, 1% changed', 'Folder, 1% changed', 1.5],
+];
+
+/** The same two nights with the landing zone in a folder and in MinIO, which shares the cores with das. */
+export async function prepare(bench) {
+  const minio = await startMinio();
+  const rows = bench.scaled(1_000_000);
+  const twoNights = async (label, variables) => {
+    bench.newWorkspace('./data');
+    const lines = Object.entries(variables).map(([name, value]) => `\n${name}=${value}`);
+    appendFileSync(join(bench.workspace, '.env'), lines.join(''));
+    bench.place(await bench.csv(rows), 'orders.csv');
+    bench.ingest(`${label}, first load`, { new: rows });
+    bench.place(await bench.csv(rows, 1), 'orders.csv');
+    bench.ingest(`${label}, 1% changed`, { changed: rows / 100, unchanged: rows * 0.99 });
+  };
+  return {
+    async round() {
+      await twoNights('Folder', {});
+      await twoNights('MinIO', { ...minio.env, DAS_LANDING_URL: minio.url() });
+      assert(!existsSync(join(bench.workspace, 'landing')), 'the landing zone was not in MinIO');
+    },
+    stop: minio.stop,
+  };
+}
