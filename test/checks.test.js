@@ -211,7 +211,7 @@ describe('a sql rule', () => {
       "SELECT count(orders.amount) FROM orders WHERE status IS DISTINCT FROM ';'",
     ];
     const quality = [
-      ...queries.map((query) => sql('three', query, { mustBe: 3 })),
+      ...queries.map((query) => sql('three', query, { mustBe: 3, severity: 'error' })),
       sql('yes', 'SELECT true', { mustBe: true }),
     ];
     const { checks } = await orders({ on: { amount: { quality } } }).ingest();
@@ -239,6 +239,55 @@ describe('a sql rule', () => {
     expect((await shop.ingest()).exitCode).toBe(7);
     expect(await current(shop)).toEqual([1, 2, 3, 4]);
   });
+});
+
+test('a pattern that RE2 cannot read fails its own rule, and costs a load only as an error', async () => {
+  const rule = { metric: 'invalidValues', arguments: { pattern: 'a(?=b)' } };
+  const object = { quality: [{ metric: 'rowCount', mustBeGreaterThan: 0, severity: 'error' }] };
+  const shop = orders({ on: { status: { quality: [rule, { metric: 'nullValues', mustBe: 1 }] } }, object });
+  const run = await shop.ingest();
+  expect([run.exitCode, run.checks.map(({ passed }) => passed)]).toEqual([0, [false, true, true]]);
+  define(shop, { on: { status: { quality: [{ ...rule, severity: 'error' }] } } });
+  deliver(shop, ROWS.slice(1));
+  expect(await shop.ingest()).toMatchObject({ exitCode: 7, checks: [{ detail: expect.stringContaining('(?=') }] });
+});
+
+test('rules reach into structs, lists and child tables', async () => {
+  const quality = [{ metric: 'nullValues', mustBe: 0 }];
+  const member = (name, physicalType, rest) => ({ name, physicalType, quality, ...rest });
+  const items = { logicalType: 'object', properties: [member('sku', 'varchar', { unique: true })] };
+  const typed = { typed: true };
+  const columns = {
+    id: 'integer',
+    buyer: { logicalType: 'object', properties: [member('city', 'varchar')], das: typed },
+    tags: { logicalType: 'array', items: { logicalType: 'string', quality } },
+    gifts: { logicalType: 'array', items, das: typed },
+    lines: {
+      logicalType: 'array',
+      items,
+      quality: [sql('lines', 'SELECT count(*) FROM {object}', { mustBeLessThan: 4, severity: 'error' })],
+      das: { child_table: 'order_lines' },
+    },
+    extra: { type: 'json', logicalType: 'object', properties: [member('note', 'varchar')] },
+  };
+  const shop = project();
+  define(shop, { columns, spec_ref: { path: 'orders.jsonl' } });
+  const skus = [{ sku: 'a' }, { sku: 'a' }, { sku: null }];
+  const record = { id: 1, buyer: { city: null }, tags: ['x', null, null], gifts: skus, lines: skus, extra: {} };
+  shop.write('data/orders.jsonl', JSON.stringify(record));
+  expect(found(await shop.ingest())).toEqual({
+    'buyer.city nullValues': ['1', false],
+    'tags[] nullValues': ['2', false],
+    'gifts[].sku unique': ['1', false],
+    'gifts[].sku nullValues': ['1', false],
+    'order_lines: sku unique': ['1', false],
+    'order_lines: sku nullValues': ['1', false],
+    lines: ['3', true],
+    'extra quality': [null, null],
+  });
+  shop.write('data/orders.jsonl', JSON.stringify({ ...record, lines: [...skus, { sku: 'b' }] }));
+  expect((await shop.ingest()).exitCode).toBe(7);
+  expect(await shop.sql('SELECT count(*)::INTEGER FROM das_shop.order_lines')).toEqual([[3]]);
 });
 
 test('a relationship is followed after all commits, through renames, and skipped while its target has no load', async () => {

@@ -21,7 +21,7 @@ const TABLES = {
 
 export async function prepareLedger(warehouse: Warehouse): Promise<void> {
   const format = warehouse.qualify('_das', 'format');
-  if (!(await warehouse.objection(`FROM ${format}`))) {
+  if ((await warehouse.countObjects({ schema: '_das', table: 'format' }, [], 1)) === 1) {
     const [{ version = 0 } = {}] = await warehouse.rows<{ version?: number }>(`SELECT version FROM ${format}`);
     if (version <= TABLE_FORMAT) return;
     throw failure(

@@ -1,4 +1,4 @@
-import { blocks, type Check, type CheckResult } from '../../model/check.ts';
+import { blocks, type Check, type CheckResult, type Measure } from '../../model/check.ts';
 import type { Contract } from '../../model/contract.ts';
 import { counted } from '../../model/names.ts';
 import { DasError, type Problem, problem } from '../../model/problem.ts';
@@ -26,14 +26,16 @@ export function checksFailed(id: string, failed: CheckResult[], help: string): P
 const stopsLoads = ({ severity, measure }: Check) =>
   severity === 'error' && (isCounted(measure) || measure.metric === 'sql');
 
+const cannotBreak = (measure: Measure) => isCounted(measure) && !('pattern' in measure && measure.pattern);
+
 export const gateOf = ({ checks }: Contract) => checks.filter(stopsLoads);
 
 /**
  * Judges a load that is written and not yet committed. The metrics that only warn are counted in the same scan; a query
- * that only warns waits for the commit, as its error would end the transaction.
+ * or a pattern that only warns waits for the commit, as its error would end the transaction.
  */
 export async function passGate(target: Checked, contract: Contract): Promise<CheckResult[]> {
-  const checks = contract.checks.filter((check) => stopsLoads(check) || isCounted(check.measure));
+  const checks = contract.checks.filter((check) => stopsLoads(check) || cannotBreak(check.measure));
   const results = await runRules(target, checks, true);
   if (results.some(blocks)) throw new FailedChecks(contract, results);
   return results;

@@ -20,7 +20,11 @@ export async function attempt(check: Check, run: () => Promise<CheckResult>): Pr
 }
 
 /** Counts all of the library's metrics among the checks, in one scan of each table. */
-export async function runCounts({ warehouse, ownRows }: Checked, checks: readonly Check[]): Promise<CheckResult[]> {
+async function runCounts(
+  { warehouse, ownRows }: Checked,
+  checks: readonly Check[],
+  inTransaction: boolean,
+): Promise<CheckResult[]> {
   const scans = new Map<string, { check: Check; count: string }[]>();
   for (const check of checks) {
     if (!isCounted(check.measure)) continue;
@@ -31,7 +35,7 @@ export async function runCounts({ warehouse, ownRows }: Checked, checks: readonl
   const scan = async (from: string, some: { check: Check; count: string }[]): Promise<void> => {
     const sql = `SELECT [count(*), ${some.map(({ count }) => count).join(',\n  ')}] AS counts FROM ${from}`;
     const objection = await warehouse.objection(sql);
-    if (objection && some.length > 1) for (const one of some) await scan(from, [one]);
+    if (objection && some.length > 1 && !inTransaction) for (const one of some) await scan(from, [one]);
     else if (objection)
       results.push(...some.map(({ check }) => withoutFinding(check, false, `it cannot be run: ${objection}`)));
     else {
@@ -51,17 +55,15 @@ export async function runRules(
   checks: readonly Check[],
   inTransaction = false,
 ): Promise<CheckResult[]> {
-  const results = await runCounts(target, checks);
+  const results = await runCounts(target, checks, inTransaction);
   for (const check of checks) {
+    if (inTransaction && results.some(({ observed }) => observed === null)) break;
     const { measure } = check;
     if (measure.metric === 'none') {
       const [passed, prefix] = measure.isFault ? [false as const, 'it cannot be run'] : [null, 'skipped'];
       results.push(withoutFinding(check, passed, `${prefix}: ${measure.reason}`));
     }
-    if (measure.metric !== 'sql') continue;
-    const result = await attempt(check, () => runSqlRule(target, check, measure));
-    results.push(result);
-    if (inTransaction && !result.passed && result.observed === null) break;
+    if (measure.metric === 'sql') results.push(await attempt(check, () => runSqlRule(target, check, measure)));
   }
   return results;
 }

@@ -54,11 +54,10 @@ async function rowsNamed({ warehouse, schema, ownRows }: Checked, parts: string[
   const [name = ''] = parts;
   const own = parts.length === 1 ? ownRows(name) : undefined;
   if (own) return own;
-  const candidates =
-    parts.length === 1 ? [`${name}__current`, name].map((table) => [schema, table]) : [parts.slice(-2)];
-  for (const candidate of parts.length > 2 ? [] : candidates) {
-    const table = warehouse.qualify(...candidate);
-    if (!(await warehouse.objection(`FROM ${table}`))) return table;
-  }
+  if (parts.length > 2) return undefined;
+  const [owner = schema, ...tables] = parts.length === 1 ? [schema, `${name}__current`, name] : parts;
+  // Not by trying a query, whose failure would end the load's transaction.
+  for (const table of tables)
+    if (await warehouse.countObjects({ schema: owner, table }, [], 1)) return warehouse.qualify(owner, table);
   return undefined;
 }
