@@ -1,10 +1,15 @@
+import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
 import * as azure from '@azure/storage-blob';
 import { expect, onTestFinished, test } from 'vitest';
 import { lockLanding } from '../src/landing/lock.ts';
 import { inShard } from '../src/run/shard.ts';
 import { openStore } from '../src/run/stores.ts';
 import { containerOf } from '../src/stores/azure/container.ts';
+import { principal } from '../src/stores/azure/principal.ts';
+import { connections } from '../src/stores/connections.ts';
 import { LocalCopies } from '../src/stores/local-copies.ts';
 import { bucketAddress } from '../src/stores/s3/client.ts';
 import { project } from './support/project.js';
@@ -96,6 +101,29 @@ test.each([
   const { problems } = await openStore({ url, environment }, 'the store').catch((error) => error);
   expect(problems[0].message).toContain(message);
   expect(JSON.stringify(problems)).not.toContain('hunter2');
+});
+
+test('a service principal logs in once, and again when its token is about to expire', async () => {
+  const asked = [];
+  const entra = createServer(async (request, response) => {
+    asked.push({ path: request.url, ...Object.fromEntries(new URLSearchParams(await text(request))) });
+    response.end(JSON.stringify({ access_token: `token ${asked.length}`, expires_in: asked.length > 1 ? 3600 : 60 }));
+  });
+  await once(entra.listen(0, '127.0.0.1'), 'listening');
+  const environment = { ...PRINCIPAL, AZURE_AUTHORITY_HOST: `http://127.0.0.1:${entra.address().port}` };
+  const [http, secrets] = [connections({ environment }, String), new Set()];
+  onTestFinished(() => http.close().then(() => void entra.close()));
+  const { getToken } = principal('client', (name) => environment[name.toUpperCase()], environment, http, secrets);
+  const tokens = [...(await Promise.all([getToken(), getToken()])), await getToken(), await getToken()];
+  expect(tokens.map(({ token }) => token)).toEqual(['token 1', 'token 1', 'token 2', 'token 2']);
+  expect([...secrets]).toEqual(['secret', 'token 1', 'token 2']);
+  expect(asked[0]).toEqual({
+    path: '/tenant/oauth2/v2.0/token',
+    grant_type: 'client_credentials',
+    client_id: 'client',
+    client_secret: 'secret',
+    scope: 'https://storage.azure.com/.default',
+  });
 });
 
 test('the container in an abfss:// URL is no login', () => {

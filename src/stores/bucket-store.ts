@@ -19,8 +19,7 @@ const LEAVES_ITS_FOLDER = /(^|[/\\])\.\.?([/\\]|$)/;
 export function bucketStore(bucket: Bucket, context: StoreContext, redact: (text: string) => string): Store {
   const { root, prefix } = splitBucketUrl(context);
   const place = (key: string) => root + prefix + key;
-  const patiently = patience(context);
-  const changing = patience(context, context.beforeChange);
+  const { reading, changing } = patience(context);
   const writeObject = objectWriter(bucket, changing, prefix + TEST_KEY, place(''));
 
   const requireInside = (key: string) => {
@@ -40,7 +39,7 @@ export function bucketStore(bucket: Bucket, context: StoreContext, redact: (text
   };
 
   const receive = <Result>(key: string, take: (chunks: AsyncIterable<Uint8Array>) => Promise<Result>, range?: Range) =>
-    patiently(async ({ signal, gotOn }) => {
+    reading(async ({ signal, gotOn }) => {
       async function* watched(chunks: AsyncIterable<Uint8Array>) {
         for await (const chunk of chunks) {
           gotOn();
@@ -69,7 +68,7 @@ export function bucketStore(bucket: Bucket, context: StoreContext, redact: (text
     });
 
   const listing = (folder: string, options?: Listing) =>
-    explained('read', folder, () => listAll(bucket, patiently, prefix, folder, options));
+    explained('read', folder, () => listAll(bucket, reading, prefix, folder, options));
   const objects: Store['objects'] = async (folder, options) =>
     (await listing(folder, options)).objects.filter(({ key }) => key !== TEST_KEY);
 

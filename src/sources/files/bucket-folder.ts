@@ -45,7 +45,7 @@ export async function bucketFolder(store: Store, rest: string): Promise<Folder> 
       return { size: bytes, stamp: `${place}${name} ${bytes} ${version}` };
     },
     pathOf: store.localPath,
-    withFiles: store.withFiles,
+    withFiles: (names, work) => store.withFiles(names, () => work()),
   };
   if (!rest) return endpointFolder(tree, () => tree.list(), false);
   if (tree.has(rest)) return endpointFolder(tree, () => [rest], true);
