@@ -1,5 +1,5 @@
 import { fingerprint } from '../model/fingerprint.ts';
-import { isFile, type Load, type Manifest } from '../model/load.ts';
+import { isFile, isPruned, type Load, type Manifest, rowsOf } from '../model/load.ts';
 import type { Changes, Promotion } from './promotion.ts';
 
 /** All that decides what a load's rows are. A quiet table gives the very same bytes each night. */
@@ -15,10 +15,11 @@ function content({ slices }: Manifest): string {
 /** The outcome of a complete load that only repeats the last one, which needs no look at its rows. */
 export async function asRepeat({ ledger, manifest }: Promotion, loads: readonly Load[]): Promise<Changes | undefined> {
   const last = (await ledger.loads()).at(-1);
-  const before = loads.find(({ id }) => id === last?.id)?.manifest;
+  // A pruned load's versions may have been carried over from a table that lacked some column.
+  const before = loads.find((load) => load.id === last?.id && !isPruned(load))?.manifest;
   // A file is only landed again when a user asks for it, and its filter may depend on the day.
   if (!last || !before?.complete || !manifest.complete || manifest.slices.some(isFile)) return undefined;
-  const { landed, rejected, duplicate } = last.counts;
+  const { rejected, duplicate } = last.counts;
   if (rejected + duplicate > 0 || content(before) !== content(manifest)) return undefined;
-  return { counts: { unchanged: landed }, live: 0 };
+  return { counts: { unchanged: rowsOf(manifest) }, live: 0 };
 }
