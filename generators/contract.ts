@@ -1,6 +1,7 @@
-import { logicalTypeOf, typeName } from '../src/model/column-type.ts';
 import { isNamedLikeSecret, uniqueNames } from '../src/model/names.ts';
-import type { FieldFacts, ResourceFacts } from '../src/model/source.ts';
+import type { ResourceFacts } from '../src/model/source.ts';
+import { storableFields } from './contract-fields.ts';
+import { asProperties, property } from './contract-property.ts';
 import { Remarked, yamlText } from './yaml-text.ts';
 
 /** All that ODCS allows in a relationship. */
@@ -44,33 +45,10 @@ export function columnsOf({ fields, key, nestedSecrets = [] }: ResourceFacts): C
   };
 }
 
-const asProperties = (values: Record<string, unknown>) =>
-  Object.entries(values).map(([property, value]) => ({ property, value }));
-
-function property(facts: FieldFacts, name: string, key: string[]) {
-  const { name: field, type, required, label, description, properties, remark } = facts;
-  const position = key.indexOf(field) + 1;
-  const maxLength = type.kind === 'text' ? type.maxLength : undefined;
-  return new Remarked(remark ? [remark] : [], {
-    name,
-    physicalName: field,
-    businessName: label,
-    logicalType: logicalTypeOf(type),
-    physicalType: maxLength === undefined ? typeName(type) : 'varchar',
-    logicalTypeOptions: maxLength === undefined ? undefined : { maxLength },
-    items: type.kind === 'list' ? { logicalType: logicalTypeOf(type.element) } : undefined,
-    description,
-    required: required || position > 0 || undefined,
-    primaryKey: position > 0 || undefined,
-    primaryKeyPosition: position > 0 && key.length > 1 ? position : undefined,
-    customProperties: properties && asProperties(properties),
-  });
-}
-
 /** An ODCS v3.1.0 contract for what a source says of one resource. */
 export function contractYaml({ source, resource, physicalName, facts, columns, foreignKeys }: ContractDraft): string {
   const { names, excluded } = columns;
-  const fields = facts.fields.filter(({ name }) => names.has(name));
+  const fields = storableFields(facts).filter(({ name }) => names.has(name));
   const columnOf = (field: string) => names.get(field) ?? '';
   const key = facts.key.every(columnOf) ? facts.key : [];
 
@@ -124,7 +102,9 @@ export function contractYaml({ source, resource, physicalName, facts, columns, f
         businessName: facts.label,
         physicalType: facts.kind,
         description: facts.description,
-        properties: fields.map((field) => property(field, columnOf(field.name), key)),
+        properties: fields.map((field) =>
+          property(field, columnOf(field.name), key.indexOf(field.name) + 1, key.length),
+        ),
         relationships: relationships.length ? relationships : undefined,
       }),
     ],

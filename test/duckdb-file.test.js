@@ -45,7 +45,7 @@ test('a secret inside a struct never lands', async () => {
   const shop = await shopWith("CREATE TABLE users AS SELECT 1 AS id, {name: 'a', password: 'hunter2'} AS login");
   await shop.bootstrap();
   expect((await shop.ingest()).problems).toEqual([]);
-  expect(await shop.sql('SELECT login::VARCHAR FROM das_shop.users__current')).toEqual([['{"name":"a"}']]);
+  expect(await shop.sql('SELECT to_json(login)::VARCHAR FROM das_shop.users__current')).toEqual([['{"name":"a"}']]);
 });
 
 test('a missing file is not created', async () => {

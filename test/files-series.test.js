@@ -203,7 +203,7 @@ test('JSON files that differ in optional fields and in types are one series, and
     id: 'bigint',
     size: 'decimal(38,4)',
     at: 'bigint',
-    user: 'json',
+    user: 'struct',
     day: 'varchar',
     ok: 'boolean',
   });

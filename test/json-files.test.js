@@ -47,7 +47,7 @@ test.each([
   shop.write(`data/${name}`, content);
   expect(await shop.bootstrap()).toMatchObject([{ outcome: 'written', key: ['id'], rows: 2 }]);
   expect((await shop.ingest()).problems).toEqual([]);
-  expect(await current(shop, 'id::INTEGER, name, tags::VARCHAR')).toEqual([
+  expect(await current(shop, 'id::INTEGER, name, to_json(tags)::VARCHAR')).toEqual([
     [1, 'Größe "3"', '["a"]'],
     [2, ' ', '[]'],
   ]);
@@ -211,7 +211,7 @@ test('bootstrap excludes a nested password', async () => {
   shop.write('data/orders.jsonl', '{"id":1,"login":{"user":"u","password":"SECRET"}}');
   await shop.bootstrap();
   await shop.ingest();
-  expect(await current(shop, 'login::VARCHAR')).toEqual([['{"user":"u"}']]);
+  expect(await current(shop, 'to_json(login)::VARCHAR')).toEqual([['{"user":"u"}']]);
   expect(landed(shop)).not.toContain('SECRET');
 });
 

@@ -57,7 +57,7 @@ describe('bootstrap', () => {
       note: 'varchar',
       text: 'varchar',
       tag: 'varchar[]',
-      lines_line: 'json',
+      lines_line: 'array',
       gift: 'boolean',
     });
     // biome-ignore format: a table
@@ -106,8 +106,8 @@ describe('bootstrap', () => {
     expect(await shop.bootstrap()).toHaveLength(1);
     await ingested(shop);
     expect(await rowsOf(shop, 'orders')).toEqual([
-      ['1', '[a]', '1', '[{"sku":["A"]}]', null],
-      ['2', '[a, b]', 'X', '[{"sku":["A"]},""]', 'true'],
+      ['1', '[a]', '1', "[{'sku': A}]", null],
+      ['2', '[a, b]', 'X', "[{'sku': A}, NULL]", 'true'],
     ]);
   });
 

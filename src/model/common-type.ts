@@ -1,4 +1,13 @@
-import { type ColumnType, type ExactType, isExact, MAX_PRECISION, rangeOf, scaleOf, typeName } from './column-type.ts';
+import {
+  type ColumnType,
+  type ExactType,
+  isExact,
+  isNested,
+  MAX_PRECISION,
+  rangeOf,
+  scaleOf,
+  typeName,
+} from './column-type.ts';
 
 /** Each holds the values of those before it. */
 const LADDERS = [
@@ -11,7 +20,7 @@ export function commonType(types: ColumnType[]): ColumnType | undefined {
   const [first] = types;
   if (first && types.every((type) => typeName(type) === typeName(first))) return first;
   if (types.every(isExact)) return commonExact(types);
-  if (types.some(({ kind }) => kind === 'json' || kind === 'list')) return { kind: 'json' };
+  if (types.some(isNested)) return { kind: 'json' };
   const ladder = LADDERS.find((kinds) => types.every(({ kind }) => kinds.includes(kind)));
   return ladder && types.find(({ kind }) => kind === ladder.at(-1));
 }

@@ -25,8 +25,8 @@ export const child = (table, item, { das, ...odcs } = {}) =>
   array(item, { das: { child_table: table, ...das }, ...odcs });
 
 /** A project whose `orders` are keyed by `id`, and read from JSON lines. A record is a value, or its text. */
-export function nestedShop(columns, options = {}) {
-  const shop = project();
+export function nestedShop(columns, options = {}, source = {}) {
+  const shop = project(source);
   const path = options.spec_ref?.path ?? 'orders.jsonl';
   const define = (now, more) =>
     shop.contract('orders', { id: 'integer', ...now }, { key: ['id'], spec_ref: { path }, ...options, ...more });

@@ -1,5 +1,5 @@
 import { type DuckDBConnection, type DuckDBType, DuckDBTypeId as Id } from '@duckdb/node-api';
-import { isScalar, parseType, type ScalarType } from '../../model/column-type.ts';
+import { type ColumnType, isScalar, parseType, type ScalarType } from '../../model/column-type.ts';
 import { abridged, isNamedLikeSecret } from '../../model/names.ts';
 import type { FieldFacts } from '../../model/source.ts';
 import { identifier } from '../../model/sql.ts';
@@ -48,6 +48,21 @@ function scalarOf(type: DuckDBType): Choice {
   return { type: { kind: 'text' }, remark: `${type} in the source, kept as its text.` };
 }
 
+/** Maps, unions and variants have no fixed shape. Nanoseconds are not looked for this deep, but allowed for. */
+function nestedType(type: DuckDBType): ColumnType {
+  if (type.typeId === Id.STRUCT && type.entryNames.length > 0) {
+    const members = type.entryTypes.map((entry, index) => ({
+      name: type.entryNames[index] || String(index + 1),
+      type: nestedType(entry),
+    }));
+    return { kind: 'struct', members };
+  }
+  if (type.typeId !== Id.LIST && type.typeId !== Id.ARRAY)
+    return (WITH_NANOSECONDS.get(type.typeId)?.[1] ?? scalarOf(type)).type;
+  const element = nestedType(type.valueType);
+  return element.kind === 'json' ? element : { kind: 'list', element };
+}
+
 /** The contract's type for each column. Only columns with nanoseconds are read to settle it. */
 export async function fieldFacts(
   connection: DuckDBConnection,
@@ -57,6 +72,10 @@ export async function fieldFacts(
   const facts: FieldFacts[] = [];
   for (const { name, sql, type } of columns) {
     const isList = (type.typeId === Id.LIST || type.typeId === Id.ARRAY) && !isNested(type.valueType);
+    if (!isList && isNested(type)) {
+      facts.push({ name, type: nestedType(type) });
+      continue;
+    }
     const scalar = isList ? type.valueType : type;
     const choices = WITH_NANOSECONDS.get(scalar.typeId);
     const usesThem = `SELECT 1 FROM ${from} WHERE regexp_matches(${sql}::VARCHAR, '\\.\\d{7}') LIMIT 1`;

@@ -1,8 +1,10 @@
 import { MAX_PRECISION, type ScalarType } from '../../model/column-type.ts';
 import { abridged } from '../../model/names.ts';
 import type { FieldFacts } from '../../model/source.ts';
-import { membersOf, type Property } from './metadata/property.ts';
+import { MOST_MEMBERS } from '../profile/fixed-shape.ts';
+import { membersOf, type Property, propertiesOf } from './metadata/property.ts';
 import type { Schemas, Version } from './metadata/schemas.ts';
+import { wordingOf } from './metadata/wording.ts';
 import { vendorOf } from './vendors.ts';
 
 const FIXED: Record<string, ScalarType> = {
@@ -24,6 +26,7 @@ const CLOCKED: Record<string, 'time' | 'timestamp' | 'timestamptz'> = {
   'Edm.DateTime': 'timestamp',
   'Edm.DateTimeOffset': 'timestamptz',
 };
+const DEEPEST_STRUCT = 3;
 const KEPT_FRACTION_DIGITS = 6;
 /** What Business Central stores, and more than the other ERPs do. */
 const OPEN_SCALE = 20;
@@ -33,9 +36,23 @@ export type Choice<Type = FieldFacts['type']> = Pick<FieldFacts, 'remark' | 'pro
 const count = (facet = '') => (/^\d+$/.test(facet) ? Number(facet) : undefined);
 
 /** The column type that holds whatever a service may send for a property. */
-export function columnTypeOf(schemas: Schemas, property: Property, isKey: boolean): Choice {
-  const { type, ...rest } = itemChoice(schemas, property, isKey);
+export function columnTypeOf(schemas: Schemas, property: Property, isKey: boolean, within: string[] = []): Choice {
+  const { type, ...rest } = structChoice(schemas, property, within) ?? itemChoice(schemas, property, isKey);
   return { type: property.isCollection && type.kind !== 'json' ? { kind: 'list', element: type } : type, ...rest };
+}
+
+/** A complex type has a fixed shape unless it is open, has subtypes, or holds itself. `within` are those around it. */
+function structChoice(schemas: Schemas, property: Property, within: string[]): Choice | undefined {
+  const complex = schemas.find('ComplexType', property.type);
+  if (!complex || within.includes(complex.fullName) || within.length >= DEEPEST_STRUCT) return undefined;
+  const { BaseType, OpenType } = complex.attributes;
+  if (BaseType || OpenType === 'true' || schemas.descendants(complex).length > 0) return undefined;
+  const members = propertiesOf(schemas, complex).map((member) => ({
+    name: member.name,
+    ...wordingOf(schemas, member.element, `${complex.fullName}/${member.name}`),
+    ...columnTypeOf(schemas, member, false, [...within, complex.fullName]),
+  }));
+  return members.length > 0 && members.length <= MOST_MEMBERS ? { type: { kind: 'struct', members } } : undefined;
 }
 
 function itemChoice(schemas: Schemas, property: Property, isKey: boolean): Choice<ScalarType> {

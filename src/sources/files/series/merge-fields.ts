@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { type ColumnType, innermost, isNested } from '../../../model/column-type.ts';
 import { commonType } from '../../../model/common-type.ts';
 import { foldHeader } from '../../../model/fields.ts';
 import { type Encoding, isTypedByPeople } from '../../../model/load.ts';
@@ -66,10 +67,23 @@ function agree([first, ...rest]: FieldFacts[]): boolean {
   return rest.every(({ type, properties }) => isDeepStrictEqual([type, properties], [first?.type, first?.properties]));
 }
 
+/** Structs under the same number of lists have the members of them all. */
+function commonStruct(types: ColumnType[]): ColumnType | undefined {
+  if (!types.every((type) => innermost(type).kind === 'struct')) return undefined;
+  const members = types.flatMap((type) => (type.kind === 'struct' ? [type.members] : []));
+  if (members.length === types.length) return { kind: 'struct', members: new FieldMerger(members).merge('json') };
+  const element = members.length
+    ? undefined
+    : commonStruct(types.map((type) => (type.kind === 'list' ? type.element : type)));
+  return element && { kind: 'list', element };
+}
+
 function reconciled(versions: FieldFacts[], profiled: FieldFacts | undefined): Omit<FieldFacts, 'name'> {
   const [first] = versions;
   if (first && agree(versions)) return first;
-  const isScalar = versions.every(({ type }) => type.kind !== 'json' && type.kind !== 'list');
+  const isScalar = versions.every(({ type }) => !isNested(type));
+  const struct = commonStruct(versions.map((version) => version.type));
+  if (first && struct) return { ...first, type: struct };
   if (profiled && isScalar && profiled.type.kind !== 'text') return profiled;
   const type = commonType(versions.map((version) => version.type));
   const spellings = versions.map(

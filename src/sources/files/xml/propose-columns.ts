@@ -1,6 +1,7 @@
 import { isNamedLikeSecret } from '../../../model/names.ts';
 import type { FieldFacts } from '../../../model/source.ts';
-import { isAttribute } from './element.ts';
+import { MOST_MEMBERS } from '../../profile/fixed-shape.ts';
+import { isAttribute, TEXT } from './element.ts';
 import type { Shape } from './shape.ts';
 
 /** What lies deeper stays in one JSON column. */
@@ -21,7 +22,7 @@ function isListItem({ steps }: Shape): boolean {
   return [`${item}s`, `${item}es`, item.replace(/y$/, 'ies'), `${item}list`].includes(list) && list !== item;
 }
 
-/** A column for each value that a record has once, however deep; a list or JSON for what repeats. */
+/** A column for each value that a record has once, however deep; a list for what repeats. */
 export function proposeColumns(record: Shape): FieldFacts[] {
   const evidence = new Set(within(record).map(({ profile }) => profile.evidence));
 
@@ -41,7 +42,8 @@ export function proposeColumns(record: Shape): FieldFacts[] {
     const scalar = shape.profile.propose(evidence, false);
     const repeats = shape.repeats || isListItem(shape);
     if (repeats && children.length === 0) return [column(listOf(scalar))];
-    if (repeats || (shape.holdsOthers && (shape.hasText || shape.steps.length === DEEPEST_COLUMN)))
+    if (repeats) return [column(nested(shape, evidence))];
+    if (shape.holdsOthers && (shape.hasText || shape.steps.length === DEEPEST_COLUMN))
       return [column({ type: { kind: 'json' } })];
     // The elements of mixed content are in its text already.
     const inner = shape.hasText ? children.filter(isAttribute) : children;
@@ -49,6 +51,22 @@ export function proposeColumns(record: Shape): FieldFacts[] {
     return [...own, ...inner.flatMap((child) => columns(child, sparse || child.parents < shape.count))];
   };
   return [...record.children.values()].flatMap((field) => columns(field, field.parents < record.count));
+}
+
+/** An element inside, or at the top of, what repeats: a list if it repeats itself, and a struct if it has children. */
+function nested(shape: Shape, evidence: Parameters<Shape['profile']['propose']>[0]): Proposal {
+  const children = [...shape.children.values()];
+  const scalar = shape.profile.propose(evidence, false);
+  const isMixed = shape.hasText && !children.every(isAttribute);
+  if (isMixed || children.length > MOST_MEMBERS) return { type: { kind: 'json' } };
+  const members = children.map((child): FieldFacts => {
+    const proposal = nested(child, evidence);
+    const sparse = child.parents < shape.count && { properties: { ...proposal.properties, 'das.sparse': true } };
+    return { name: child.name, ...proposal, ...sparse };
+  });
+  const text = shape.hasText ? [{ name: TEXT, ...scalar }] : [];
+  const one: Proposal = members.length ? { type: { kind: 'struct', members: [...text, ...members] } } : scalar;
+  return shape.repeats || isListItem(shape) ? { ...one, type: { kind: 'list', element: one.type } } : one;
 }
 
 export function nestedSecrets(record: Shape): string[] {

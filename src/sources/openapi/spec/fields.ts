@@ -1,7 +1,8 @@
-import { type ColumnType, MAX_PRECISION, type ScalarType } from '../../../model/column-type.ts';
+import { type ColumnType, MAX_NESTING, MAX_PRECISION, type ScalarType } from '../../../model/column-type.ts';
 import { isNamedLikeSecret, snakeCase } from '../../../model/names.ts';
 import type { FieldFacts } from '../../../model/source.ts';
-import { textOf } from './document.ts';
+import { MOST_MEMBERS } from '../../profile/fixed-shape.ts';
+import { textOf, Unusable } from './document.ts';
 import type { Shape, ShapeOf } from './shape.ts';
 
 const TEXT: ScalarType = { kind: 'text' };
@@ -23,8 +24,14 @@ const MONEY_NAME =
 /** How Pydantic describes a Decimal, which it sends as text. */
 const DECIMAL_PATTERN = '^(?!^[-+.]*$)[+-]?0*';
 
+/** The way down into one field. In a large spec every schema leads to every other, so its members are counted. */
+interface Walk {
+  within: Shape[];
+  budget: { members: number };
+}
+
 /** `canSayNull` is false for OpenAPI 2.0, where a required field may well be null. */
-export function fieldsOf(record: Shape, shapeOf: ShapeOf, canSayNull: boolean): FieldFacts[] {
+export function fieldsOf(record: Shape, shapeOf: ShapeOf, canSayNull: boolean, walk?: Walk): FieldFacts[] {
   return [...record.members].flatMap(([name, schema]) => {
     const shape = shapeOf(schema);
     const { writeOnly, description } = shape.keywords;
@@ -33,7 +40,7 @@ export function fieldsOf(record: Shape, shapeOf: ShapeOf, canSayNull: boolean): 
     const isAlwaysSent = record.required.has(name) && writeOnly !== true;
     return {
       name,
-      type: typeOf(shape, name, shapeOf),
+      type: walk ? nestedType(shape, name, shapeOf, walk) : typeOf(shape, name, shapeOf, [record]),
       required: isAlwaysSent && canSayNull && !shape.nullable,
       description: textOf(description),
       properties: isAlwaysSent ? undefined : { 'das.sparse': true },
@@ -41,10 +48,29 @@ export function fieldsOf(record: Shape, shapeOf: ShapeOf, canSayNull: boolean): 
   });
 }
 
-export function typeOf(shape: Shape, name: string, shapeOf: ShapeOf): ColumnType {
-  if (shape.kind !== 'array') return scalarOf(shape, name);
-  const element = scalarOf(shapeOf(shape.element), name);
-  return element.kind === 'json' ? element : { kind: 'list', element };
+export function typeOf(shape: Shape, name: string, shapeOf: ShapeOf, within: Shape[] = []): ColumnType {
+  const budget = { members: MOST_MEMBERS };
+  try {
+    const type = nestedType(shape, name, shapeOf, { within, budget });
+    return budget.members < 0 ? { kind: 'json' } : type;
+  } catch (error) {
+    // A JSON column needs no schema, so a broken one inside it costs nothing.
+    if (error instanceof Unusable) return { kind: 'json' };
+    throw error;
+  }
+}
+
+function nestedType(shape: Shape, name: string, shapeOf: ShapeOf, { within, budget }: Walk): ColumnType {
+  if (within.includes(shape) || within.length > MAX_NESTING || budget.members < 0) return { kind: 'json' };
+  const walk = { within: [...within, shape], budget };
+  if (shape.kind === 'array') {
+    const element = nestedType(shapeOf(shape.element), name, shapeOf, walk);
+    return element.kind === 'json' ? element : { kind: 'list', element };
+  }
+  if (shape.kind !== 'object' || shape.keywords.additionalProperties) return scalarOf(shape, name);
+  budget.members -= shape.members.size;
+  const members = budget.members < 0 ? [] : fieldsOf(shape, shapeOf, false, walk);
+  return members.length ? { kind: 'struct', members } : { kind: 'json' };
 }
 
 function scalarOf({ kind, keywords: { format, multipleOf, pattern } }: Shape, name: string): ScalarType {

@@ -18,7 +18,7 @@ const SINCE = new RegExp(
  */
 export function keyField(fields: FieldFacts[], noun: string, itemParameter = ''): string | undefined {
   const plain = fields.filter(
-    ({ name, type }) => !['json', 'list', 'boolean'].includes(type.kind) && !isNamedLikeSecret(name),
+    ({ name, type }) => !['json', 'struct', 'list', 'boolean'].includes(type.kind) && !isNamedLikeSecret(name),
   );
   const own = folded(singular(noun));
   const wanted = [

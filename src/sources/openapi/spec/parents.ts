@@ -65,7 +65,7 @@ function fieldFor(parameter: string, noun: string, { fields, key }: Listing): st
   const whole = folded(parameter);
   const rest = whole.startsWith(noun) ? whole.slice(noun.length) : whole;
   const plain = fields.filter(
-    ({ type, properties }) => !['json', 'list'].includes(type.kind) && !properties?.['das.path'],
+    ({ type, properties }) => !['json', 'struct', 'list'].includes(type.kind) && !properties?.['das.path'],
   );
   const named = (name: string | undefined) => plain.find((field) => folded(field.name) === name)?.name;
   return named(whole) ?? named(rest) ?? (rest === '' || KEY_WORD.test(rest) ? named(key && folded(key)) : undefined);

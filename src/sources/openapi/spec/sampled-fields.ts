@@ -1,5 +1,5 @@
 import { isSafeNumber } from 'lossless-json';
-import { type ColumnType, isNumeric } from '../../../model/column-type.ts';
+import { type ColumnType, isFlat, isNumeric } from '../../../model/column-type.ts';
 import { parseExact } from '../../../model/json.ts';
 import type { FieldFacts } from '../../../model/source.ts';
 import { JsonProfile } from '../../profile/json-profile.ts';
@@ -30,7 +30,11 @@ function recordsOf(page: JsonPage): Node[] {
 
 /** A field's text in each record of a sample: null for a JSON null, and undefined where it is left out. */
 export function valuesOf(pages: JsonPage[], name: string): (string | null | undefined)[] {
-  return pages.flatMap(recordsOf).map((record) => {
+  return textsOf(pages.flatMap(recordsOf), name);
+}
+
+function textsOf(records: Node[], name: string): (string | null | undefined)[] {
+  return records.map((record) => {
     const value = Object.hasOwn(record, name) ? record[name] : undefined;
     return value === null || typeof value === 'string' ? value : JSON.stringify(value);
   });
@@ -45,6 +49,10 @@ export function sampledFields(
   const profile = new JsonProfile(noun);
   for (const page of pages) for (let index = 0; index < page.count; index++) profile.observe(page.record(index));
   const { fields, nestedSecrets } = profile.propose();
+  return { fields: reconciled(declared, fields, pages.flatMap(recordsOf)), nestedSecrets };
+}
+
+function reconciled(declared: FieldFacts[], fields: FieldFacts[], records: Node[]): FieldFacts[] {
   const observed = new Map(fields.map((field) => [field.name, field]));
   const sparse = (field: FieldFacts) => ({
     ...field,
@@ -53,7 +61,7 @@ export function sampledFields(
   });
 
   const corrected = declared.map((field) => {
-    const values = valuesOf(pages, field.name);
+    const values = textsOf(records, field.name);
     const texts = values.filter((value) => typeof value === 'string');
     const seen = observed.get(field.name);
     observed.delete(field.name);
@@ -63,10 +71,14 @@ export function sampledFields(
       : { ...typed, required: field.required && !values.includes(null) };
   });
   const added = [...observed.values()].map((field) => (declared.length > 0 ? sparse(field) : field));
-  return { fields: [...corrected, ...added], nestedSecrets };
+  return [...corrected, ...added];
 }
 
 function retyped(field: FieldFacts, seen: FieldFacts, texts: string[]): FieldFacts {
+  if (!isFlat(field.type)) {
+    const values = texts.map((text) => (/^[[{]/.test(text) ? JSON.parse(text) : text));
+    return { ...field, type: nestedType(field.type, seen.type, values) };
+  }
   const holdsAll = (type: ColumnType) => texts.every((text) => holds(type, text));
   if (holdsAll(field.type)) return field;
   const wider = isNumeric(field.type) ? [DECIMAL, { kind: 'double' } as const].find(holdsAll) : undefined;
@@ -80,6 +92,24 @@ function retyped(field: FieldFacts, seen: FieldFacts, texts: string[]): FieldFac
     properties,
     required: field.required && !texts.includes(''),
   };
+}
+
+/** JSON, where the sample has another shape than the spec, or none that could check its members. */
+function nestedType(declared: ColumnType, seen: ColumnType, all: unknown[]): ColumnType {
+  const values = all.filter((value) => value !== null);
+  if (values.length === 0) return declared;
+  if (declared.kind === 'struct' && seen.kind === 'struct')
+    return { kind: 'struct', members: reconciled(declared.members, seen.members, values.map(nodeOf)) };
+  if (declared.kind === 'list' && values.every(Array.isArray)) {
+    const element = nestedType(declared.element, seen.kind === 'list' ? seen.element : seen, values.flat());
+    return element.kind === 'json' ? element : { kind: 'list', element };
+  }
+  const isEmpty = (value: unknown) => JSON.stringify(value) === '{}';
+  return declared.kind === 'struct' && values.every(isEmpty)
+    ? declared
+    : declared.kind === seen.kind
+      ? seen
+      : { kind: 'json' };
 }
 
 function holds(type: ColumnType, text: string): boolean {
