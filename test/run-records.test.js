@@ -39,6 +39,7 @@ test('runs are recorded without values, and found by resource, outcome and trigg
   expect(outcomes(await shop.history({ selectors: ['SHOP.ord*'] }))).toEqual(['failed', 'ok']);
   expect(await shop.history({ selectors: ['shop.items'], outcome: 'failed' })).toEqual([]);
   expect(await shop.history({ selectors: ['shop.items'], outcome: 'ok' })).toHaveLength(3);
+  await expect(shop.history({ selectors: ['shop.ordres'] })).rejects.toThrow('nothing in this workspace');
 });
 
 test.each([
@@ -48,10 +49,16 @@ test.each([
     'GET /people/4711: connect ECONNREFUSED',
     'the source cannot be reached or read: the connection was refused',
   ],
+  ['DAS304', "das.filter cannot be run: Could not convert '4711'", 'the contract does not fit its source'],
+  ['DAS302', 'Unresolved tag: !4711', 'a file of the workspace cannot be parsed'],
   ['DAS100', 'Could not convert 4711', 'das met a bug of its own'],
   ['DAS699', 'a code of the future, and 4711', 'data breaks the contract'],
 ])('%s "%s" is kept in words of our own', (code, message, kept) => {
-  const result = discreet({ code, message, place: 'id 4711 to 4800', details: ['4711'], help: 'like 4711' });
+  const result = discreet(
+    { code, message, place: 'id 4711 to 4800', details: ['4711'], help: 'like 4711' },
+    'shop.orders',
+    'land',
+  );
   expect(result.message).toBe(kept);
   expect(JSON.stringify(result)).not.toContain('4711');
 });

@@ -29,7 +29,7 @@ function eventsOf({ run, exitCode, resources }: RunReport): Outcome['events'] {
     run,
     exitCode,
   };
-  return [...own, whole];
+  return run || own.length ? [...own, whole] : [];
 }
 
 export function runOutcome(run: RunReport): Outcome {

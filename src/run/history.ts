@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import type { RunOutcome, RunRecord } from '../model/run-record.ts';
 import type { Store } from '../model/store.ts';
+import { select } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { archived, type Label, selectionOf } from './records/archive.ts';
 import { openRuns } from './records/open-runs.ts';
@@ -27,8 +28,11 @@ const RUNS_THAT_MAY_HOLD: Partial<Record<RunOutcome, string[]>> = {
 };
 
 /** The recorded runs, newest first. It reads the landing zone alone, and takes no lock. */
-export function history(workspace: Workspace, options: HistoryOptions = {}): Promise<RunRecord[]> {
-  return withLanding(workspace, (store) => search(store, options));
+export async function history(workspace: Workspace, options: HistoryOptions = {}): Promise<RunRecord[]> {
+  const runs = await withLanding(workspace, (store) => search(store, options));
+  // A mistyped name must not read as "it has never failed".
+  if (runs.length === 0 && options.selectors?.length) select(workspace, options.selectors);
+  return runs;
 }
 
 async function search(store: Store, options: HistoryOptions): Promise<RunRecord[]> {

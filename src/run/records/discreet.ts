@@ -2,11 +2,16 @@ import { CODES, type Problem } from '../../model/problem.ts';
 import type { RecordedProblem } from '../../model/run-record.ts';
 
 /** These speak of the workspace's files, of numbers of rows and of locks. Only their details may quote data. */
-const FREE_OF_DATA = /^DAS(130|202|3\d\d|40[12356]|50[25]|801)$/;
+const FREE_OF_DATA = /^DAS(130|202|30[56]|40[12356]|50[25]|801)$/;
+/** These too, until a stage has begun: then a filter, say, may fail on a row. */
+const OF_SETTINGS = /^DAS30[34]$/;
 /** A driver's, a server's or DuckDB's own words may quote any value, so none of them is kept. */
 const IN_SHORT: Record<string, string> = {
   [CODES.bug]: 'das met a bug of its own',
   [CODES.usage]: 'the command was given a wrong argument',
+  // The parser may quote what it stumbled over, and that may be a password.
+  [CODES.badSyntax]: 'a file of the workspace cannot be parsed',
+  [CODES.badContract]: 'the contract does not fit its source',
   [CODES.historyAtRisk]: 'history would be lost, so a person must decide',
   [CODES.sourceFailed]: 'the source cannot be reached or read',
   [CODES.targetFailed]: 'the warehouse cannot be used',
@@ -17,6 +22,7 @@ const IN_SHORT: Record<string, string> = {
   [CODES.mismatch]: 'the source and the warehouse differ',
 };
 const BY_EXIT_CODE: Record<string, string> = {
+  3: 'a setting is wrong',
   4: 'das refused, and a person must decide',
   5: 'a source, store or target failed',
   6: 'data breaks the contract',
@@ -38,13 +44,15 @@ const TALLY = /^[\d,]+ of [\d,]+ rows breaks? the contract/;
 const LONGEST = 400;
 
 /** What may be kept for ever and sent elsewhere. The whole problem is in the output of its run. */
-export function discreet({ code, message, place, help }: Problem, resource = ''): RecordedProblem {
+export function discreet({ code, message, place, help }: Problem, resource = '', stage?: string): RecordedProblem {
   const own = message.startsWith(`${resource}: `) ? message.slice(resource.length + 2) : message;
-  if (FREE_OF_DATA.test(code)) return { code, message: own.slice(0, LONGEST), place, help: help?.slice(0, LONGEST) };
+  if (FREE_OF_DATA.test(code) || (!stage && OF_SETTINGS.test(code)))
+    return { code, stage, message: own.slice(0, LONGEST), place, help: help?.slice(0, LONGEST) };
   const cause = code.startsWith('DAS5') && CAUSES.find(([pattern]) => pattern.test(own))?.[1];
   const short = TALLY.exec(own)?.[0] ?? IN_SHORT[code] ?? BY_EXIT_CODE[code.charAt(3)] ?? 'it failed';
   return {
     code,
+    stage,
     message: cause ? `${short}: ${cause}` : short,
     // Another place may be a slice, which is named by its keys.
     place: /\.ya?ml(:\d+)?$/.test(place ?? '') ? place : undefined,

@@ -28,7 +28,7 @@ export function runningResource(resource: string): RecordedResource {
 
 export function endedRecord(begun: RunRecord, report: RunReport, reporter: Reporter): RunRecord {
   const kept = (problems: Problem[], resource?: string) =>
-    problems.map((problem) => ({ ...discreet(problem, resource), stage: reporter.stageOf(problem) }));
+    problems.map((problem) => discreet(problem, resource, reporter.stageOf(problem)));
   const resources = report.resources.map((one): RecordedResource => {
     const { resource, loads, counts, seconds, openRejects } = one;
     const facts = { resource, loads, counts, seconds, openRejects, ...findingsOf(one) };
