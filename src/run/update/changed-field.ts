@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { parseType } from '../../model/column-type.ts';
 import type { Column } from '../../model/contract.ts';
 import { type SeenField, seenField } from '../field-record.ts';
-import { holds, isSameKind, mergeType } from './changed-type.ts';
+import { isSameKind, mergeType } from './changed-type.ts';
 import type { Merge } from './merge.ts';
 import type { OfferedField } from './offered.ts';
 
@@ -12,22 +11,19 @@ import type { OfferedField } from './offered.ts';
  */
 export function mergeField(merge: Merge, field: OfferedField, seen: SeenField | undefined): SeenField {
   const now = seenField(field.facts);
-  const settled = field.readers.map((column) => {
-    const isTaken = merge.takes(field.facts.name, column.name);
-    if (!isTaken && (!seen || isDeepStrictEqual(JSON.parse(JSON.stringify(now)), seen))) return true;
-    const fits = column.masked || mergeType(merge, field, column, seen, isTaken);
-    const isRead = !fits || column.masked || mergeSettings(merge, field, column, seen, isTaken);
-    return [fits, isRead, mergeRequired(merge, now, column, seen), mergeWords(merge, now, column, seen)].every(Boolean);
-  });
-  if (!seen) return now;
-  if (!settled.every(Boolean)) return seen;
-  // Today's values may be fewer or smaller than those that the contract was written for.
-  const before = parseType(seen.type);
-  const properties = seen.properties || now.properties ? { ...seen.properties, ...now.properties } : undefined;
   const isTaken = merge.takes(now.name, ...field.readers.map(({ name }) => name));
-  if (isTaken) return now;
-  if (!before || !holds(before, field.facts.type)) return { ...now, properties };
-  return { ...now, type: seen.type, properties: isSameKind(before, field.facts.type) ? properties : seen.properties };
+  if (!isTaken && (!seen || isDeepStrictEqual(JSON.parse(JSON.stringify(now)), seen))) return now;
+  const types = field.readers.map((column) => {
+    const type = mergeType(merge, field, column, seen);
+    const isRead = type === undefined || column.masked || mergeSettings(merge, field, column, seen, isTaken);
+    const others = [mergeRequired(merge, now, column, seen), mergeWords(merge, now, column, seen)];
+    return isRead && others.every(Boolean) ? type : undefined;
+  });
+  if (types.includes(undefined)) return seen ?? now;
+  const [type = seen?.type ?? now.type] = types;
+  // A marker or a pattern that today's values do not show is still known.
+  const properties = seen?.properties || now.properties ? { ...seen?.properties, ...now.properties } : undefined;
+  return { ...now, type, properties: isTaken ? now.properties : properties };
 }
 
 /** Whether a new setting only lets in what was a violation, and reads every earlier value as before. */

@@ -5,6 +5,7 @@ import {
   isNumeric,
   isScalar,
   logicalTypeOf,
+  MAX_PRECISION,
   parseType,
   typeName,
 } from '../../model/column-type.ts';
@@ -21,7 +22,7 @@ function limitedType({ type, limits: { maxLength } }: Column): ColumnType {
 }
 
 /** Whether a column of one type reads what the source has in another. */
-export function holds(own: ColumnType, offered: ColumnType): boolean {
+function holds(own: ColumnType, offered: ColumnType): boolean {
   if (own.kind === 'text' && own.maxLength === undefined) return isScalar(offered);
   if (offered.kind === 'json' && !isScalar(own)) return true;
   return own.kind === 'json' || (own.kind === 'double' && isExact(offered)) || widens(offered, own);
@@ -30,32 +31,41 @@ export function holds(own: ColumnType, offered: ColumnType): boolean {
 export const isSameKind = (a: ColumnType, b: ColumnType) =>
   logicalTypeOf(a) === logicalTypeOf(b) || (isExact(a) && isExact(b));
 
-/** False while the column still lacks the source's type. */
+/** The type of a file's numbers is the roomy default for today's digits, and promises no range. */
+function isRoomEnough(own: ColumnType, offered: ColumnType): boolean {
+  if (own.kind !== 'decimal' || ![18, MAX_PRECISION].includes(own.precision)) return false;
+  if (offered.kind !== 'decimal') return typeName(offered) === 'bigint';
+  return offered.scale <= own.scale && offered.precision <= own.precision;
+}
+
+/**
+ * Gives the type to record, which is the column's own as long as no user has chosen another. Undefined while the column
+ * still lacks the source's type.
+ */
 export function mergeType(
   merge: Merge,
   { facts }: OfferedField,
   column: Column,
   seen: SeenField | undefined,
-  isTaken: boolean,
-) {
+): string | undefined {
   const [own, offered] = [limitedType(column), facts.type];
-  if (typeName(own) === typeName(offered)) return true;
-  if (isTaken) return retype(merge, column, offered);
+  const written = (type: ColumnType) => (retype(merge, column, type) ? typeName(type) : undefined);
+  if (typeName(own) === typeName(offered)) return typeName(own);
+  if (!column.masked && merge.takes(facts.name, column.name)) return written(offered);
   const before = parseType(seen?.type ?? '');
-  if (holds(own, offered) || (before && holds(before, offered))) return true;
+  const suffices = (type: ColumnType) => holds(type, offered) || (merge.isOfFiles && isRoomEnough(type, offered));
+  if (before && suffices(before)) return seen?.type;
+  if (column.masked || suffices(own)) return typeName(offered);
   const change = `${facts.name} was ${seen?.type} in the source, and is now ${typeName(offered)}`;
   if (typeName(own) !== seen?.type) {
-    merge.leave(
-      `${change}; ${column.name} keeps its edited type, ${typeName(own)}`,
-      `${merge.taking(facts.name)} follows the source`,
-      column.place,
-    );
-    return true;
+    const help = `${merge.taking(facts.name)} follows the source`;
+    merge.leave(`${change}; ${column.name} keeps its edited type, ${typeName(own)}`, help, column.place);
+    return typeName(offered);
   }
   const wider = [offered, commonType([own, offered])].find((type) => type && widens(own, type));
-  if (wider) return retype(merge, column, wider);
+  if (wider) return written(wider);
   merge.leave(`${change}, which would be a breaking change`, `${merge.taking(facts.name)} writes it`, column.place);
-  return false;
+  return undefined;
 }
 
 function retype(merge: Merge, column: Column, type: ColumnType): boolean {

@@ -50,7 +50,7 @@ export function mergeFields(merge: Merge, name: string, facts: ResourceFacts, { 
   const added = arrivals.filter((field) => !waiting.has(field));
 
   // With no rows, the types are no more than a guess.
-  const isTelling = facts.kind !== 'file' || facts.rows !== 0;
+  const isTelling = !merge.isOfFiles || facts.rows !== 0;
   for (const field of fields.filter((one) => !waiting.has(one) && !added.includes(one))) {
     const before = earlier(field.facts.name);
     record.set(
@@ -74,7 +74,7 @@ export function mergeFields(merge: Merge, name: string, facts: ResourceFacts, { 
     merge.leave(message, `${merge.taking(unsure[0] ?? '')} adds one; from now on, new fields are known and added`);
   }
   // A file's key is a guess from its values.
-  const isRekeyed = seen && facts.kind !== 'file' && String(seen.key) !== String(facts.key);
+  const isRekeyed = seen && !merge.isOfFiles && String(seen.key) !== String(facts.key);
   if (isRekeyed) {
     const message = `the source's key was ${seen.key.join(', ') || 'none'}, and is now ${facts.key.join(', ') || 'none'}`;
     merge.leave(message, 'another key is a breaking change: set primaryKey by hand, with a new major version');

@@ -13,12 +13,13 @@ export class Merge {
   readonly text: ContractText;
   /** Whether the user has said to follow the source in a field, by one of these names, whatever the contract says. */
   readonly takes: (...names: string[]) => boolean;
+  readonly isOfFiles: boolean;
   readonly changes: string[] = [];
   readonly notices: string[] = [];
   readonly warnings: Problem[] = [];
 
-  constructor(contract: Contract, text: ContractText, takes: Merge['takes']) {
-    [this.contract, this.text, this.takes] = [contract, text, takes];
+  constructor(contract: Contract, text: ContractText, takes: Merge['takes'], isOfFiles: boolean) {
+    [this.contract, this.text, this.takes, this.isOfFiles] = [contract, text, takes, isOfFiles];
   }
 
   pathOf({ name }: Column): Path {

@@ -52,7 +52,8 @@ export function settleGone(merge: Merge, column: Column, arrivals: OfferedField[
     place,
   } = column;
   const isTaken = merge.takes(field, name);
-  const isGuarded = column.masked || column.classified || merge.contract.key.includes(column);
+  const isNeeded = column.masked || [...merge.contract.key, merge.contract.cursor?.column].includes(column);
+  const isGuarded = isNeeded || column.classified;
   const heirs = arrivals.filter(({ facts }) => !merge.takes(facts.name) && (isGuarded || isAlike(field, facts.name)));
   const gone = `the source no longer has ${field}`;
   const aliasing = (heir: string) => `set das.aliases: [${JSON.stringify(heir)}] on ${name}`;
@@ -63,7 +64,7 @@ export function settleGone(merge: Merge, column: Column, arrivals: OfferedField[
     merge.leave(`${gone}, which may have been renamed to ${names}`, help, place);
     return heirs;
   }
-  if (column.masked || merge.contract.key.includes(column)) {
+  if (isNeeded) {
     merge.leave(
       `${gone}, so ingest will refuse its loads`,
       `taking out ${name} is a breaking change, and needs a new major version`,

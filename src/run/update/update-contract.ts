@@ -43,7 +43,7 @@ export async function updateContract(workspace: Workspace, request: UpdateReques
   const had = isSilent ? () => undefined : await firstLoadAsWitness(workspace, contract);
   const path = resolve(workspace.root, contract.file);
   const text = new ContractText(path, contract.file);
-  const merge = new Merge(contract, text, takes);
+  const merge = new Merge(contract, text, takes, facts.kind === 'file');
   const { record, leftOut } = mergeFields(merge, name, facts, { seen, had });
   const { changes, notices, warnings } = merge;
   const update = {
