@@ -11,8 +11,8 @@ export const DAS = fileURLToPath(new URL('../dist/das.js', import.meta.url));
 export function createBench(folder, scale) {
   const workspace = join(folder, 'workspace');
   const samples = new Map();
-  const time = (name, args, cwd = workspace) => {
-    const sample = measure(args, cwd);
+  const time = (name, args, cwd = workspace, program = undefined) => {
+    const sample = measure(args, cwd, program);
     samples.set(name, [...(samples.get(name) ?? []), sample]);
     return sample;
   };
