@@ -81,17 +81,12 @@ export class Session {
     const names = new Set(ledger.written.filter((name) => name !== CHECKS));
     const isChanged = lake.opened.some(({ isChanged, draft }) => isChanged && draft?.properties[OWNER]);
     if (names.size === 0 && !isChanged && !resource.isUntidy) return [];
-    let { parent } = resource;
-    if (names.delete('tables')) {
-      const entries = await this.#engine.rows<{ schema_name: string; table_name: string }>(ledger.ownRows('tables'));
-      parent = entries[0] && (await lake.find({ schema: entries[0].schema_name, table: entries[0].table_name }));
-      if (parent?.draft)
-        parent.draft = {
-          ...parent.draft,
-          properties: { ...parent.draft.properties, [ENTRIES]: JSON.stringify(entries) },
-        };
-    }
+    names.delete('tables');
+    await ledger.fill('tables');
+    const entries = await this.#engine.rows<{ schema_name: string; table_name: string }>(ledger.ownRows('tables'));
+    const parent = entries[0] && (await lake.find({ schema: entries[0].schema_name, table: entries[0].table_name }));
     if (!parent?.draft) return [];
+    parent.draft = { ...parent.draft, properties: { ...parent.draft.properties, [ENTRIES]: JSON.stringify(entries) } };
     const afterwards = [];
     for (const name of names) afterwards.push(await ledger.draft(resource, name));
     const [last] = names.has('loads')

@@ -1,4 +1,5 @@
 import {
+  DuckDBBlobValue,
   DuckDBDateValue,
   DuckDBIntervalValue,
   DuckDBTimestampTZValue,
@@ -22,6 +23,11 @@ function shortestFloat(value: number): number {
 export const toJson: DuckDBValueConverter<Json> = (value, type, convertNested) => {
   if (value instanceof DuckDBTimestampTZValue && value.isFinite) return `${new DuckDBTimestampValue(value.micros)}+00`;
   if (value instanceof DuckDBDateValue && !value.isFinite) return value.days > 0 ? 'infinity' : '-infinity';
+  // The driver leaves a backslash bare, so that the four bytes of `\x00` would read as one.
+  if (value instanceof DuckDBBlobValue)
+    return Buffer.from(value.bytes)
+      .toString('latin1')
+      .replace(/[^ -~]|["'\\]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);
   if (value instanceof DuckDBIntervalValue) return String(value);
   if (type.typeId === DuckDBTypeId.FLOAT && typeof value === 'number' && value !== 0 && Number.isFinite(value))
     return shortestFloat(value);

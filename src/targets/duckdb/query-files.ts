@@ -1,4 +1,4 @@
-import { literal, literals } from '../../model/sql.ts';
+import { exactPath, literal, literals } from '../../model/sql.ts';
 import type { QueryResult } from '../../model/warehouse.ts';
 import type { Database } from './database.ts';
 import { answer, onlyReads } from './query.ts';
@@ -22,7 +22,7 @@ export async function queryBesideFiles(
   const { connection, guard } = database;
   const objections = await guard(async () => {
     await connection.run(`
-      SET allowed_paths = [${literals(paths)}]; SET allowed_directories = [${literals(folders)}];
+      SET allowed_paths = [${paths.flatMap((path) => [literal(path), exactPath(path)])}]; SET allowed_directories = [${literals(folders)}];
       SET autoload_known_extensions = false; SET enable_external_access = false; SET lock_configuration = true`);
     return connection.runAndReadAll(`
       SELECT 1 FROM (SELECT key, path, value ->> '$' AS text FROM json_tree(json_serialize_sql(${literal(sql.replace(EXPLAIN, ''))})))
