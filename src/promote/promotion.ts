@@ -106,6 +106,10 @@ const WORK_TABLES = [
   '#states',
 ] as const;
 
+/** With the view `#heads`, these hold the rows of a load, and so live in the engine that promotes it. */
+export const isWorkTable = (name: string) =>
+  /^#(heads|edits\d+)$/.test(name) || WORK_TABLES.some((own) => own === name);
+
 export function keep(
   warehouse: Warehouse,
   name: (typeof WORK_TABLES)[number] | `#edits${number}`,
