@@ -1,9 +1,9 @@
 import { typeName } from '../../model/column-type.ts';
 import { cursorCandidates } from '../../model/cursor-candidates.ts';
 import type { FieldFacts, ResourceFacts } from '../../model/source.ts';
+import { nameOf } from '../http/xml-element.ts';
 import { columnTypeOf } from './column-types.ts';
 import { TYPE_FIELD } from './control-information.ts';
-import { nameOf } from './metadata/element.ts';
 import { type Entity, type EntitySet, entityOf } from './metadata/entity-set.ts';
 import type { Property } from './metadata/property.ts';
 import { referencesOf } from './metadata/references.ts';

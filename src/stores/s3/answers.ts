@@ -1,37 +1,17 @@
-import sax from 'sax';
 import type { StoredObject } from '../../model/store.ts';
+import { child, children, type Element, parseElements } from '../../sources/http/xml-element.ts';
 import { type Page, Refusal } from '../bucket.ts';
 import type { Answer } from '../connections.ts';
 
-interface Element {
-  name: string;
-  text: string;
-  children: Element[];
-}
-
-const all = ({ children }: Element, name: string) => children.filter((child) => child.name === name);
-
 /** The text at a path below an element, or none. */
 export function textAt(element: Element | undefined, ...path: string[]): string {
-  return path.reduce((parent, name) => parent && all(parent, name)[0], element)?.text ?? '';
+  return path.reduce(child, element)?.text ?? '';
 }
 
 /** Undefined for what is no XML, such as a proxy's error page. */
 function rootOf(xml: string): Element | undefined {
-  const document: Element = { name: '', text: '', children: [] };
-  const open = [document];
-  const top = () => open.at(-1) ?? document;
-  const parser = sax.parser(true);
-  parser.onopentag = ({ name }) => {
-    const element = { name, text: '', children: [] };
-    top().children.push(element);
-    open.push(element);
-  };
-  parser.onclosetag = () => void open.pop();
-  parser.ontext = parser.oncdata = (text) => (top().text += text);
   try {
-    parser.write(xml.trimStart()).close();
-    return document.children[0];
+    return parseElements(Buffer.from(xml.trimStart()));
   } catch {
     return undefined;
   }
@@ -41,7 +21,7 @@ function rootOf(xml: string): Element | undefined {
 export async function xmlOf({ statusCode, headers, body }: Answer, name: string): Promise<Element> {
   const root = rootOf(await body.text());
   if (statusCode < 300 && root?.name === name) return root;
-  const fault = root?.name === 'ErrorResponse' ? all(root, 'Error')[0] : root;
+  const fault = root?.name === 'ErrorResponse' ? child(root, 'Error') : root;
   const code = textAt(fault, 'Code');
   if (!code) throw new Refusal(statusCode, '', "the answer is not S3's", 'check the endpoint, and any proxy before it');
   const region = textAt(fault, 'Region') || headers['x-amz-bucket-region'];
@@ -66,6 +46,6 @@ export function pageOf(listed: Element): Page {
     modified: Date.parse(textAt(entry, 'LastModified')),
     version: `${textAt(entry, 'ETag')} ${textAt(entry, 'LastModified')}`,
   });
-  const folders = all(listed, 'CommonPrefixes').map((entry) => decoded(textAt(entry, 'Prefix')));
-  return { objects: all(listed, 'Contents').map(objectOf), folders, next };
+  const folders = children(listed, 'CommonPrefixes').map((entry) => decoded(textAt(entry, 'Prefix')));
+  return { objects: children(listed, 'Contents').map(objectOf), folders, next };
 }

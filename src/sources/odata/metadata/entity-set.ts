@@ -1,7 +1,7 @@
 import type { Contract } from '../../../model/contract.ts';
 import { didYouMean } from '../../../model/names.ts';
 import { failure } from '../../../model/problem.ts';
-import { child, children, type Element, nameOf } from './element.ts';
+import { child, children, type Element, nameOf } from '../../http/xml-element.ts';
 import { type Property, propertiesOf } from './property.ts';
 import type { Definition, Schemas } from './schemas.ts';
 

@@ -1,5 +1,5 @@
 import { failure } from '../../../model/problem.ts';
-import { children, type Element, nameOf } from './element.ts';
+import { children, type Element, nameOf } from '../../http/xml-element.ts';
 import type { Definition, Schemas } from './schemas.ts';
 
 export interface Property {

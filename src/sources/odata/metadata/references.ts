@@ -1,5 +1,5 @@
 import type { ResourceFacts } from '../../../model/source.ts';
-import { child, children, type Element, nameOf } from './element.ts';
+import { child, children, type Element, nameOf } from '../../http/xml-element.ts';
 import type { Entity, EntitySet } from './entity-set.ts';
 import type { Schemas } from './schemas.ts';
 

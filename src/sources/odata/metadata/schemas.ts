@@ -1,5 +1,5 @@
 import { failure, messageOf } from '../../../model/problem.ts';
-import { child, children, type Element, nameOf, parseElements } from './element.ts';
+import { child, children, type Element, nameOf, parseElements } from '../../http/xml-element.ts';
 
 export type Version = 2 | 3 | 4;
 

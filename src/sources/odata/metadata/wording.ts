@@ -1,4 +1,4 @@
-import { child, type Element, nameOf } from './element.ts';
+import { child, type Element, nameOf } from '../../http/xml-element.ts';
 import type { Schemas } from './schemas.ts';
 
 export interface Wording {

@@ -5,7 +5,7 @@ const DEEPEST = 200;
 /** Operations and vocabularies say nothing of rows, and can be most of a document. */
 const UNUSED = new Set(['Action', 'ActionImport', 'Function', 'FunctionImport', 'Term']);
 
-/** An element of `$metadata`. Names have no prefix, so `sap:label` is `label`. */
+/** An element of `$metadata`, or of an answer from S3. Names have no prefix, so `sap:label` is `label`. */
 export interface Element {
   name: string;
   attributes: Record<string, string | undefined>;
