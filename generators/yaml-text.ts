@@ -20,6 +20,12 @@ const isPlain = (value: unknown) => typeof value === 'boolean' || (typeof value 
 const isFilled = (value: unknown): value is object =>
   typeof value === 'object' && value !== null && Object.values(value).some((inner) => inner !== undefined);
 
+/** YAML 1.1 ends a line at these, and the library writes them as they are. */
+const OLD_BREAKS = /[\u0085\u2028\u2029]/g;
+const hasOldBreak = (value: unknown) => typeof value === 'string' && value.search(OLD_BREAKS) >= 0;
+const escaped = (value: unknown) =>
+  JSON.stringify(value).replace(OLD_BREAKS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 /** Block-style YAML. The library's document tree takes seconds for a large catalog, so it spells only the odd values. */
 export function yamlText(value: object, indent = ''): string {
   let text = '';
@@ -32,6 +38,7 @@ export function yamlText(value: object, indent = ''): string {
     if (isPlain(key) && isPlain(inner)) text += `${indent}${key}: ${inner}\n`;
     else if (isPlain(key) && Number.isSafeInteger(inner)) text += `${indent}${key}: ${inner}\n`;
     else if (isPlain(key) && isFilled(inner)) text += `${indent}${key}:\n${yamlText(inner, `${indent}  `)}`;
+    else if (isPlain(key) && hasOldBreak(inner)) text += `${indent}${key}: ${escaped(inner)}\n`;
     else text += byLibrary({ [key]: inner }, indent);
   }
   return text;
