@@ -245,3 +245,13 @@ test('a string that only looks like a wrapper stays as it is', async () => {
   await shop.ingest();
   expect(await shop.current('note, deep')).toEqual([[text, text]]);
 });
+
+test('--update adds a field that documents have gained', async () => {
+  const shop = await withOrders(numbered(2));
+  await shop.bootstrap();
+  await shop.ingest();
+  await shop.orders.insertOne({ _id: 2, city: 'Oslo' });
+  expect(await shop.bootstrap({ update: true })).toMatchObject([{ changes: ['city is new'], warnings: [] }]);
+  await shop.ingest();
+  expect(await shop.current('city')).toEqual([['Oslo'], [null], [null]]);
+});

@@ -213,13 +213,19 @@ test('--list writes nothing, the choice is saved, and an edited contract is kept
   expect((await bootstrap('--include', 'nothing*')).code).toBe(2);
 
   await bootstrap('--include', 'orders*', '--include', 'crm.*', '--exclude', '*_tmp');
-  expect(files()).toEqual(['_source.yml', 'crm_leads.odcs.yaml', 'orders.odcs.yaml']);
+  expect(files()).toEqual(['_fields.json', '_source.yml', 'crm_leads.odcs.yaml', 'orders.odcs.yaml']);
   const edited = `# mine\n${shop.read('contracts/shop/orders.odcs.yaml')}`;
   shop.write('contracts/shop/orders.odcs.yaml', edited);
   shop.write('contracts/shop/crm_leads.odcs.yaml', 'broken: [');
   await shop.source('ALTER TABLE orders ADD note text; CREATE TABLE orders_new (id int)');
   await bootstrap();
-  expect(files()).toEqual(['_source.yml', 'crm_leads.odcs.yaml', 'orders.odcs.yaml', 'orders_new.odcs.yaml']);
+  expect(files()).toEqual([
+    '_fields.json',
+    '_source.yml',
+    'crm_leads.odcs.yaml',
+    'orders.odcs.yaml',
+    'orders_new.odcs.yaml',
+  ]);
   expect(shop.read('contracts/shop/orders.odcs.yaml')).toBe(edited);
   expect(shop.read('contracts/shop/crm_leads.odcs.yaml')).toBe('broken: [');
 });
@@ -239,4 +245,20 @@ test('a secret inside JSON, or inside a list of it, is excluded', async () => {
   expect((await shop.ingest()).problems).toEqual([]);
   const [row] = await shop.sql('SELECT one::VARCHAR, several[1]::VARCHAR FROM das_shop.links__current');
   expect(row.map((json) => JSON.parse(json))).toEqual([{ user: 'u' }, { user: 'u' }]);
+});
+
+test('--update follows ALTER TABLE, and the next ingest takes it', async () => {
+  const shop = await shopOn(
+    server,
+    `CREATE TABLE orders (id int PRIMARY KEY, code varchar(2) NOT NULL, net numeric(6,2), fax text, day date);
+     INSERT INTO orders VALUES (1, 'ab', 1.50, 'x', '2026-01-02')`,
+  );
+  await arrives(shop, 1);
+  await shop.source(`ALTER TABLE orders ALTER id TYPE bigint, ALTER code TYPE varchar(9), ALTER code DROP NOT NULL,
+      ALTER net TYPE numeric(12,3), ALTER day TYPE timestamp, ADD city text NOT NULL DEFAULT 'Oslo';
+    INSERT INTO orders VALUES (5000000000, 'abcdefghi', 123456.789, NULL, '2026-01-02 10:00'), (2, NULL, 0, 'y', NULL)`);
+  expect(await shop.bootstrap({ update: true })).toMatchObject([
+    { changes: { length: 6 }, breaking: false, warnings: [] },
+  ]);
+  await arrives(shop, 3);
 });
