@@ -4,7 +4,7 @@ import * as das from '../../src/index.ts';
 import { startAzurite, startMinio } from '../support/buckets.js';
 import { machine } from './machine.js';
 import { meddler, onFirst } from './meddler.js';
-import { sourceSuite } from './source.js';
+import { formatSuite, sourceSuite } from './source.js';
 import { opened } from './suite.js';
 
 const servers = {};
@@ -35,7 +35,7 @@ describe.each(['MinIO', 'Azurite'])('%s', (name) => {
     const third = machine(url, env);
     expect((await third.rebuild()).problems).toEqual([]);
     expect(await third.sql('SELECT note FROM das_shop.orders ORDER BY note')).toEqual([['a'], ['b'], ['c']]);
-    expect(await das.status(third.workspace())).toMatchObject([{ state: 'current' }]);
+    expect(await das.status(third.workspace())).toMatchObject([{ state: 'promoted' }]);
     expect(await store.list('_leases')).toEqual([]);
 
     const [part] = (await store.list('shop')).filter((key) => key.endsWith('.gz'));
@@ -45,6 +45,8 @@ describe.each(['MinIO', 'Azurite'])('%s', (name) => {
 
   sourceSuite(() => servers[name]);
 });
+
+describe('files in a bucket', () => formatSuite(() => servers.MinIO));
 
 test('machines that start together land one load between them', async () => {
   const [url, { env }] = [servers.MinIO.url(), servers.MinIO];

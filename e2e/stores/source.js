@@ -42,18 +42,18 @@ async function everyFormat() {
   };
 }
 
-/** The filesystem source, with its files in a bucket. */
-export function sourceSuite(server) {
-  const filled = async (files) => {
-    const url = server().url();
-    const store = await opened({ url, environment: server().env });
-    for (const [key, content] of Object.entries(files)) await store.create(key, content);
-    return { url, store };
-  };
+async function filled(server, files) {
+  const url = server.url();
+  const store = await opened({ url, environment: server.env });
+  for (const [key, content] of Object.entries(files)) await store.create(key, content);
+  return { url, store };
+}
 
+/** What of the filesystem source is the same in every bucket. */
+export function formatSuite(server) {
   test('every format gives the contracts and the rows that it gives from a folder', async () => {
     const files = await everyFormat();
-    const [local, remote] = [project(), project({ url: (await filled(files)).url, env: server().env })];
+    const [local, remote] = [project(), project({ url: (await filled(server(), files)).url, env: server().env })];
     for (const [name, content] of Object.entries(files)) local.write(`data/${name}`, content);
     const outcome = async (shop) => {
       await shop.bootstrap();
@@ -72,8 +72,23 @@ export function sourceSuite(server) {
     expect(await outcome(remote)).toEqual(expected);
   });
 
+  test('an endpoint is a folder, a file or a glob', async () => {
+    const { url } = await filled(server(), { 'a.csv': 'id\n1\n', 'ab.csv': 'x\n1\n', 'v1.old/c.csv': 'y\n1\n' });
+    const found = async (rest) => {
+      const [{ resources, problems }] = await das.testSources(
+        project({ url: url + rest, env: server().env }).workspace(),
+      );
+      return resources ?? problems[0].help;
+    };
+    const counts = await Promise.all(['', '/a.csv', '/*.csv', '/**/?.csv', '/v1.old/', '/v1.old'].map(found));
+    expect(counts).toEqual([3, 1, 2, 2, 1, "end the source's endpoint with /"]);
+  });
+}
+
+/** What depends on a service's versions and errors. */
+export function sourceSuite(server) {
   test('a file is downloaded once, and one that is sent again or renamed is known by its content', async () => {
-    const { url, store } = await filled({
+    const { url, store } = await filled(server(), {
       'orders/1.csv': 'id,note\n1,a\n',
       'orders/2.csv': 'id,note\n2,b\n',
       'orders/3.csv': '',
@@ -114,20 +129,8 @@ export function sourceSuite(server) {
     ]);
   });
 
-  test('an endpoint is a folder, a file or a glob', async () => {
-    const { url } = await filled({ 'a.csv': 'id\n1\n', 'ab.csv': 'x\n1\n', 'v1.old/c.csv': 'y\n1\n' });
-    const found = async (rest) => {
-      const [{ resources, problems }] = await das.testSources(
-        project({ url: url + rest, env: server().env }).workspace(),
-      );
-      return resources ?? problems[0].help;
-    };
-    const counts = await Promise.all(['', '/a.csv', '/*.csv', '/**/?.csv', '/v1.old/', '/v1.old'].map(found));
-    expect(counts).toEqual([3, 1, 2, 2, 1, "end the source's endpoint with /"]);
-  });
-
   test('a file that goes between the listing and its download fails the load', async () => {
-    const { url, store } = await filled({ 'orders/1.csv': 'id,note\n1,a\n' });
+    const { url, store } = await filled(server(), { 'orders/1.csv': 'id,note\n1,a\n' });
     const remove = async ({ socket }) => socket.destroy(await store.remove('orders/1.csv'));
     const front = await meddler(server(), onFirst(/^GET .*1\.csv/, remove));
     const { problems } = await machine('./landing', front.env, {}, { url }).land();
