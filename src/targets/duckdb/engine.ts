@@ -23,6 +23,10 @@ export async function engineOn(
   const run = (sql: string) => guard(async () => (await connection.run(sql)).rowsChanged);
   const rows = <Shape>(sql: string) =>
     guard(async () => (await connection.runAndReadAll(sql)).getRowObjectsJson() as Shape[]);
+  // Or else an objection would end the transaction that asked for it. DuckDB 1.5 has no such setting, and needs none.
+  await connection
+    .run("SET default_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'")
+    .catch(() => undefined);
   let inTransaction = false;
   let budget = Number.POSITIVE_INFINITY;
   const ceiling = context.memory ?? 0.8 * Math.min(totalmem(), process.constrainedMemory() || totalmem());
