@@ -87,6 +87,14 @@ test("child tables lose the key's rows, and a field named _pos misleads nothing"
   expect(await shop.rows('tags', 'orders_id')).toEqual(['1']);
 });
 
+test('a broken line of JSON leaves none of its text', async () => {
+  const shop = nestedShop({ name: 'varchar' }, { on_error: 'dead_letter' });
+  await shop.night([{ id: 1, name: 'a' }, '{"id":7,"name":Zelda}', '"Zelda"']);
+  expect(holders(shop, 'Zelda')).not.toEqual([]);
+  await das.erase(shop.workspace(), 'shop.orders', { keys: ['7'] });
+  expect(holders(shop, 'Zelda')).toEqual([]);
+});
+
 test("the file is written anew with users' own objects and its permissions", async () => {
   const shop = peopleFile();
   await shop.night(['1,a', '7,Zelda']);

@@ -181,6 +181,14 @@ test('with the database gone or old, every replay exits 4 until the loss is allo
   expect((await shop.night(['1,d'])).exitCode).toBe(0);
 });
 
+test('a file that only a pruned load held lands again', async () => {
+  const shop = peopleFile();
+  for (const name of 'ab') await shop.night([`1,${name}`]);
+  await shop.prune();
+  await das.forget(shop.workspace(), 'shop.people', { loads: [2] });
+  expect(await shop.night(['1,a'])).toMatchObject({ loads: [3], counts: { unchanged: 1 } });
+});
+
 test('a later load can be forgotten, and a pruned one only with the loss allowed', async () => {
   const shop = await threeNights();
   await shop.prune();

@@ -1,6 +1,15 @@
 import type { Contract } from '../model/contract.ts';
 import { deliveriesOf, remembered, standingFiles } from '../model/deliveries.ts';
-import { type Delivery, isLanded, type Load, lastVerdict, type Plan, type Slice, stateOf } from '../model/load.ts';
+import {
+  type Delivery,
+  isLanded,
+  isPruned,
+  type Load,
+  lastVerdict,
+  type Plan,
+  type Slice,
+  stateOf,
+} from '../model/load.ts';
 import { naturalOrder } from '../model/names.ts';
 import type { Offer } from '../model/source.ts';
 
@@ -23,11 +32,13 @@ interface Situation {
 export function chooseFiles(contract: Contract, situation: Situation): Choice {
   const { loads, offer, request, fullRefresh } = situation;
   const damaged = new Set(loads.flatMap((load) => lastVerdict(load, 'failed')?.damagedParts ?? []));
+  const pruned = new Set(loads.filter(isPruned).map(({ id }) => id));
   const holds = (delivery: Delivery | undefined, file: Slice) =>
     !fullRefresh &&
     delivery !== undefined &&
     delivery.receipt.digest === file.digest &&
     delivery.load.request === request &&
+    !pruned.has(delivery.load.id) &&
     !delivery.receipt.parts.some(({ key }) => damaged.has(key));
   const keptOut = fullRefresh ? [] : withdrawnByUser(loads);
   const files = offer.slices.filter(

@@ -1,7 +1,7 @@
 import type { Contract } from '../model/contract.ts';
 import { remembered } from '../model/deliveries.ts';
 import { fingerprint } from '../model/fingerprint.ts';
-import { erasedRowsOf, type LandedLoad, type Manifest, rowsOf, stateOf } from '../model/load.ts';
+import { erasedRowsOf, isPruned, type LandedLoad, type Manifest, rowsOf, stateOf } from '../model/load.ts';
 import { counted } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
@@ -108,7 +108,7 @@ export async function landResource(
 /** Whether, by the source's own checksums, a read would bring just what this load did. */
 async function stillHolds(load: LandedLoad, { holds }: Extraction): Promise<boolean> {
   const { complete, slices } = load.manifest;
-  if (!complete || !['waiting', 'promoted'].includes(stateOf(load))) return false;
+  if (!complete || isPruned(load) || !['waiting', 'promoted'].includes(stateOf(load))) return false;
   for (const receipt of slices) if (receipt.sourceChecksum === undefined || !(await holds?.(receipt))) return false;
   return true;
 }
