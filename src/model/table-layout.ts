@@ -32,15 +32,15 @@ export interface ViewSpelling {
  * database, so that they work under whatever name a DuckDB file is attached.
  */
 export function views(
-  contract: { table: string; columns: { name: string }[]; key: { name: string }[] },
+  contract: { table: string; columns: { name: string }[]; key: { name: string; type?: ColumnType }[] },
   spelling: ViewSpelling = { table: identifier(contract.table), quote: identifier },
 ): Record<(typeof VIEW_SUFFIXES)[number], string> {
-  const { table, quote, live = 'NOT _deleted', exactly = (quoted) => quoted } = spelling;
+  const { table, quote, live = 'NOT _deleted', exactly } = spelling;
   const [occurrence, rank] = [quote('#occurrence'), quote('#rank')];
   const keyed = contract.key.length > 0;
   const versions = keyed ? table : `(SELECT v.*, ${OCCURRENCE} AS ${occurrence} FROM ${table} AS v)`;
   const identity = keyed
-    ? contract.key.map(({ name, type }) => exactly(quote(name), type)).join(', ')
+    ? contract.key.map(({ name, type }) => (type && exactly?.(quote(name), type)) ?? quote(name)).join(', ')
     : `_row_hash, ${occurrence}`;
   const all = [...contract.columns.map(({ name }) => quote(name)), ...Object.keys(META_TYPES)].join(', ');
   return {
