@@ -1,7 +1,8 @@
 import { failure } from '../../model/problem.ts';
 import { identifier, literal } from '../../model/sql.ts';
-import type { Engine, TableDefinition } from '../../model/warehouse.ts';
+import type { Engine } from '../../model/warehouse.ts';
 import { inLanes } from '../../stores/patience.ts';
+import { describe } from '../duckdb/describe.ts';
 import { readRows } from './format/data-files.ts';
 import type { StoredColumn } from './format/schema.ts';
 import { removeReplaced } from './format/vacuum.ts';
@@ -12,10 +13,6 @@ import { ENTRIES, type LakeResource, OWNER } from './resource.ts';
 
 /** Its rows tell of runs, also of those that were rolled back, so it does not wait for the parent. */
 export const CHECKS = 'checks';
-
-export function describe({ rows }: Pick<Engine, 'rows'>, query: string): Promise<TableDefinition['columns']> {
-  return rows(`SELECT column_name AS name, column_type AS type FROM (DESCRIBE ${query}\n)`);
-}
 
 /** The engine's own `_das` tables, each filled from the lake by the first statement that names it. */
 export class LedgerRows {

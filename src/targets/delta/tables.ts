@@ -1,17 +1,12 @@
 import { failure } from '../../model/problem.ts';
 import { identifier } from '../../model/sql.ts';
-import type { Engine, TableName, Tables } from '../../model/warehouse.ts';
+import type { Engine, Tables } from '../../model/warehouse.ts';
+import { columnsForLake } from '../duckdb/describe.ts';
+import { unqualified } from '../duckdb/tables.ts';
 import { readRows } from './format/data-files.ts';
-import { describe } from './ledger-rows.ts';
 import { OWNER } from './resource.ts';
 import type { Session } from './session.ts';
 import { KEY } from './views.ts';
-
-/** The last two parts of a name that `qualify` gave. */
-function unqualified(table: string): TableName {
-  const parts = [...table.matchAll(/"((?:[^"]|"")*)"/g)].map(([, part = '']) => part.replaceAll('""', '"'));
-  return { schema: parts.at(-2) ?? '', table: parts.at(-1) ?? '' };
-}
 
 /** The changes to a lake's tables. They stay drafts until `engine`'s transaction commits them. */
 export function lakeTables(engine: Engine, session: () => Session): Omit<Tables, 'withResource'> {
@@ -61,12 +56,7 @@ export function lakeTables(engine: Engine, session: () => Session): Omit<Tables,
         const table = await session().lake.table(name);
         if (table.property(OWNER))
           throw failure('foreignTable', `${name.schema}.${name.table} holds the history of a resource`);
-        // A sum of integers is a HUGEINT, and of no use to other engines as text.
-        const columns = (await describe(engine, query)).map(({ name, type }) => ({
-          name,
-          type: type === 'HUGEINT' ? 'decimal(38,0)' : type,
-        }));
-        table.define(columns);
+        table.define(await columnsForLake(engine, query));
         await table.append(query);
       }),
     async parquetFiles(name) {

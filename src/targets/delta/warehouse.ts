@@ -1,14 +1,11 @@
-import { join } from 'node:path';
 import type { Engine, TargetContext, Warehouse } from '../../model/warehouse.ts';
-import { scratchFolder } from '../../stores/scratch-folder.ts';
-import { openDatabase } from '../duckdb/database.ts';
-import { engineOn, WORKING } from '../duckdb/engine.ts';
+import { engineOn } from '../duckdb/engine.ts';
+import { MEMORY, openInMemory } from '../duckdb/in-memory.ts';
 import { nativeTables } from '../duckdb/tables.ts';
 import { Conflict } from './format/commit.ts';
 import { Session } from './session.ts';
 import { lakeTables } from './tables.ts';
 
-const CATALOG = 'memory';
 const MOST_TRIES = 8;
 
 /** An engine that has `before` see each statement first. */
@@ -23,20 +20,18 @@ export function watched(engine: Engine, before: (sql: string) => Promise<void>):
 
 /** A database in memory with an empty ledger, and the lake's store. */
 export async function openScratch(context: TargetContext) {
-  const [store, folder] = [await context.openStore(), scratchFolder()];
-  const options = { ...WORKING, temp_directory: join(folder.path, 'spilled') };
-  const database = await openDatabase({ ...context, database: ':memory:' }, options, [], store.place(''));
-  const engine = await engineOn(database, CATALOG, context);
+  const store = await context.openStore();
+  const database = await openInMemory(context, store.place(''));
+  const engine = await engineOn(database, MEMORY, context);
   const close = async () => {
     await engine.close();
     await store.close();
-    folder.remove();
   };
-  await context.prepare({ ...engine, ...nativeTables(engine, CATALOG) }).catch(async (error) => {
+  await context.prepare({ ...engine, ...nativeTables(engine, MEMORY) }).catch(async (error) => {
     await close();
     throw error;
   });
-  return { database, engine, close, begin: () => new Session(engine, store, folder.path) };
+  return { database, engine, close, begin: () => new Session(engine, store, database.folder) };
 }
 
 export async function openLake(context: TargetContext): Promise<Warehouse> {

@@ -11,7 +11,7 @@ export interface Database {
 
 export function targetFailure(error: unknown, database: string): DasError {
   const message = messageOf(error).split('\n')[0] ?? '';
-  if (/Could not set lock|being used by another process|different configuration/i.test(message)) {
+  if (/Could not set lock|being used by another process|different configuration|file handle conflict/i.test(message)) {
     const holder = /(?:held in|already open in)\s+(.*?\(PID \d+\))/s.exec(messageOf(error))?.[1] ?? 'another program';
     return failure(
       'busy',

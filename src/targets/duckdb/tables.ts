@@ -3,6 +3,12 @@ import type { Engine, TableName, Tables } from '../../model/warehouse.ts';
 
 const entry = (schema: string, name: string) => JSON.stringify([schema, name]).toLowerCase();
 
+/** The last two parts of a name that `qualify` gave. */
+export function unqualified(table: string): TableName {
+  const parts = [...table.matchAll(/"((?:[^"]|"")*)"/g)].map(([, part = '']) => part.replaceAll('""', '"'));
+  return { schema: parts.at(-2) ?? '', table: parts.at(-1) ?? '' };
+}
+
 /** For a catalog whose tables SQL itself can write. */
 export function nativeTables({ run, rows, qualify, transaction }: Engine, catalog: string): Tables {
   const listObjects = async (where = 'true') => {
