@@ -33,7 +33,7 @@ export async function startMinio() {
   const request = (path, init) => client.fetch(`http://${HOST}:${port}/${path}`, init);
   // It listens before it is ready.
   while ((await request('das', { method: 'PUT' })).status === 503) await sleep(100);
-  return served('s3', { stop, request, secret: secretAccessKey }, port, (at) => ({
+  return served('s3', { ...server, stop, request, secret: secretAccessKey }, port, (at) => ({
     AWS_ENDPOINT_URL: `http://${HOST}:${at}`,
     AWS_ACCESS_KEY_ID: accessKeyId,
     AWS_SECRET_ACCESS_KEY: secretAccessKey,
