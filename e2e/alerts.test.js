@@ -1,10 +1,14 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { SMTPServer } from 'smtp-server';
 import { expect, onTestFinished, test } from 'vitest';
 import * as das from '../src/index.ts';
 import { serve } from '../test/support/http-server.js';
 import { BAD, GOOD, nightly } from '../test/support/nightly.js';
+import { scratchFolder } from '../test/support/project.js';
+import { startMinio } from './support/buckets.js';
 import { freePort, HOST } from './support/server.js';
 
 const PASSWORD = 'p@ss word#1';
@@ -89,4 +93,30 @@ test('a recipient who is refused is reported, and the others are not sent the al
   expect((await shop.ingest()).warnings).toMatchObject([{ message: expect.stringContaining('to gone@example.com') }]);
   await shop.ingest();
   expect(mails).toMatchObject([{ to: ['a@example.com'] }]);
+});
+
+test('das alerts test logs in over STARTTLS, to a server whose authority is trusted', async () => {
+  const folder = scratchFolder();
+  const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=mail -addext subjectAltName=IP:${HOST}`;
+  execFileSync('openssl', request.split(' '), { cwd: folder, stdio: 'pipe' });
+  const [key, cert] = ['key', 'cert'].map((name) => readFileSync(`${folder}/${name}`));
+  const { port, mails, logins } = await mailServer({ key, cert });
+  const shop = mailing({ port }, { env: { NODE_EXTRA_CA_CERTS: `${folder}/cert` } });
+  expect(await shop.cli('alerts', 'test')).toMatchObject({ code: 0, stdout: expect.stringMatching(/email +sent/) });
+  expect([logins, mails.length]).toEqual([[{ secure: true }], 1]);
+});
+
+test('runs that share a bucket at the same time are all recorded, and alerted once each', async () => {
+  const [minio, { url, requests }] = [await startMinio(), await serve(() => 'ok')];
+  onTestFinished(minio.stop);
+  const names = ['a', 'b', 'c'];
+  const settings = { alerts: { webhooks: [{ url, format: 'json' }] } };
+  const shop = nightly({ names, settings, env: { ...minio.env, DAS_LANDING_URL: minio.url() } });
+  for (const name of names) shop.remove(`data/${name}.csv`);
+  const landEach = () => Promise.all(names.map((name) => shop.land({ selectors: [`shop.${name}`] })));
+  await landEach();
+  await landEach();
+  expect(await shop.history({ outcome: 'failed' })).toHaveLength(6);
+  expect((await shop.status()).map(({ state }) => state)).toEqual(['failed', 'failed', 'failed']);
+  expect(requests).toHaveLength(3);
 });

@@ -101,6 +101,17 @@ test('status is fresh after a night with no change, and shows a failed land unti
   expect(await shop.status()).toMatchObject([{ state: 'promoted', freshAt: '2026-03-03T02:00:00.000Z' }]);
 });
 
+test('an interrupted run clears no problem', async () => {
+  const shop = nightly();
+  shop.write('data/orders.csv', BAD);
+  await shop.ingest();
+  shop.remove('data/orders.csv');
+  await shop.land();
+  await shop.ingest({ signal: AbortSignal.abort() }).catch((error) => expect(error.message).toBe('interrupted'));
+  const [{ lastRun, problems }] = await shop.status();
+  expect([lastRun.outcome, ...problems.map(({ code }) => code)]).toEqual(['interrupted', 'DAS601', 'DAS501']);
+});
+
 test('a run shows as running while it lives, and as killed as soon as it does not', async () => {
   const shop = nightly();
   const unlock = await lockLanding(shop.path('landing'));

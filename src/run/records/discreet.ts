@@ -38,7 +38,7 @@ const CAUSES: [RegExp, string][] = [
   [/permission denied|forbidden|EACCES/i, 'permission was denied'],
   [/ENOSPC|no space left/i, 'the disk is full'],
   [/out of memory/i, 'memory ran out'],
-  [/no file|does not exist|ENOENT/i, 'something that it names is not there'],
+  [/no file|does not exist|ENOENT/i, 'a file or a table is not there'],
 ];
 const TALLY = /^[\d,]+ of [\d,]+ rows breaks? the contract/;
 const LONGEST = 400;

@@ -42,16 +42,18 @@ function resultAfter(
   before: Result | undefined,
 ): Result {
   const { id, command, trigger, startedAt } = run;
-  const isCutShort = outcome === 'interrupted' || outcome === 'killed';
+  const isCutShort = ['interrupted', 'killed'].includes(outcome === 'failed' ? run.outcome : outcome);
   const hasBegun = !isCutShort && found.problems.every(({ stage }) => stage !== undefined);
   const ran = (stage: string) => hasBegun && run.stages.includes(stage);
   const passed = (stage: string) => ran(stage) && found.problems.every((problem) => problem.stage !== stage);
   // A promote that succeeds does not put right a land that failed, nor the other way round.
   const unresolved = (before?.problems ?? []).filter(({ stage }) => (stage ? !ran(stage) : outcome === 'interrupted'));
+  const isKnown = (old: RecordedProblem) =>
+    found.problems.some(({ code, stage }) => code === old.code && stage === old.stage);
   const readAt = passed('land') ? startedAt : before?.readAt;
   return {
     lastRun: { id, command, trigger, outcome, startedAt },
-    problems: [...found.problems, ...unresolved],
+    problems: [...found.problems, ...unresolved.filter((old) => !isKnown(old))],
     failedChecks: found.failedChecks ?? (passed('promote') ? [] : (before?.failedChecks ?? [])),
     openRejects: passed('promote') || found.openRejects ? found.openRejects : (before?.openRejects ?? 0),
     readAt,
