@@ -1,0 +1,39 @@
+import { type GeneratedFile, NOTICE, type Table } from '../../../generators/generator.ts';
+import { Ledger } from '../../promote/ledger.ts';
+import { promoteLoad } from '../../promote/promote-load.ts';
+import { explained } from '../engine.ts';
+import { SESSION_SETTINGS } from '../settings.ts';
+import { recorder } from './recorder.ts';
+import { sampleLoad, withVariables } from './sample-load.ts';
+
+const GUIDE = `The promote of one complete load. \`das promote --engine spark\` runs these steps, fitted to each load. It also stops
+at the counts that the SELECTs give, and commits to Delta. This script does neither.
+
+  parts          a glob of the load's parts in the landing zone
+  slice          the name of its file or slice
+  last_position  its highest _pos
+  load_id        its number
+  extracted_at   its time, as in 2025-01-31T02:00:00Z
+  tables         a folder that has a folder of Parquet files for each table. Never the lake: files are added to it.
+  work           an empty folder`;
+
+async function script(table: Table): Promise<string> {
+  const { contract, schema } = table;
+  const { warehouse, statements } = recorder(contract, schema);
+  const { manifest, history } = sampleLoad(table);
+  const resource = { warehouse, ledger: new Ledger(warehouse, contract), history, contract, schema };
+  await promoteLoad(resource, manifest, manifest.id - 1, { approve: async () => true }).catch((error) =>
+    Promise.reject(explained(contract.id, error)),
+  );
+  const heading = `${NOTICE}\n\n${GUIDE}`.replace(/^/gm, '-- ').replace(/ +$/gm, '');
+  const settings = Object.entries(SESSION_SETTINGS).map(([name, value]) => `SET ${name}=${value};`);
+  return `${[heading, settings.join('\n'), ...statements.map((sql) => `${withVariables(sql)};`)].join('\n\n')}\n`;
+}
+
+/** Promote itself writes the scripts, against a warehouse that only takes notes. */
+export async function generate(tables: Table[]): Promise<GeneratedFile[]> {
+  const files = [];
+  for (const table of tables)
+    files.push({ path: `${table.contract.source}/${table.contract.resource}.sql`, text: await script(table) });
+  return files;
+}

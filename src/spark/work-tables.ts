@@ -1,0 +1,111 @@
+import type { Contract } from '../model/contract.ts';
+import { condition, identifier } from '../model/sql.ts';
+import { checkFilter } from './filter.ts';
+import { treeOf } from './parse.ts';
+import { nested } from './sql/from.ts';
+import { translateQuery } from './sql/query.ts';
+import type { Relation } from './sql/scope.ts';
+import { refuse } from './sql/term.ts';
+import { type Expression, nodesOf, type Query, type Source } from './sql/tree.ts';
+import type { Statement, Update } from './statement.ts';
+
+/** Where Spark finds what a query reads, and leaves what it gives. Each method answers with a view. */
+export interface Site {
+  /** A table of the target, by its quoted, full name. */
+  stored(table: string): Promise<Relation>;
+  /** The lines of the parts that a `read_json` lists. */
+  landed(call: Expression): Promise<Relation>;
+  keep(name: string, query: Relation): Promise<Relation & { rows: number }>;
+}
+
+const pathOf = ({ qualified_name }: Source) => qualified_name?.path ?? [];
+const readsParts = (node: Source) => node.function?.function_name === 'read_json';
+
+/** Promote's temporary tables and views, which live in Spark, and the translation of queries that may read them. */
+export class WorkTables {
+  readonly #site: Site;
+  readonly #filters: string[];
+  readonly #tables = new Map<string, Relation>();
+  readonly #views = new Map<string, Query>();
+
+  constructor(site: Site, contracts: Contract[]) {
+    this.#filters = contracts.flatMap(({ filter }) => filter ?? []);
+    this.#site = site;
+  }
+
+  /** Whether a query reads a work table, or else landed parts if those count. */
+  async areReadBy(query: string, orParts = false): Promise<boolean> {
+    const names = [...this.#tables.keys(), ...this.#views.keys()];
+    if (!orParts && !names.some((name) => query.includes(identifier(name)))) return false;
+    const isOurs = (node: Source) => node.type === 'BASE_TABLE' && names.includes(pathOf(node).join('.'));
+    return [...nodesOf(await treeOf(query))].some((node) => isOurs(node) || (orParts && readsParts(node)));
+  }
+
+  async translate(query: string): Promise<Relation> {
+    for (const filter of this.#filters) if (query.includes(condition(filter))) await checkFilter(filter);
+    return this.#translate(await treeOf(query));
+  }
+
+  /** Carries out a statement that writes a work table, and gives its number of rows. Undefined for any other. */
+  async perform(statement: Statement): Promise<number | undefined> {
+    switch (statement.kind) {
+      case 'table':
+        return this.#keep(statement.name, statement.query);
+      case 'view':
+        this.#views.set(statement.name, await treeOf(statement.query));
+        return 0;
+      case 'update':
+        return this.#update(statement);
+      case 'drop':
+        return 0;
+      default:
+        return undefined;
+    }
+  }
+
+  /** Makes a view of Spark known by a name. */
+  adopt(name: string, view: Relation): void {
+    this.#tables.set(name, view);
+  }
+
+  clear(): void {
+    this.#tables.clear();
+    this.#views.clear();
+  }
+
+  async #keep(name: string, query: string): Promise<number> {
+    const { rows, ...view } = await this.#site.keep(name, await this.translate(query));
+    this.#tables.set(name, view);
+    return rows;
+  }
+
+  /** Files do not change, so an UPDATE makes the table anew. */
+  #update({ table, column, value, condition: where }: Update): Promise<number> | undefined {
+    const name = table.slice(1, -1);
+    const columns = this.#tables
+      .get(name)
+      ?.fields.map(({ name: own }) =>
+        own === column
+          ? `CASE WHEN ${where} THEN ${value} ELSE ${identifier(own)} END AS ${identifier(own)}`
+          : identifier(own),
+      );
+    return columns && this.#keep(name, `SELECT ${columns.join(', ')} FROM ${table}`);
+  }
+
+  async #translate(tree: Query): Promise<Relation> {
+    const found = new Map<Source, Relation | undefined>();
+    for (const node of nodesOf(tree)) {
+      if (node.function && readsParts(node)) found.set(node, await this.#site.landed(node.function));
+      if (node.type === 'BASE_TABLE') found.set(node, await this.#relation(pathOf(node)));
+    }
+    return translateQuery(tree, (source) => found.get(source) ?? refuse(`the table ${pathOf(source).join('.')}`));
+  }
+
+  async #relation([name = '', ...rest]: string[]): Promise<Relation | undefined> {
+    if (rest.length > 0) return this.#site.stored([name, ...rest].map(identifier).join('.'));
+    const view = this.#views.get(name);
+    if (!view) return this.#tables.get(name);
+    const { sql, fields } = await this.#translate(view);
+    return { sql: nested(sql), fields };
+  }
+}
