@@ -80,6 +80,27 @@ test('das.path reads nested fields through their wrappers, and a nested password
   ]);
 });
 
+test('bootstrap types what is nested, through its wrappers', async () => {
+  const line = {
+    product: new ObjectId('a'.repeat(24)),
+    price: Decimal128.fromString('10.50'),
+    days: [new Date(-1000)],
+  };
+  const shop = await withOrders([{ _id: { day: 1 }, lines: [line], seen: [new Date(0)], rates: { 2024: 1 } }]);
+  await shop.bootstrap();
+  expect((await shop.ingest()).problems).toEqual([]);
+  expect(await shop.current('typeof(id), typeof(rates), seen::VARCHAR, lines::VARCHAR')).toEqual([
+    [
+      'JSON',
+      'JSON',
+      "['1970-01-01 00:00:00+00']",
+      `[{'product': ${'a'.repeat(24)}, 'price': 10.50000000, 'days': ['1969-12-31 23:59:59+00']}]`,
+    ],
+  ]);
+  await shop.orders.updateOne({}, { $set: { lines: [new Date(0)] } });
+  expect((await shop.ingest()).problems[0].details[0]).toMatch(/lines\[0\] .* is not an object/);
+});
+
 test('a cursor reads what changed, misses nothing, and sweeps for deletes', async () => {
   const shop = await withOrders(numbered(10, (id) => ({ n: 0, at: ago(100 - 10 * id) })));
   await shop.orders.insertOne({ _id: 10, n: 0, at: ago(-1000) });

@@ -1,5 +1,6 @@
 import pg from 'pg';
 import { expect, test } from 'vitest';
+import { child, object } from '../test/support/nested.js';
 import { contractsOf } from './support/compare.js';
 import { NO_CORPUS, odcsErrors } from './support/corpus.js';
 import { shopOn, usePostgres } from './support/shop.js';
@@ -281,4 +282,24 @@ test('a LATIN1 database arrives as Unicode', async () => {
   await shop.bootstrap();
   await shop.ingest();
   expect(await shop.sql('SELECT v FROM das_shop.t__current')).toEqual([['å']]);
+});
+
+test('jsonb, and an array of it, are read as a struct and a child table', async () => {
+  const shop = await shopOn(
+    server,
+    `CREATE TABLE t (id int PRIMARY KEY, one jsonb, many jsonb[]);
+    INSERT INTO t VALUES (1, '{"n": 12345678901234567.89}', ARRAY['{"n": 0.10}'::jsonb, NULL, 'null']), (2, 'null', NULL)`,
+  );
+  const amount = object({ n: 'decimal(20,2)' });
+  shop.contract('t', { id: 'integer', one: amount, many: child('items', amount) }, { key: ['id'] });
+  expect((await shop.ingest()).problems).toEqual([]);
+  expect(await shop.sql('SELECT one.n::VARCHAR FROM das_shop.t ORDER BY id')).toEqual([
+    ['12345678901234567.89'],
+    [null],
+  ]);
+  expect(await shop.sql('SELECT n::VARCHAR FROM das_shop.items ORDER BY many_position')).toEqual([
+    ['0.10'],
+    [null],
+    [null],
+  ]);
 });

@@ -49,6 +49,17 @@ describe('with a spec', () => {
     expect((await bootstrapped(shop)).contracts.orders.endpoint).toEqual({ path: '/orders' });
   });
 
+  test('real records correct the members that it declares', async () => {
+    const line = object({ qty: integer, at: { type: 'string', format: 'date-time' }, unit: object({ code: text }) });
+    const lines = [{ qty: 1.5, at: '2026-01-01T10:00:00', unit: 'kg', more: true }];
+    const spec = listing(array(object({ id: integer, lines: array(line) })));
+    const { shop } = await service({ '/v1/openapi.json': spec, '/v1/orders': [{ id: 1, lines }] }, '/v1');
+    await shop.bootstrap();
+    expect(await ingested(shop, 'orders', 'typeof(lines)')).toEqual([
+      ['STRUCT(qty DECIMAL(38,18), "at" TIMESTAMP, unit VARCHAR, more BOOLEAN)[]'],
+    ]);
+  });
+
   test('a swagger_url that the user wrote is not passed over', async () => {
     const { shop, url } = await service({ '/openapi.json': listing(ORDERS) });
     shop.write(

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseType, TYPE_NAMES } from '../src/model/column-type.ts';
+import { isFlat, parseType, TYPE_NAMES, typeName } from '../src/model/column-type.ts';
 import { identifier, literal } from '../src/model/sql.ts';
 import { typedValue } from '../src/promote/convert.ts';
 import { rowEncoding, rowHash } from '../src/promote/row-hash.ts';
@@ -12,13 +12,19 @@ import { judge, rowsOf } from './support/values.js';
 const { vectors } = JSON.parse(readFileSync(new URL('row-hash-vectors.json', import.meta.url), 'utf8'));
 const landed = (value) => (Array.isArray(value) ? JSON.stringify(value) : value);
 
-async function inDuckDb(row) {
+/** The SQL for a vector's value. */
+function sqlFor(type, value) {
+  if (value === null) return `NULL::${typeName(type)}`;
+  if (type.kind === 'struct')
+    return `struct_pack(${type.members.map(({ name, type }) => `${identifier(name)} := ${sqlFor(type, value[name])}`)})`;
+  if (!isFlat(type)) return `[${value.map((item) => sqlFor(type.element, item))}]::${typeName(type)}`;
   const reading = { formats: [], nullValues: [], allowLossy: false };
-  const columns = row.map(([name, type, value]) => ({ name, type: parseType(type), path: [], reading, value }));
-  const values = columns.map(
-    (column) =>
-      `${typedValue(`${literal(landed(column.value))}::VARCHAR`, column, 'sql')} AS ${identifier(column.name)}`,
-  );
+  return typedValue(`${literal(landed(value))}::VARCHAR`, { type, path: [], reading }, 'sql');
+}
+
+async function inDuckDb(row) {
+  const columns = row.map(([name, type, value]) => ({ name, type: parseType(type), value }));
+  const values = columns.map(({ name, type, value }) => `${sqlFor(type, value)} AS ${identifier(name)}`);
   const [[encoding, hash]] = await rowsOf(
     `SELECT ${rowEncoding(columns)}, ${rowHash(columns)} FROM (SELECT ${values})`,
   );
@@ -61,6 +67,7 @@ test.each([
   ['1969-12-31 23:59:59.5+00:00', 'timestamp', 'timestamp_ns', 'timestamptz'],
   ['a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', 'uuid', 'varchar(36)', 'varchar'],
   [['1', null], 'tinyint[]', 'decimal(12,2)[]'],
+  [[{ a: '1', b: null }], 'struct(a tinyint)[]', 'struct(b date, a decimal(12,2))[]'],
 ])('%j keeps its hash when its type widens', async (value, ...types) => {
   const hashes = new Set();
   for (const type of types) hashes.add((await inDuckDb([['v', type, value]])).hash);

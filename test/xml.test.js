@@ -62,7 +62,7 @@ describe('bootstrap', () => {
     });
     // biome-ignore format: a table
     expect(await rowsOf(shop, 'orders')).toEqual([
-      ['1', '0E68', 'A', '007', '12345678901234567.89', 'EUR', 'Köln', '50.9000', null, 'a <b> ]]> c & d\ne', 'Ship today, please', "['[x]']", '[{"@no":"1","sku":["A"]}]', null],
+      ['1', '0E68', 'A', '007', '12345678901234567.89', 'EUR', 'Köln', '50.9000', null, 'a <b> ]]> c & d\ne', 'Ship today, please', "['[x]']", "[{'no': 1, 'sku': A}]", null],
       ['2', '12E3', 'B', '8', '5.00', null, null, null, '2026-01-31', null, 'plain', '[a, b]', null, 'true'],
     ]);
 

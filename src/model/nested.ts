@@ -37,5 +37,19 @@ export const partsOf = ({ members = [], item }: Nesting): Column[] => (item ? [i
 /** What a list holds, under however many lists. Any other column is its own. */
 export const innermostOf = (column: Column): Column => (column.item ? innermostOf(column.item) : column);
 
+/** The way through the source to a column's value, from the place of its field. Lists add nothing to it. */
+export const sourcePath = ({ path }: Column, field: string) =>
+  [field, ...path.filter((step) => !/^\d+$/.test(step))].join('.');
+
+/** The source's members that a column reads, at any depth, as `lines.discount`. */
+export function membersRead(column: Column, field = column.fields[0]): string[] {
+  const path = sourcePath(column, field);
+  if (column.item) return membersRead(column.item, path);
+  return (column.members ?? []).flatMap((member) => [
+    ...member.fields.map((name) => `${path}.${name}`),
+    ...membersRead(member, `${path}.${member.fields[0]}`),
+  ]);
+}
+
 /** A column and all that is nested in it. */
 export const withParts = (column: Column): Column[] => [column, ...partsOf(column).flatMap(withParts)];

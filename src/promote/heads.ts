@@ -5,19 +5,24 @@ import { familyHash } from './child-items.ts';
 import { keep, keyColumns, keysAliased, type Promotion } from './promotion.ts';
 import { stage } from './stage.ts';
 
+/** One number that orders all versions. Past 33 million loads it overflows, which is an error. */
+const RECENCY = `(_load_id * ${2 ** 38} + _seq)`;
+
 /** Stages the load beside `#heads`, the latest version of each key that it could touch. */
 export async function stageKeyed(promotion: Promotion): Promise<void> {
   const { warehouse, contract, table, extent, sweep } = promotion;
   const keys = keyColumns(contract);
   const cursor = contract.cursor ? `, ${identifier(contract.cursor.column.name)} AS "#storedCursor"` : '';
   const versions = `(SELECT ${keysAliased(contract)}, _row_hash, _load_id, _seq, _deleted${cursor} FROM ${table})`;
-  const latest = `QUALIFY row_number() OVER (PARTITION BY ${keys} ORDER BY _load_id DESC, _seq DESC) = 1`;
+  // Sorting each key's versions would cost over twice as much, and they grow with every night.
+  const latest = (some: string) =>
+    `FROM ${some} WHERE ${RECENCY} IN (SELECT max(${RECENCY}) FROM ${some} GROUP BY ${keys})`;
   if (extent === 'whole' || sweep.length > 0) {
     // Most keys still have the one version that the first load gave them, and need no sorting out.
     const loads = await promotion.ledger.loads();
     const [first] = loads;
     const settled = first && first.counts.changed + first.counts.restored === 0 ? first.id : 0;
-    await keep(warehouse, '#latest', `FROM ${versions} WHERE _load_id > ${settled} ${latest}`);
+    await keep(warehouse, '#latest', latest(`(FROM ${versions} WHERE _load_id > ${settled})`));
     await defineHeads(
       warehouse,
       `FROM "#latest" UNION ALL FROM (FROM ${versions} WHERE _load_id = ${settled}) ANTI JOIN "#latest" USING (${keys})`,
@@ -29,7 +34,7 @@ export async function stageKeyed(promotion: Promotion): Promise<void> {
     );
   } else {
     await stage(promotion);
-    await keep(warehouse, '#latest', `FROM ${versions} SEMI JOIN "#incoming" USING (${keys}) ${latest}`);
+    await keep(warehouse, '#latest', latest(`(FROM ${versions} SEMI JOIN "#incoming" USING (${keys}))`));
     await defineHeads(warehouse, 'FROM "#latest"');
   }
   if (

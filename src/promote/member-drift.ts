@@ -1,6 +1,6 @@
 import type { Column, Contract } from '../model/contract.ts';
 import { nearest } from '../model/names.ts';
-import { columnsRead, withParts } from '../model/nested.ts';
+import { columnsRead, sourcePath, withParts } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { type Landing, landedColumn, landedRows } from './landed-rows.ts';
@@ -69,7 +69,7 @@ const objectsIn = (values: unknown[]) =>
 function sight(column: Column, values: unknown[], above: string): Sighting[] {
   const steps = column.path.filter((step) => !/^\d+$/.test(step));
   const below = (owners: unknown[], name: string) => objectsIn(owners).map((owner) => owner[name]);
-  const [objects, path] = [objectsIn(steps.reduce(below, values)), [above, ...steps].join('.')];
+  const [objects, path] = [objectsIn(steps.reduce(below, values)), sourcePath(column, above)];
   const { item, members } = column;
   if (item) return sight(item, objects, path);
   if (!members) return [];

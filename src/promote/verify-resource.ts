@@ -1,7 +1,9 @@
 import { remembered } from '../model/deliveries.ts';
+import { type Table, tablesOf } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { type Comparison, compare, type Sample } from './compare.ts';
+import { asFamily, familyRows } from './family.ts';
 import { Ledger } from './ledger.ts';
 import { promoteLoad, type Resource } from './promote-load.ts';
 import { tally } from './promotion.ts';
@@ -27,14 +29,25 @@ export function verifyResource(
   const tolerant = { ...contract, onError: 'dead_letter', maxErrors: Infinity } as const;
   const verify = async () => {
     await createTables(warehouse, schema, contract);
-    const source = warehouse.qualify(schema, `${contract.table}__current`);
-    const real = qualifyReal?.(schema, `${contract.table}__current`);
-    const current = real && (await exists(scratch, source, real)) ? real : `(FROM ${source} LIMIT 0)`;
+    const [wanted, stored] = [new Map<Table, string>(), new Map<Table, string>()];
+    for (const table of tablesOf(contract)) {
+      const [view, real] = [
+        warehouse.qualify(schema, `${table.table}__current`),
+        qualifyReal?.(schema, `${table.table}__current`),
+      ];
+      wanted.set(table, view);
+      stored.set(table, real && (await exists(scratch, view, real)) ? real : `(FROM ${view} LIMIT 0)`);
+    }
+    const [source, current] = [familyRows(contract, wanted), familyRows(contract, stored)];
     if (latest)
       await promoteLoad({ ...scratch, ledger, contract: tolerant }, latest.manifest, 0, { approve: async () => true });
 
     const open = `${ledger.rejects} WHERE ${ledger.owned} AND resolved_by IS NULL`;
-    const found = await compare(warehouse, contract, { source, current, rejected: `SELECT key_hash FROM ${open}` });
+    const found = await compare(warehouse, asFamily(contract), {
+      source,
+      current,
+      rejected: `SELECT key_hash FROM ${open}`,
+    });
     const { rejected } = await tally(warehouse, { rejected: 'count(*)' }, open);
     const broken = await warehouse.rows<Sample>(`
       SELECT coalesce(key, slice || ':' || position) AS key, 'rejected' AS kind, list_filter([column_name], lambda name: name IS NOT NULL) AS columns

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { splitMembers } from '../../src/model/column-type.ts';
 
 // The row hash as adrs/0002-row-hash.md words it. It shares nothing with the SQL that it checks.
 
@@ -60,6 +61,8 @@ function json(text) {
 function encode(type, value) {
   if (type.endsWith('[]'))
     return `[${value.map((item) => `${item === null ? '~' : encode(type.slice(0, -2), item)},`).join('')}]`;
+  if (type.startsWith('struct('))
+    return `{${referenceEncoding(splitMembers(type.slice(7, -1)).map(([name, own]) => [name, own, value[name]]))}}`;
   if (/^varchar|^uuid/.test(type)) return `${Buffer.byteLength(value)}:${value}`;
   if (/^date|^timestamp/.test(type)) return `t${microseconds(value)}`;
   const others = {
@@ -73,7 +76,7 @@ function encode(type, value) {
   return others[type]?.() ?? decimal(value);
 }
 
-/** A row is `[name, type, value]` for each column, with values as PostgreSQL prints them and lists as arrays. */
+/** A row is `[name, type, value]` for each column, with values as PostgreSQL prints them lists as arrays and structs as objects. */
 export function referenceEncoding(row) {
   return row
     .filter(([, , value]) => value !== null)

@@ -1,5 +1,5 @@
 import { isSafeNumber } from 'lossless-json';
-import { type ColumnType, isFlat, isNumeric } from '../../../model/column-type.ts';
+import { type ColumnType, isFlat, isNested, isNumeric } from '../../../model/column-type.ts';
 import { parseExact } from '../../../model/json.ts';
 import type { FieldFacts } from '../../../model/source.ts';
 import { JsonProfile } from '../../profile/json-profile.ts';
@@ -77,7 +77,10 @@ function reconciled(declared: FieldFacts[], fields: FieldFacts[], records: Node[
 function retyped(field: FieldFacts, seen: FieldFacts, texts: string[]): FieldFacts {
   if (!isFlat(field.type)) {
     const values = texts.map((text) => (/^[[{]/.test(text) ? JSON.parse(text) : text));
-    return { ...field, type: nestedType(field.type, seen.type, values) };
+    const type = nestedType(field.type, seen.type, values);
+    return isNested(seen.type)
+      ? { ...field, type }
+      : { ...field, type: seen.type, properties: { ...field.properties, ...seen.properties } };
   }
   const holdsAll = (type: ColumnType) => texts.every((text) => holds(type, text));
   if (holdsAll(field.type)) return field;
