@@ -2,8 +2,10 @@ import { failure } from '../../model/problem.ts';
 import { identifier } from '../../model/sql.ts';
 import type { Engine, Tables } from '../../model/warehouse.ts';
 import { columnsForLake } from '../duckdb/describe.ts';
-import { unqualified } from '../duckdb/tables.ts';
+import { MEMORY } from '../duckdb/in-memory.ts';
+import { nativeTables, unqualified } from '../duckdb/tables.ts';
 import { readRows } from './format/data-files.ts';
+import { LEDGER } from './lake.ts';
 import { OWNER } from './resource.ts';
 import type { Session } from './session.ts';
 import { KEY } from './views.ts';
@@ -11,6 +13,7 @@ import { KEY } from './views.ts';
 /** The changes to a lake's tables. They stay drafts until `engine`'s transaction commits them. */
 export function lakeTables(engine: Engine, session: () => Session): Omit<Tables, 'withResource'> {
   const { transaction } = engine;
+  const scratch = nativeTables(engine, MEMORY);
   const tableAt = (name: string) => session().lake.table(unqualified(name));
 
   const createTable: Tables['createTable'] = ({ columns, key, ...name }) =>
@@ -32,7 +35,8 @@ export function lakeTables(engine: Engine, session: () => Session): Omit<Tables,
       transaction(async () => {
         (await session().lake.table(name)).draft = undefined;
       }),
-    async countObjects(name, suffixes) {
+    async countObjects(name, suffixes, expected) {
+      if (name.schema === LEDGER) return scratch.countObjects(name, suffixes, expected);
       const { draft } = await session().lake.table(name);
       // A table that lacks rows is one to build anew, just as one that lacks a view.
       return draft ? 1 + (draft.properties[KEY] && !draft.isLacking ? suffixes.length : 0) : 0;
