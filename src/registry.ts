@@ -65,6 +65,10 @@ const TARGETS: Record<string, Entry<TargetAdapter>> = {
     examples: { 'Delta tables, in a folder or a bucket': './lake' },
     load: () => import('./targets/delta/target.ts'),
   },
+  ducklake: {
+    examples: { 'DuckLake, with a catalog in a file or in PostgreSQL': './das.ducklake' },
+    load: () => import('./targets/ducklake/target.ts'),
+  },
 };
 
 export function connectors(): Connector[] {

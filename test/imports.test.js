@@ -23,7 +23,8 @@ const ALLOWED = {
   'sources/openapi': ['sources/http', 'sources/records', 'sources/profile'],
   'sources/mongo': ['sources/records', 'sources/profile'],
   stores: ['sources/http'],
-  'targets/duckdb': [],
+  'targets/duckdb': ['stores'],
+  'targets/ducklake': ['targets/duckdb'],
   'targets/delta': ['targets/duckdb', 'stores'],
   'registry.ts': [
     'sources/odata',
@@ -34,6 +35,7 @@ const ALLOWED = {
     'stores',
     'targets/duckdb',
     'targets/delta',
+    'targets/ducklake',
   ],
   run: ['sources/http', 'generators', 'workspace', 'landing', 'promote', 'registry.ts'],
   'index.ts': ['run', 'workspace', 'registry.ts'],

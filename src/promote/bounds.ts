@@ -1,5 +1,6 @@
 import { type ColumnType, type ExactType, isExact, rangeOf, scaleOf, typeName } from '../model/column-type.ts';
 import type { Column } from '../model/contract.ts';
+import { inUnits, unitsAround } from '../model/limit-values.ts';
 import { literal } from '../model/sql.ts';
 import { exactNumber, shortestDouble } from './convert-number.ts';
 import { bind } from './expression.ts';
@@ -38,10 +39,8 @@ export function compared(
 }
 
 function comparedExactly(value: string, comparison: Comparison, bound: string, type: ExactType): string {
-  const [numerator, denominator] = inUnits(bound, scaleOf(type));
-  const remainder = numerator % denominator;
-  const floor = numerator / denominator - (remainder < 0n ? 1n : 0n);
-  const units = remainder !== 0n && ['<', '>='].includes(comparison) ? floor + 1n : floor;
+  const [floor, ceiling] = unitsAround(bound, scaleOf(type));
+  const units = ['<', '>='].includes(comparison) ? ceiling : floor;
   const [least, most] = rangeOf(type);
   if (units < least || units > most)
     return units > most === comparison.startsWith('<') ? `${value} IS NOT NULL` : 'false';
@@ -64,15 +63,6 @@ export function isOffStep(value: string, step: string, type: ColumnType): string
   const units = numerator / greatestDivisor(numerator, denominator);
   if (units > rangeOf({ kind: 'integer', name: 'hugeint' })[1]) return `${value} <> 0`;
   return `${scaleOf(type) ? `replace(${value}::VARCHAR, '.', '')` : value}::HUGEINT % '${units}'::HUGEINT <> 0`;
-}
-
-/** A number as a fraction of the last place that a type of this scale keeps. */
-export function inUnits(number: string, scale: number): [numerator: bigint, denominator: bigint] {
-  const [mantissa = '', exponent = 0] = number.toLowerCase().split('e');
-  const [whole = '', fraction = ''] = mantissa.split('.');
-  const shift = Math.max(-1000, Math.min(Number(exponent), 1000)) - fraction.length + scale;
-  const [digits, power] = [BigInt(whole + fraction), 10n ** BigInt(Math.abs(shift))];
-  return shift < 0 ? [digits, power] : [digits * power, 1n];
 }
 
 function greatestDivisor(a: bigint, b: bigint): bigint {

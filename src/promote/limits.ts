@@ -1,5 +1,6 @@
 import { type ColumnType, isNumeric, type Member } from '../model/column-type.ts';
 import type { Column, Contract, Limits } from '../model/contract.ts';
+import { formatRange, TEXT_FORMATS } from '../model/limit-values.ts';
 import { columnsRead, withParts } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import { literal, literals } from '../model/sql.ts';
@@ -14,13 +15,6 @@ export interface Limit {
   broken: string;
   reason: string;
 }
-
-const TEXT_FORMATS = new Map([
-  ['uuid', String.raw`(?i)[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}`],
-  ['email', String.raw`[^@\s]+@[^@\s]+`],
-  ['uri', String.raw`(?i)[a-z][a-z\d+.-]*:\S*`],
-  ['ipv4', String.raw`((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`],
-]);
 
 /** The checks that a column's `logicalTypeOptions` ask for. `value` is the SQL for its typed value. */
 export function limitsOf(column: Column, value: string): Limit[] {
@@ -42,10 +36,9 @@ export function limitsOf(column: Column, value: string): Limit[] {
   check('exclusiveMaximum', is('>='), 'is not below %');
   check('multipleOf', (step) => isOffStep(value, step, type), 'is not a multiple of %');
 
-  const [, sign, bits] = /^([iu])(8|16|32|64|128)$/.exec(limits.format ?? '') ?? [];
-  if (isNumeric(type) && bits) {
-    const least = sign === 'i' ? -(2n ** BigInt(Number(bits) - 1)) : 0n;
-    const most = least + 2n ** BigInt(bits) - 1n;
+  const range = formatRange(limits.format);
+  if (isNumeric(type) && range) {
+    const [least, most] = range;
     check('format', () => `(${is('<')(String(least))} OR ${is('>')(String(most))})`, 'does not fit %');
   }
   if (type.kind === 'list' || type.kind === 'json') {

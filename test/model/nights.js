@@ -97,7 +97,7 @@ export async function liveThroughNights({ name, source, keyed, cursor = false, p
   const before = await everything(shop);
   expect((await shop.rebuild()).exitCode, story).toBe(exitCodes.at(-1));
   expect(await everything(shop), story).toEqual(before);
-  shop.remove('das.duckdb');
+  shop.removeWarehouse();
   shop.remove('data');
   expect((await shop.rebuild()).exitCode, story).toBe(exitCodes.at(-1));
   expect(await everything(shop), story).toEqual(before);

@@ -5,8 +5,7 @@ const csv = (rows) =>
   `id,amount,stamp\n${rows.map(({ id, amount, stamp }) => `${id ?? ''},${amount},${stamp}\n`).join('')}`;
 
 /** A driver gives a workspace, and a way to make its source hold some rows. */
-export const csvDriver = () => {
-  const shop = project();
+export const csvDriver = (shop = project()) => {
   return { shop, put: (rows, name = 'orders.csv') => shop.write(`data/${name}`, csv(rows)), skipsUnchanged: true };
 };
 

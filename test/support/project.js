@@ -79,6 +79,7 @@ export function project({ url = './data', env = {}, ...source } = {}) {
     workspace,
     read: (name) => readFileSync(path(name), 'utf8'),
     remove: (name) => rmSync(path(name), { recursive: true }),
+    removeWarehouse: () => rmSync(path('das.duckdb')),
     contract: (table, columns, options) =>
       write(`contracts/shop/${table}.odcs.yaml`, contractText(table, columns, options)),
     bootstrap: (options) => das.bootstrap(workspace(), 'shop', options),

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { CheckOptions, CheckResult } from '../../index.ts';
 import { action, withExample } from '../action.ts';
 import { table } from '../output.ts';
-import { SELECTOR } from '../run-outcome.ts';
+import { NO_ALERTS, SELECTOR } from '../run-outcome.ts';
 
 const resultOf = ({ passed, severity }: CheckResult) =>
   passed === null ? 'skipped' : passed ? 'passed' : severity === 'error' ? 'FAILED' : 'warning';
@@ -12,6 +12,7 @@ export function check(program: Command): void {
     .description("run the contracts' quality rules, relationships and latency on the tables")
     .argument(...SELECTOR)
     .option('--strict', 'exit 7 on a warning too')
+    .option(...NO_ALERTS)
     .action(
       action<CheckOptions>(async ({ das, workspace, args, options }) => {
         const report = await das.check(workspace(), { ...options, selectors: args });
@@ -20,7 +21,14 @@ export function check(program: Command): void {
         );
         const text = rows.length ? table(['resource', 'check', 'result', 'finding'], rows) : '';
         const notes = rows.length + report.problems.length ? [] : ['these contracts have no checks'];
-        return { json: report, text, notes, problems: report.problems, errors: report.errors };
+        return {
+          json: report,
+          text,
+          notes,
+          warnings: report.warnings,
+          problems: report.problems,
+          errors: report.errors,
+        };
       }),
     );
 }

@@ -1,12 +1,10 @@
 import type { Check, CheckResult, Measure } from '../../model/check.ts';
+import { fillPlaceholders } from '../../model/rule-placeholders.ts';
 import { identifier, literal } from '../../model/sql.ts';
 import { readQuery } from '../users-query.ts';
 import type { Checked } from './checked.ts';
 import { reach } from './counts.ts';
 import { byValue, withoutFinding } from './verdict.ts';
-
-/** ODCS has spelled its placeholders in several ways. Quotes around one are part of it. */
-const placeholder = (names: string) => new RegExp(String.raw`("?)\$?\{(?:${names})\}\1`, 'g');
 
 /** Runs a user's query, in which a table's bare name stands for its current rows. */
 export async function runSqlRule(
@@ -17,10 +15,11 @@ export async function runSqlRule(
   const { warehouse } = target;
   const cannot = (reason: string) => withoutFinding(check, false, `it cannot be run: ${reason}`);
   const property = subject?.steps.includes('[]') ? undefined : subject && reach(subject, '').value;
-  const filled = query
-    .replace(placeholder('object|table|model'), () => identifier(check.table))
-    .replace(placeholder('schema'), () => identifier(target.schema))
-    .replace(placeholder('property|column|field'), (whole) => property ?? whole);
+  const filled = fillPlaceholders(query, {
+    schema: identifier(target.schema),
+    table: identifier(check.table),
+    property,
+  });
   const facts = await readQuery(warehouse, filled);
   if ('refusal' in facts) return cannot(facts.refusal);
 

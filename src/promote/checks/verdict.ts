@@ -1,6 +1,6 @@
 import { type Check, type CheckResult, type Expectation, OPERATORS } from '../../model/check.ts';
+import { inUnits } from '../../model/limit-values.ts';
 import { counted, grouped } from '../../model/names.ts';
-import { inUnits } from '../bounds.ts';
 
 type Fraction = [numerator: bigint, denominator: bigint];
 
