@@ -1,6 +1,7 @@
 import { interruption, type Problem } from '../model/problem.ts';
 import type { RecordedCommand } from '../model/run-record.ts';
 import type { Workspace } from '../workspace/settings.ts';
+import { checkEngine } from './engine.ts';
 import { type Begin, recorded } from './recorded.ts';
 import type { RunReport } from './report.ts';
 import { selectResources } from './resources.ts';
@@ -23,6 +24,7 @@ export function runStages(
   { command, withRetired, refused }: Occasion = {},
 ): Promise<RunReport> {
   const perform = async (begin?: Begin) => {
+    checkEngine(options);
     const { sources, reporter, ...selected } = await selectResources(
       workspace,
       options.selectors,

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { RunOptions } from '../../index.ts';
-import { action, withExample } from '../action.ts';
+import { action, collect, withExample } from '../action.ts';
 import { NO_ALERTS, runOutcome, SELECTOR } from '../run-outcome.ts';
 
 const COMMANDS = [
@@ -28,5 +28,11 @@ export function pipeline(program: Command): void {
     if (lands) command.option('--full-refresh', 'read everything again, and accept a changed origin');
     if (promotes) command.option('--allow-mass-delete', 'approve a load that deletes all rows, or most');
     if (promotes) command.option('--allow-history-loss', 'build a table without the versions of pruned loads');
+    if (promotes)
+      command
+        .option('--engine <name>', 'convert and compare the rows with duckdb (the default) or spark')
+        .option('--master <url>', "Spark's master, as in spark://host:7077")
+        .option('--spark-dir <folder>', "a work folder that Spark's workers share with this machine")
+        .option('--spark-conf <name=value>', 'a setting of Spark; may be repeated', collect);
   }
 }
