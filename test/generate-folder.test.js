@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { generate } from '../src/index.ts';
+import { generate, validate } from '../src/index.ts';
 import { project } from './support/project.js';
 
 const ORDERS = 'out/shop/orders.schema.json';
@@ -103,3 +103,11 @@ test.each(['typescript', 'zod', 'json-schema', 'sql', 'dbt', 'catalog'])(
     expect(lists[1]).toBe(lists[0]);
   },
 );
+
+test('validate warns of a check that cannot be run', async () => {
+  const shop = project();
+  shop.contract('orders', { id: { type: 'integer', quality: [{ metric: 'nulValues', mustBe: 0 }] } });
+  const { problems, warnings } = await validate(shop.workspace());
+  expect(problems).toEqual([]);
+  expect(warnings).toMatchObject([{ code: 'DAS308', message: expect.stringContaining('did you mean nullValues?') }]);
+});

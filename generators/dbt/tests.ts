@@ -30,8 +30,11 @@ export function testsOf(dialect: Dialect, relation: Relation, foreignKeys: Forei
       own.set(identity, given || config ? { [name]: { arguments: given, config } } : name);
     tests.generic.set(column, own);
   };
-  const singular = (name: string, query: string, check?: Check) =>
-    tests.singular.push({ stem: plainName(name, 60), sql: `{{ config(severity='${severityOf(check)}') }}\n${query}` });
+  const singular = (name: string, query: string, check?: Check) => {
+    let stem = plainName(name, 60);
+    while (tests.singular.some((other) => other.stem === stem)) stem += '_';
+    tests.singular.push({ stem, sql: `{{ config(severity='${severityOf(check)}') }}\n${query}` });
+  };
 
   for (const { name, required } of relation.columns) if (required) generic(name, 'not_null');
   const [first, second] = relation.key;

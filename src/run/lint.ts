@@ -10,7 +10,7 @@ import { likelySlips } from '../workspace/odcs/slips.ts';
 import { openWorkspace, type Workspace } from '../workspace/settings.ts';
 import { CONTRACT_FILE } from '../workspace/source-file.ts';
 import { shownPath } from '../workspace/text-file.ts';
-import { selectChecked } from './sources.ts';
+import { selectChecked, unusableChecks } from './sources.ts';
 
 export interface LintedFile {
   file: string;
@@ -104,9 +104,7 @@ function lintFile(root: string, path: string, own: Problem[] | undefined): Linte
   const worded = besides(invalid, refusals).map((one) => ({ ...one, message: `das cannot ingest it: ${one.message}` }));
   const problems = own ? [...invalid, ...worded] : invalid;
 
-  const unrunnable = (contract?.checks ?? []).flatMap(({ measure, place }) =>
-    measure.metric === 'none' && measure.isFault ? problem('likelySlip', measure.reason, { place }) : [],
-  );
+  const unrunnable = unusableChecks({ resources: [{ contract }] });
   const warnings = besides(problems, [...placed('likelySlip', [...slips, ...likelySlips(file.value)]), ...unrunnable]);
   return {
     file: file.name,

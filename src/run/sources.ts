@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { Contract } from '../model/contract.ts';
 import { failure, type Problem, problem, problemsOf, throwIfAny } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Source } from '../model/source.ts';
@@ -109,7 +110,7 @@ export async function validate(workspace: Workspace, selectors?: readonly string
   };
 }
 
-function unusableChecks({ resources }: SourceEntry): Problem[] {
+export function unusableChecks({ resources }: { resources: { contract?: Contract }[] }): Problem[] {
   return resources
     .flatMap(({ contract }) => contract?.checks ?? [])
     .flatMap(({ name, measure, place }) =>
