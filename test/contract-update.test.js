@@ -125,9 +125,9 @@ describe('a type that changes in the source', () => {
   });
 
   test('is not written through an anchor that another column shares', async () => {
-    const shop = await bootstrapped('Order ID,Net,Tax\n1,1.50,1.25\n');
+    const shop = await bootstrapped('Order ID,Left,Right\n1,1.50,1.25\n');
     shop.edit((text) => text.replace('decimal(18,4)', '&money $&').replace(': decimal(18,4)', ': *money'));
-    shop.deliver('Order ID,Net,Tax\n1,1.505,1.25\n');
+    shop.deliver('Order ID,Left,Right\n1,1.505,1.25\n');
     expect(await shop.update()).toMatchObject({
       outcome: 'unchanged',
       warnings: [{ message: expect.stringContaining('not written') }],
