@@ -12,6 +12,7 @@ const ALLOWED = {
   workspace: ['contracts-schema'],
   landing: [],
   promote: [],
+  spark: ['promote', 'generators', 'sources/files'],
   'sources/delimited': [],
   'sources/records': [],
   'sources/profile': ['sources/records'],
@@ -37,7 +38,7 @@ const ALLOWED = {
     'targets/delta',
     'targets/ducklake',
   ],
-  run: ['sources/http', 'generators', 'workspace', 'landing', 'promote', 'registry.ts'],
+  run: ['sources/http', 'generators', 'workspace', 'landing', 'promote', 'spark', 'registry.ts'],
   'index.ts': ['run', 'workspace', 'registry.ts'],
   cli: ['index.ts', 'package.json'],
 };

@@ -7,6 +7,7 @@ import { prepareLedger } from '../promote/ledger.ts';
 import { type Promoted, promoteResource } from '../promote/promote-resource.ts';
 import { afterErasures } from './after-erasures.ts';
 import { checkStage } from './check-stage.ts';
+import { withEngine } from './engine.ts';
 import type { Run } from './run.ts';
 import { sideBySide, type Task } from './side-by-side.ts';
 import { memoryBudget, tableOf, withWarehouse } from './warehouse.ts';
@@ -22,8 +23,9 @@ export async function promoteStage(run: Run, selected: Contract[], pass: Pass = 
   const contracts = await afterErasures(run, selected);
   const { workspace, zone, options } = run;
   const behind = new Set<Contract>();
-  // A rehearsal makes the ledger anew each time, and in a rebuild one contract may take another's table.
-  const isSerial = options.dryRun || pass.rebuild;
+  // A rehearsal makes the ledger anew each time, in a rebuild one contract may take another's table, and Spark runs
+  // in one session.
+  const isSerial = options.dryRun || pass.rebuild || options.engine === 'spark';
   const lanes = isSerial ? 1 : Math.min(workspace.limits.workers, availableParallelism(), contracts.length);
   await withWarehouse(run, zone.database, contracts, async (warehouse, openAgain) => {
     if (!options.dryRun) await prepareLedger(warehouse);
@@ -33,7 +35,9 @@ export async function promoteStage(run: Run, selected: Contract[], pass: Pass = 
       if (!options.signal?.aborted && (await promoteOne(run, task, pass))) behind.add(task.contract);
     };
     if (lanes > 1) await sideBySide(run, contracts, [warehouse, ...(await openAgain(lanes - 1))], promote);
-    for (const contract of waiting) await promote({ warehouse, contract, budget: memoryBudget(contract) });
+    await withEngine(run, warehouse, contracts, async (engine) => {
+      for (const contract of waiting) await promote({ warehouse: engine, contract, budget: memoryBudget(contract) });
+    });
     const settled = contracts.filter((contract) => !(pass.readsAgain && behind.has(contract)));
     if (!pass.rebuild && !options.dryRun) await checkStage(run, warehouse, settled);
   });
