@@ -1,4 +1,5 @@
 import { typeName } from '../../src/model/column-type.ts';
+import { folderName } from '../../src/model/folder-name.ts';
 import { didYouMean } from '../../src/model/names.ts';
 import { failure } from '../../src/model/problem.ts';
 import { identifier } from '../../src/model/sql.ts';
@@ -24,7 +25,7 @@ const spark: Dialect = {
   quote: backticked,
   literal: backslashLiteral,
   attachTable: (qualified, { schema, table }) =>
-    `CREATE TABLE IF NOT EXISTS ${qualified} USING DELTA LOCATION ${backslashLiteral(`\${lake}/${schema}/${table}`)}`,
+    `CREATE TABLE IF NOT EXISTS ${qualified} USING DELTA LOCATION ${backslashLiteral(`\${lake}/${folderName(schema)}/${folderName(table)}`)}`,
 };
 
 const DIALECTS = new Map(Object.entries({ duckdb, postgres, mysql, mssql, snowflake, bigquery, spark }));

@@ -28,8 +28,11 @@ export interface GenerateReport {
   exitCode: number;
 }
 
+/** Spark's SQL is promote's own, which is more than a generator may import. */
+const BUILT_IN = { ...GENERATORS, spark: () => import('../spark/script/generate.ts') };
+
 /** One of das's own, or a folder in the workspace's `generators`. */
-export type GeneratorName = keyof typeof GENERATORS | (string & {});
+export type GeneratorName = keyof typeof BUILT_IN | (string & {});
 
 async function generatorNamed({ root }: Workspace, name: string, { dialect }: GeneratorOptions): Promise<Generator> {
   const templates = readTemplates(root, name);
@@ -37,9 +40,9 @@ async function generatorNamed({ root }: Workspace, name: string, { dialect }: Ge
     const { renderTemplates } = await import('../../generators/template/render.ts');
     return (tables, options) => renderTemplates(templates, tables, options);
   }
-  const load = new Map(Object.entries(GENERATORS)).get(name);
+  const load = new Map(Object.entries(BUILT_IN)).get(name);
   if (!load) {
-    const help = didYouMean(name, [...Object.keys(GENERATORS), ...ownGenerators(root)]);
+    const help = didYouMean(name, [...Object.keys(BUILT_IN), ...ownGenerators(root)]);
     throw failure('usage', `there is no generator ${name}`, { help });
   }
   if (dialect !== undefined && !WITH_DIALECT.includes(name)) throw failure('usage', `${name} has no dialects`);
@@ -55,10 +58,14 @@ export async function generateFiles(
   const generator = await generatorNamed(workspace, name, options);
   const entries = select(workspace, options.selectors);
   throwIfAny(entries.flatMap((entry) => [entry, ...entry.resources].flatMap(({ problems }) => problems)));
-  const tables = entries.flatMap(({ name, resources }) =>
-    resources.flatMap(({ contract }) => (contract ? { schema: schemaName(workspace.prefix, name), contract } : [])),
+  const tables = entries.flatMap(({ name, definition, resources }) =>
+    resources.flatMap(({ contract }) =>
+      contract
+        ? { schema: schemaName(workspace.prefix, name), contract, sourceType: definition?.context.settings.type }
+        : [],
+    ),
   );
-  const files = generator(tables, options).sort((a, b) => (a.path < b.path ? -1 : 1));
+  const files = (await generator(tables, options)).sort((a, b) => (a.path < b.path ? -1 : 1));
   const taken = new Set<string>();
   for (const { path } of files) {
     if (!isInside(path)) throw failure('badTemplate', `${name} would write ${path}, which is not inside its folder`);

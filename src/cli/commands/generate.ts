@@ -15,7 +15,7 @@ interface Options {
 export function generate(program: Command): void {
   withExample(program.command('generate'), 'das generate sql shop --dialect postgres --out db/schema')
     .description('write code and documents from the contracts, offline')
-    .argument('<generator>', 'typescript, zod, json-schema, sql, dbt, catalog, or a folder in generators/')
+    .argument('<generator>', 'typescript, zod, json-schema, sql, dbt, catalog, spark, or a folder in generators/')
     .argument(...SELECTOR)
     .option('--out <folder>', 'where to write (default: generated/<generator> in the workspace)')
     .option(
