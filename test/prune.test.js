@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import * as das from '../src/index.ts';
 import { filesBelow, flipBit, partsBelow } from './support/durability.js';
-import { child, nestedShop } from './support/nested.js';
+import { array, child, nestedShop, object } from './support/nested.js';
 import { PEOPLE, peopleFile, peopleTable } from './support/retention.js';
 
 afterEach(() => vi.useRealTimers());
@@ -118,6 +118,18 @@ test('a rebuild and compatible edits keep the versions of pruned loads', async (
   expect((await shop.promote()).exitCode).toBe(0);
   expect(await shop.versions()).toEqual([...HISTORY, '3 1 aa'].sort());
   expect(await shop.sql('SELECT town FROM das_shop.people__current ORDER BY id')).toEqual([['x'], ['z']]);
+});
+
+test('carried values are what the wider type would have read', async () => {
+  const columns = (float, more) => ({ rate: float, rates: array(object({ rate: float, ...more })) });
+  const shop = nestedShop(columns('float'));
+  for (const id of [2, 3]) await shop.night([{ id: 1, rate: 0.1, rates: [{ rate: 0.3 }, null] }, { id }]);
+  await das.prune(shop.workspace(), { keep: '0d' });
+  shop.define(columns('double', { note: 'varchar' }));
+  expect((await shop.promote()).problems).toEqual([]);
+  expect(await shop.sql('SELECT rate, rates FROM das_shop.orders WHERE id = 1')).toEqual([
+    [0.1, [{ rate: 0.3, note: null }, null]],
+  ]);
 });
 
 test('carried versions get the hash of a new das.hash_exclude', async () => {

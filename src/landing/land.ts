@@ -3,6 +3,7 @@ import { remembered } from '../model/deliveries.ts';
 import { fingerprint } from '../model/fingerprint.ts';
 import { erasedRowsOf, isPruned, type LandedLoad, type Manifest, rowsOf, stateOf } from '../model/load.ts';
 import { counted } from '../model/names.ts';
+import { columnsRead } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
 import type { Extraction, Source } from '../model/source.ts';
@@ -41,7 +42,7 @@ export async function startingPoint(contract: Contract, source: Source, journal:
   const { fates, summary, nested } = fieldPolicy(contract, options.maskKey);
   const request = fingerprint({ origin, fields: summary, ...source.asks(contract) });
   const asksTheSame = !fullRefresh && latest?.manifest.request === request;
-  const resumed = asksTheSame && contract.cursor ? resumption(journal.loads, contract.columns) : undefined;
+  const resumed = asksTheSame && contract.cursor ? resumption(journal.loads, columnsRead(contract)) : undefined;
   const from = resumed?.base.manifest.request === request ? resumed : undefined;
   const [base, watermark] = [from?.base.id, from?.watermark];
   const unfinished = await resumable(journal, request, base);

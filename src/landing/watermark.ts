@@ -1,6 +1,7 @@
 import type { Column } from '../model/contract.ts';
 import { matchFields } from '../model/fields.ts';
 import { holdsJson, isLanded, type LandedLoad, type Load, lastVerdict, stateOf } from '../model/load.ts';
+import { membersRead } from '../model/nested.ts';
 
 export interface Resumption {
   base: LandedLoad;
@@ -38,6 +39,9 @@ export function resumption(loads: readonly Load[], columns: readonly Column[]): 
 function needsBackfill(loads: readonly Load[], base: LandedLoad, columns: readonly Column[]): boolean {
   let root = base.manifest;
   for (const { id, manifest } of loads.toReversed()) if (manifest && id === root.base) root = manifest;
+  const members = new Set(columns.flatMap((column) => membersRead(column)));
+  const gained = loads.flatMap((load) => (load.id > root.id && lastVerdict(load, 'promoted')?.newMembers) || []);
+  if (gained.some((member) => members.has(member))) return true;
   const [atRoot = [], atBase = []] = [root, base.manifest].map(({ slices }) =>
     matchFields(columns, [...new Set(slices.flatMap(({ fields }) => fields))], false),
   );

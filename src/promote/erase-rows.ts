@@ -22,12 +22,14 @@ export class ErasedRows {
   readonly ledger: Ledger;
   readonly #warehouse: Warehouse;
   readonly #contract: Contract;
+  readonly #schema: string;
   readonly #record: string;
 
-  constructor(warehouse: Warehouse, contract: Contract) {
+  constructor(warehouse: Warehouse, contract: Contract, schema: string) {
     this.ledger = new Ledger(warehouse, contract);
     this.#warehouse = warehouse;
     this.#contract = contract;
+    this.#schema = schema;
     this.#record = warehouse.qualify('_das', 'erasures');
   }
 
@@ -51,11 +53,20 @@ export class ErasedRows {
     }
   }
 
-  /** Keys are given by the contract's columns, so the table must have the same. */
-  async refuseOtherKey(): Promise<void> {
+  /** Keys are given by the contract's columns, so the table must be the contract's own, with the same key. */
+  async refuseMisfit(): Promise<void> {
     const { id, file, key } = this.#contract;
-    const [entry] = await this.ledger.tableEntries('', '');
-    const changes = entry ? shapeChanges(storedShape(entry), shapeOf(this.#contract)) : [];
+    const { own, other } = await this.#entries();
+    if (other) {
+      throw failure(
+        'foreignTable',
+        `${id}: its table is still that of ${other.source}.${other.resource}; nothing was erased`,
+        {
+          help: `run \`das promote ${id}\`, then erase again`,
+        },
+      );
+    }
+    const changes = own ? shapeChanges(storedShape(own), shapeOf(this.#contract)) : [];
     const toKey = changes.filter(
       ({ breaking, column, text }) =>
         breaking && (text.startsWith('the key') || key.some(({ name }) => name === column)),
@@ -71,7 +82,7 @@ export class ErasedRows {
   /** Deletes the keys' rows, or only counts them. Undefined where the resource has no table yet. */
   async delete(groups: ErasedKeys[], { dryRun = false }): Promise<ErasedFromWarehouse | undefined> {
     const [warehouse, { rejects, owned }] = [this.#warehouse, this.ledger];
-    const [entry] = await this.ledger.tableEntries('', '');
+    const { own: entry } = await this.#entries();
     if (!entry) return undefined;
     const count = async (table: string, condition: string) =>
       Number((await warehouse.rows(`SELECT count(*) AS found FROM ${table} WHERE ${condition}`))[0]?.found);
@@ -95,6 +106,13 @@ export class ErasedRows {
     await warehouse.run(`UPDATE ${rejects} SET value = NULL WHERE ${owned} AND column_name IS NULL`);
     await warehouse.run(`UPDATE ${warehouse.qualify('_das', 'checks')} SET observed = NULL WHERE ${owned}`);
     return erased;
+  }
+
+  async #entries() {
+    const { source, resource, table } = this.#contract;
+    const entries = await this.ledger.tableEntries(this.#schema, table);
+    const own = entries.find((entry) => entry.source === source && entry.resource === resource);
+    return { own, other: entries.find((entry) => entry !== own) };
   }
 
   #holdsKey(group: ErasedKeys, nameOf: (name: string) => string | undefined): string {

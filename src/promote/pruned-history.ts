@@ -1,4 +1,4 @@
-import { typeName } from '../model/column-type.ts';
+import { parseType } from '../model/column-type.ts';
 import { type Shape, shapeChanges, shapeOf } from '../model/evolution.ts';
 import { isLanded, isPruned, type LandedLoad, type Load, stateOf } from '../model/load.ts';
 import { counted, META_COLUMNS } from '../model/names.ts';
@@ -10,6 +10,7 @@ import { storedShape } from './fit.ts';
 import { Ledger, type LedgerEntry, type TableEntry } from './ledger.ts';
 import type { Resource } from './promote-load.ts';
 import { rowHash } from './row-hash.ts';
+import { widened } from './widened.ts';
 
 /** Runs work that empties the tables and the ledger, and puts back what cannot be replayed. */
 export type Carry = (empty: () => Promise<void>) => Promise<void>;
@@ -112,10 +113,9 @@ function carrying({ warehouse, ledger, contract, schema }: Resource, entry: Tabl
 
 /** Stored versions in the table's new shape. Neither a NULL column nor a wider type changes a row's hash. */
 function reshaped(from: string, stored: Shape, { columns, hashExclude }: Table): string {
-  const had = new Set(stored.columns.map(([name]) => name));
+  const had = new Map(stored.columns.map(([name, type]) => [name, parseType(type)]));
   const values = columns.map(
-    ({ name, type }) =>
-      `CAST(${had.has(name) ? identifier(name) : 'NULL'} AS ${typeName(type)}) AS ${identifier(name)}`,
+    ({ name, type }) => `${widened(identifier(name), had.get(name), type)} AS ${identifier(name)}`,
   );
   const versions = `SELECT ${[...values, ...META_COLUMNS].join(', ')} FROM ${from}`;
   if (String(stored.hashExclude) === String(hashExclude.toSorted())) return versions;

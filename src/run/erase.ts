@@ -95,7 +95,7 @@ async function eraseKeys(run: Run, contract: Contract, texts: string[][]): Promi
   });
   let stored: ErasedFromWarehouse | undefined;
   const fitting = await withErasedRows(run, [contract], async (rows) => {
-    await rows.refuseOtherKey();
+    await rows.refuseMisfit();
     if (options.dryRun) stored = await rows.delete([{ ...group, ...given }], options);
   });
   if (fitting.length === 0) return undefined;

@@ -66,7 +66,10 @@ export async function withErasedRows(
     warehouse.withinBudget(memoryBudget(contract), () =>
       warehouse.withResource(tableOf(workspace, contract), () =>
         warehouse.transaction(
-          () => prepareLedger(warehouse).then(() => work(new ErasedRows(warehouse, contract), contract)),
+          () =>
+            prepareLedger(warehouse).then(() =>
+              work(new ErasedRows(warehouse, contract, tableOf(workspace, contract).schema), contract),
+            ),
           options.dryRun ? 'discard' : 'commit',
         ),
       ),
