@@ -2,6 +2,7 @@ import { counted, grouped } from '../model/names.ts';
 import type { Child } from '../model/nested.ts';
 import { itemsOf, itemValue } from './child-items.ts';
 import { MASS_DELETE_ROWS, refusedDelete } from './deletes.ts';
+import { latestOf } from './heads.ts';
 import { type Changes, countWhere, keep, keyColumns, keysAliased, type Promotion, tally } from './promotion.ts';
 import { rowHash } from './row-hash.ts';
 
@@ -56,9 +57,11 @@ export async function compareChildren(
   return counts;
 }
 
-const heads = (promotion: Promotion, child: Child, only = '') => `
-      SELECT * FROM (SELECT ${keysAliased(child)}, _row_hash, _load_id, _seq, _deleted FROM ${promotion.tableOf(child)}) ${only}
-      QUALIFY row_number() OVER (PARTITION BY ${keyColumns(child)} ORDER BY _load_id DESC, _seq DESC) = 1 AND NOT _deleted`;
+/** The rows in a child's `__current`. */
+function heads(promotion: Promotion, child: Child, only = ''): string {
+  const versions = `(SELECT ${keysAliased(child)}, _row_hash, _load_id, _seq, _deleted FROM ${promotion.tableOf(child)})`;
+  return `${latestOf(`(FROM ${versions} ${only})`, keyColumns(child))} AND NOT _deleted`;
+}
 
 /** A child's hash holds its key, so two states with one hash are the same row with the same values. */
 async function compareChild(promotion: Promotion, child: Child): Promise<ChildCounts> {

@@ -8,15 +8,17 @@ import { stage } from './stage.ts';
 /** One number that orders all versions. Past 33 million loads it overflows, which is an error. */
 const RECENCY = `(_load_id * ${2 ** 38} + _seq)`;
 
+/** Each key's latest among some versions. Sorting them would cost over twice as much, and they grow with every night. */
+export const latestOf = (versions: string, keys: string[]) =>
+  `FROM ${versions} WHERE ${RECENCY} IN (SELECT max(${RECENCY}) FROM ${versions} GROUP BY ${keys})`;
+
 /** Stages the load beside `#heads`, the latest version of each key that it could touch. */
 export async function stageKeyed(promotion: Promotion): Promise<void> {
   const { warehouse, contract, table, extent, sweep } = promotion;
   const keys = keyColumns(contract);
   const cursor = contract.cursor ? `, ${identifier(contract.cursor.column.name)} AS "#storedCursor"` : '';
   const versions = `(SELECT ${keysAliased(contract)}, _row_hash, _load_id, _seq, _deleted${cursor} FROM ${table})`;
-  // Sorting each key's versions would cost over twice as much, and they grow with every night.
-  const latest = (some: string) =>
-    `FROM ${some} WHERE ${RECENCY} IN (SELECT max(${RECENCY}) FROM ${some} GROUP BY ${keys})`;
+  const latest = (some: string) => latestOf(some, keys);
   if (extent === 'whole' || sweep.length > 0) {
     // Most keys still have the one version that the first load gave them, and need no sorting out.
     const loads = await promotion.ledger.loads();

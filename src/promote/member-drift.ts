@@ -8,6 +8,9 @@ import { type Landing, landedColumn, landedRows } from './landed-rows.ts';
 /** Objects that are keyed by ids have a shape each. */
 const [MOST_SHAPES, MOST_NEW_MEMBERS] = [10_000, 1000];
 
+/** OData's annotations and MongoDB's wrappers. */
+const PROTOCOL_NAME = /@odata\.|^\$/;
+
 /** The members of typed objects that a load is the first to show, by their paths in the source, as `lines.discount`. */
 export interface NewMembers {
   all: string[];
@@ -46,7 +49,9 @@ export async function judgeMembers(
   const known = new Set(verdicts.flatMap((verdict) => (verdict.verdict === 'promoted' && verdict.newMembers) || []));
   const found = sightings.map(({ members, path, names }) => {
     const isNew = (name: string) => !known.has(`${path}.${name}`);
-    const unread = [...names].filter((name) => !members.some(({ fields }) => fields.includes(name))).filter(isNew);
+    const unread = [...names]
+      .filter((name) => !PROTOCOL_NAME.test(name) && !members.some(({ fields }) => fields.includes(name)))
+      .filter(isNew);
     const lacking = members.filter(({ sparse, fields }) => !sparse && !fields.some((name) => names.has(name)));
     for (const member of shapes.length < MOST_SHAPES ? lacking : []) {
       const successor = nearest(member.fields[0], unread) ?? (member.fields.every(isNew) ? undefined : unread[0]);
@@ -73,7 +78,7 @@ function sight(column: Column, values: unknown[], above: string): Sighting[] {
   const { item, members } = column;
   if (item) return sight(item, objects, path);
   if (!members) return [];
-  const names = new Set(objects.flatMap(Object.keys).filter((name) => !name.includes('@odata.')));
+  const names = new Set(objects.flatMap(Object.keys));
   const inner = members.flatMap((member) =>
     sight(
       member,
