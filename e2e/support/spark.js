@@ -18,6 +18,9 @@ export const SMALL = [
   `spark.driver.host=${HOST}`,
   `spark.driver.extraJavaOptions=${JAVA}`,
   `spark.executor.extraJavaOptions=${JAVA}`,
+  // Without its native library, Hadoop starts a chmod for every file, and so for every checksum and marker.
+  'spark.hadoop.fs.file.impl=org.apache.hadoop.fs.RawLocalFileSystem',
+  'spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs=false',
   'spark.sql.shuffle.partitions=1',
   'spark.sql.adaptive.enabled=false',
   'spark.sql.codegen.wholeStage=false',
@@ -46,3 +49,5 @@ export async function startCluster(folder, workers) {
     servers.push(await start('worker.Worker', '--cores', '1', '--memory', '1g', '--work-dir', own, master));
   return { master, folders, stop: () => Promise.all(servers.map((server) => server.stop())) };
 }
+
+export const LONG_RUNS = process.env.DAS_TEST_SPARK === 'all';

@@ -7,7 +7,8 @@ import { type Session, startSession } from './session.ts';
 import type { SparkOptions } from './settings.ts';
 import { LINE_FIELDS, pathsOf } from './sql/landed-lines.ts';
 import type { Field, Relation } from './sql/scope.ts';
-import { named, TEXT } from './sql/term.ts';
+import { BIGINT, named, quoted, TEXT } from './sql/term.ts';
+import { ZONE_YEARS } from './sql/times.ts';
 import type { Expression } from './sql/tree.ts';
 import { WorkFolder } from './work-folder.ts';
 import type { Site } from './work-tables.ts';
@@ -25,6 +26,7 @@ export class Cluster implements Site {
   readonly #target: Warehouse;
   readonly #options: SparkOptions;
   readonly #stored = new Map<string, Relation>();
+  readonly #zones = new Map<string, number[]>();
   #work: WorkFolder | undefined;
   #session: Session | undefined;
   /** Views that are made with the next statement. */
@@ -75,6 +77,22 @@ export class Cluster implements Site {
     if (!files)
       await this.#target.run(`COPY (${forSpark(relation, fields)}) TO ${literal(join(folder, 'all.parquet'))}`);
     return this.#view(`stored_${++this.#views}`, fields, folder);
+  }
+
+  /** Each engine has its own copy of the time zone database, of its own age. They are compared twice a day. */
+  async unlikeYears(zone: string): Promise<number[]> {
+    const known = this.#zones.get(zone);
+    if (known) return known;
+    const [first, last] = ZONE_YEARS;
+    const clocks = await this.lend(`(SELECT utc, timezone(${literal(zone)}, utc::TIMESTAMPTZ) AS wall
+      FROM range(TIMESTAMP '${first}-01-01', TIMESTAMP '${last}-12-31', INTERVAL 11 HOURS) AS moments(utc))`);
+    const { query } = await this.write({
+      sql: `SELECT DISTINCT year(wall) FROM ${clocks.sql} WHERE convert_timezone('UTC', ${quoted(zone)}, utc) <> wall`,
+      fields: [{ name: 'year', type: BIGINT }],
+    });
+    const years = (await this.#target.rows(`${query} ORDER BY 1`)).map(({ year }) => Number(year));
+    this.#zones.set(zone, years);
+    return years;
   }
 
   /** After a write to the target. */

@@ -6,15 +6,17 @@ import { nested } from './sql/from.ts';
 import { translateQuery } from './sql/query.ts';
 import type { Relation } from './sql/scope.ts';
 import { refuse } from './sql/term.ts';
-import { type Expression, nodesOf, type Query, type Source } from './sql/tree.ts';
+import { argumentsOf, type Expression, nodesOf, type Query, type Source } from './sql/tree.ts';
 import type { Statement, Update } from './statement.ts';
 
-/** Where Spark finds what a query reads, and leaves what it gives. Each method answers with a view. */
+/** Where Spark finds what a query reads, and leaves what it gives. A relation is a view there. */
 export interface Site {
   /** A table of the target, by its quoted, full name. */
   stored(table: string): Promise<Relation>;
   /** The lines of the parts that a `read_json` lists. */
   landed(call: Expression): Promise<Relation>;
+  /** The years in which Spark's Java and DuckDB disagree on a time zone, where that can be asked. */
+  unlikeYears?(zone: string): Promise<number[]>;
   keep(name: string, query: Relation): Promise<Relation & { rows: number }>;
 }
 
@@ -96,9 +98,17 @@ export class WorkTables {
     const found = new Map<Source, Relation | undefined>();
     for (const node of nodesOf(tree)) {
       if (node.function && readsParts(node)) found.set(node, await this.#site.landed(node.function));
+      if (node.function_name === 'timezone') await this.#addUnlikeYears(node);
       if (node.type === 'BASE_TABLE') found.set(node, await this.#relation(pathOf(node)));
     }
     return translateQuery(tree, (source) => found.get(source) ?? refuse(`the table ${pathOf(source).join('.')}`));
+  }
+
+  async #addUnlikeYears(call: Expression): Promise<void> {
+    const zone = argumentsOf(call)[0]?.literal?.text;
+    const years = zone && zone !== 'UTC' ? await this.#site.unlikeYears?.(zone) : undefined;
+    const literal = { kind: 'STRING', text: years?.join(', ') };
+    call.arguments?.splice(2, 1, { expression: { class: 'CONSTANT', type: 'VALUE_CONSTANT', literal } });
   }
 
   async #relation([name = '', ...rest]: string[]): Promise<Relation | undefined> {

@@ -104,7 +104,7 @@ function converted(term: Term, to: ColumnType): string | undefined {
   if (typeName(from) === typeName(to)) return sql;
   if (to.kind === 'text') return textOf(term);
   if (from.kind === 'text' && term.constant !== undefined && !plainSpelling(to)?.test(term.constant))
-    refuse(`${JSON.stringify(term.constant)} as a ${typeName(to)}`);
+    refuse(`${JSON.stringify(term.constant)} as ${typeName(to)}`);
   if (from.kind === 'text') return fromText(sql, to);
   if (from.kind === 'list' && to.kind === 'list') {
     if (isNumeric(from.element) && isNumeric(to.element)) return plain;

@@ -14,8 +14,11 @@ export function fromClause(source: Source | undefined, catalog: Catalog): Relati
   if (source.type === 'JOIN') return join(source, catalog);
   if (source.column_name_alias) refuse('an alias that renames columns');
   const { sql, fields } = table(source, catalog);
-  const { alias } = source;
-  return { sql: alias ? `${sql} AS ${named(alias)}` : sql, fields: fields.map((field) => ({ ...field, of: alias })) };
+  const alias = source.alias ?? source.qualified_name?.path.at(-1);
+  return {
+    sql: alias && named(alias) !== sql ? `${sql} AS ${named(alias)}` : sql,
+    fields: fields.map((field) => ({ ...field, of: alias })),
+  };
 }
 
 function table(source: Source, catalog: Catalog): Relation {

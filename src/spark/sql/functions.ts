@@ -146,7 +146,7 @@ export const FUNCTIONS: Record<string, Translation> = {
   epoch_ms: giving({ kind: 'timestamp' }, (value = '') =>
     once(value, (ms) => `CASE WHEN abs(${ms}) < 9e15 THEN ${wallClock(`timestamp_millis(${ms})`)} END`),
   ),
-  timezone: (zone, value) => inZone(zone.sql, value),
+  timezone: inZone,
   try_strptime: (value, format) => parsedTime(value.sql, constantOf(format)),
 
   list_value: (...terms) => {

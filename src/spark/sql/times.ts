@@ -45,12 +45,20 @@ export function microseconds({ sql, type }: Term): string {
 export const nanoseconds = (value: string) =>
   once(value, (fine) => `(unix_seconds(timestamp(${fine})) * 1000000000 + int(rpad(substr(${fine}, 21), 9, '0')))`);
 
-/** Where a wall-clock time comes twice, Java takes the first and DuckDB the second. */
-export function inZone(zone: string, { sql, type }: Term): Term {
+/** Before and after these years, a zone's rules no longer change. */
+export const ZONE_YEARS = [1800, 2100] as const;
+
+/**
+ * Where a wall-clock time comes twice, Java takes the first and DuckDB the second. `unlikeYears` lists those for which
+ * the two have other rules.
+ */
+export function inZone({ sql: zone, constant: name }: Term, { sql, type }: Term, unlikeYears?: Term): Term {
   const local = (utc: string) => `convert_timezone('UTC', ${zone}, ${utc})`;
   if (type?.kind === 'timestamptz') return { sql: local(wallClock(sql)), type: { kind: 'timestamp' } };
   const utc = (time: string) => `convert_timezone(${zone}, 'UTC', ${time})`;
-  const instant = once(sql, (time) =>
+  const inLikeYear = (time: string) =>
+    `IF(greatest(${ZONE_YEARS[0]}, least(year(${time}), ${ZONE_YEARS[1]})) IN (${unlikeYears?.constant}) AND ${time} IS NOT NULL, ${refused(`a time in a year for which Java and DuckDB have other rules for ${name}`)}, ${time})`;
+  const instant = once(unlikeYears?.constant ? once(sql, inLikeYear) : sql, (time) =>
     once(
       `${utc(`${time} + INTERVAL 1 DAY`)} - INTERVAL 1 DAY`,
       (later) => `IF(${local(later)} = ${time}, ${later}, ${utc(time)})`,
