@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { array, child, nestedShop, object } from './support/nested.js';
 
@@ -151,6 +152,36 @@ test('a new or wider member is backfilled and changes no other hash; a new requi
     shop.define({ buyer: object({ ...more, age: 'decimal(9,2)' }) });
     expect((await shop.promote()).problems[0].message).toContain('waits for its version');
   }
+});
+
+test('a replay that would blank a member or a child waits for das rebuild', async () => {
+  const columns = (inList, inChild) => ({
+    tags: array(object({ name: { type: 'varchar', physicalName: inList } })),
+    lines: child('lines', object({ sku: { type: 'varchar', physicalName: inChild } })),
+  });
+  const shop = nestedShop(columns('a', 'a'));
+  await shop.night([{ id: 1, tags: [{ a: 'x' }], lines: [{ a: 'y' }] }]);
+  for (const [path, ...fields] of [
+    ['orders.tags.name', 'b', 'a'],
+    ['lines.sku', 'a', 'b'],
+  ]) {
+    shop.define(columns(...fields));
+    expect((await shop.promote()).problems[0].message).toContain(`${path} would lose its values in load 1`);
+  }
+  expect(await shop.rows('lines', 'sku')).toEqual(['y']);
+  expect((await shop.rebuild()).exitCode).toBe(0);
+});
+
+test('any text survives as a member, as its name and as an item', async () => {
+  const units = [...'"\\|{}[],:1.e-~/ \n\0\u0301😀', 'null', 'true'];
+  const texts = fc.sample(fc.string({ unit: fc.constantFrom(...units), maxLength: 5 }), { seed: 1, numRuns: 500 });
+  const name = '|1.0"\\~0/\'';
+  const shop = nestedShop({ v: object({ [name]: 'varchar', all: 'varchar[]', raw: 'json' }) });
+  await shop.night(texts.map((text, id) => ({ id, v: { [name]: text, all: [text], raw: [text] } })));
+  const stored = await shop.sql('SELECT to_json(v)::VARCHAR FROM das_shop.orders ORDER BY id');
+  expect(stored.map(([json]) => JSON.parse(json))).toEqual(
+    texts.map((text) => ({ [name]: text, all: [text], raw: [text] })),
+  );
 });
 
 test('without das.typed, properties and items still give JSON', async () => {
