@@ -9,7 +9,8 @@ import { holders, PEOPLE, peopleFile } from '../test/support/retention.js';
 const KILL_AT = fileURLToPath(new URL('../test/support/kill-at.cjs', import.meta.url));
 /** Set DAS_KILL_STEP=1 to try every point. */
 const STEP = Number(process.env.DAS_KILL_STEP ?? 3);
-const TIMEOUT_MS = 900_000;
+
+const killingAt = (point) => ({ KILL_AT: String(point), NODE_OPTIONS: `--require ${JSON.stringify(KILL_AT)}` });
 
 /** Kills a command at one point after another, each time from the same start, until it gets to its end. */
 async function afterEachKill(shop, args, check) {
@@ -18,15 +19,14 @@ async function afterEachKill(shop, args, check) {
   for (let point = 1; ; point += STEP) {
     rmSync(shop.root, { recursive: true });
     cpSync(start, shop.root, { recursive: true });
-    const env = { KILL_AT: String(point), NODE_OPTIONS: `--require ${JSON.stringify(KILL_AT)}` };
-    const { code, stdout } = await runCli(shop.root, args, env);
+    const { code, stdout } = await runCli(shop.root, args, killingAt(point));
     await check();
     if (code === 0) return { point, stdout };
     expect(code).toBe('SIGKILL');
   }
 }
 
-test('an erase that is killed has not begun, or is finished by the next ingest', { timeout: TIMEOUT_MS }, async () => {
+test('an erase that is killed has not begun, or is finished by the next ingest', async () => {
   const shop = peopleFile({}, { columns: { ...PEOPLE, age: 'integer' } });
   await shop.night(['1,a,1', '7,Zelda,30']);
   await shop.night(['1,a,1', '007,Zelda,Zelda']);
@@ -43,7 +43,7 @@ test('an erase that is killed has not begun, or is finished by the next ingest',
   expect(stdout).toMatch(/shop.people +1 +3 +3 +2 +0 +0/);
 });
 
-test('a prune that is killed loses no history, and the next one finishes it', { timeout: TIMEOUT_MS }, async () => {
+test('a prune that is killed loses no history, and the next one finishes it', async () => {
   const shop = peopleFile();
   for (const name of 'abc') await shop.night([`1,${name}`]);
   const { point } = await afterEachKill(shop, ['landing', 'prune', '--keep', '0d'], async () => {
@@ -63,10 +63,7 @@ test('rows that a killed ingest held back are gone after the next', async () => 
   mkdirSync(shop.path('tmp'));
   vi.stubEnv('TMPDIR', shop.path('tmp'));
   try {
-    for (let point = 1; holders(shop, 'Zelda').length === 0; point++) {
-      const env = { KILL_AT: String(point), NODE_OPTIONS: `--require ${JSON.stringify(KILL_AT)}` };
-      expect((await runCli(shop.root, ['ingest'], env)).code).toBe('SIGKILL');
-    }
+    expect((await runCli(shop.root, ['ingest'], killingAt('.jsonl.gz'))).code).toBe('SIGKILL');
     expect(holders(shop, 'Zelda')).toEqual([expect.stringMatching(/^tmp/)]);
     await shop.ingest();
   } finally {

@@ -1,7 +1,8 @@
-// Kills its process just before the KILL_AT-th change to a file's name: every step that lasts is one of these.
+// Kills its process just before a file is named or removed. KILL_AT counts such steps, or is how the file's name ends.
 const fs = require('node:fs');
 
-let left = Number(process.env.KILL_AT);
+const { KILL_AT } = process.env;
+let left = Number(KILL_AT);
 for (const [owner, name] of [
   [fs, 'linkSync'],
   [fs, 'renameSync'],
@@ -10,7 +11,8 @@ for (const [owner, name] of [
 ]) {
   const original = owner[name];
   owner[name] = (...args) => {
-    if (--left === 0) process.kill(process.pid, 'SIGKILL');
+    if (Number.isNaN(left) ? args.some((path) => String(path).endsWith(KILL_AT)) : --left === 0)
+      process.kill(process.pid, 'SIGKILL');
     return original(...args);
   };
 }
