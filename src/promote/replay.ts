@@ -5,6 +5,7 @@ import { failure, isFailure } from '../model/problem.ts';
 import { editsTo, type Fit, refuseBreaking, storedShape, storedTables } from './fit.ts';
 import { refuseBlanking, refuseTakeover, standingTables } from './history-guards.ts';
 import { Ledger, type LedgerEntry } from './ledger.ts';
+import { watchNested } from './nested-blanking.ts';
 import type { Judges, PromotedLoad, Resource } from './promote-load.ts';
 import { loadsToHold, prunedHistory } from './pruned-history.ts';
 import { createTables, dropTable } from './tables.ts';
@@ -43,8 +44,9 @@ export async function replay(
   const carry = await prunedHistory(resource, own ?? other, { anew, allowLoss: allowHistoryLoss });
   const due = promoted.slice(anew ? 0 : recorded.length).filter((load) => !isPruned(load));
   if (!anew && due.length === 0) return { replayed: [], edits };
-  if (anew && !rebuild && own && recorded.length > 0 && standing.includes(contract.table))
-    await refuseBlanking(resource, storedShape(own), due);
+  const isUnasked = anew && !rebuild && own && recorded.length > 0 && standing.includes(contract.table);
+  if (isUnasked) await refuseBlanking(resource, storedShape(own), due);
+  const refuseNestedBlanking = isUnasked ? await watchNested(resource, storedShape(own), standing, due) : undefined;
   const empty = async () => {
     for (const entry of entries) {
       for (const table of storedTables(entry)) await dropTable(warehouse, entry.schema_name, table);
@@ -60,6 +62,7 @@ export async function replay(
       const again = promote(load, (await ledger.loads()).at(-1)?.id ?? 0, { approve: async () => true });
       replayed.push(await again.catch((error) => Promise.reject(noLongerPromotes(resource, load.id, error))));
     }
+    await refuseNestedBlanking?.();
     return { replayed, edits };
   });
 }
