@@ -18,8 +18,7 @@ export const SMALL = [
   `spark.driver.host=${HOST}`,
   `spark.driver.extraJavaOptions=${JAVA}`,
   `spark.executor.extraJavaOptions=${JAVA}`,
-  // Without its native library, Hadoop starts a chmod for every file, and so for every checksum and marker.
-  'spark.hadoop.fs.file.impl=org.apache.hadoop.fs.RawLocalFileSystem',
+  // Without its native library, Hadoop starts a chmod for every file that it writes.
   'spark.hadoop.mapreduce.fileoutputcommitter.marksuccessfuljobs=false',
   'spark.sql.shuffle.partitions=1',
   'spark.sql.adaptive.enabled=false',

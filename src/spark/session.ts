@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failure, messageOf, stopIfAborted } from '../model/problem.ts';
 import { DEFAULTS, SESSION_SETTINGS, type SparkOptions } from './settings.ts';
-import { quoted, REFUSAL, refuse } from './sql/term.ts';
+import { inOnePiece, REFUSAL, refuse } from './sql/term.ts';
 
 const SQL_DRIVER = 'org.apache.spark.sql.hive.thriftserver.SparkSQLCLIDriver';
 const [LOG_CHARACTERS, SHOWN_CHARACTERS, STOP_SECONDS] = [2 ** 20, 400, 20];
@@ -38,8 +38,7 @@ export function startSession(options: SparkOptions, folder: string): Session {
 
   /** The driver goes on after an error, so a `SET` at the end of the file shows success, and one after it the end. */
   async function succeeds(statements: string[]): Promise<boolean> {
-    // The driver splits its input without regard to backticks, which a string keeps from it.
-    const script = statements.map((statement) => `EXECUTE IMMEDIATE ${quoted(statement)};\n`).join('');
+    const script = statements.map((statement) => `${inOnePiece(statement)};\n`).join('');
     await writeFile(join(folder, 'statements.sql'), `${script}SET das.done=${++turn};\n`);
     child.stdin.write(`source statements.sql;\nSET das.turn=${turn};\n`);
     let isDone = false;

@@ -1,8 +1,10 @@
 import { type GeneratedFile, NOTICE, type Table } from '../../../generators/generator.ts';
+import { tablesOf, withParts } from '../../model/nested.ts';
 import { Ledger } from '../../promote/ledger.ts';
 import { promoteLoad } from '../../promote/promote-load.ts';
 import { explained } from '../engine.ts';
 import { SESSION_SETTINGS } from '../settings.ts';
+import { inOnePiece } from '../sql/term.ts';
 import { recorder } from './recorder.ts';
 import { sampleLoad, withVariables } from './sample-load.ts';
 
@@ -25,9 +27,14 @@ async function script(table: Table): Promise<string> {
   await promoteLoad(resource, manifest, manifest.id - 1, { approve: async () => true }).catch((error) =>
     Promise.reject(explained(contract.id, error)),
   );
+  const names = tablesOf(contract).flatMap(({ table: name, columns }) => [
+    name,
+    ...columns.flatMap(withParts).map((one) => one.name),
+  ]);
+  const isSafe = !names.some((name) => /[;'"\\\n]|\$\{|--|\/\*/.test(name));
   const heading = `${NOTICE}\n\n${GUIDE}`.replace(/^/gm, '-- ').replace(/ +$/gm, '');
   const settings = Object.entries(SESSION_SETTINGS).map(([name, value]) => `SET ${name}=${value};`);
-  return `${[heading, settings.join('\n'), ...statements.map((sql) => `${withVariables(sql)};`)].join('\n\n')}\n`;
+  return `${[heading, settings.join('\n'), ...statements.map((sql) => `${withVariables(isSafe ? sql : inOnePiece(sql))};`)].join('\n\n')}\n`;
 }
 
 /** Promote itself writes the scripts, against a warehouse that only takes notes. */

@@ -9,7 +9,7 @@ import type { Relation } from '../sql/scope.ts';
 import { named, quoted, refuse } from '../sql/term.ts';
 import { readStatement } from '../statement.ts';
 import { WorkTables } from '../work-tables.ts';
-import { SAMPLE_TIME, variable } from './sample-load.ts';
+import { EXTRACTED_AT, variable } from './sample-load.ts';
 
 /** The counts at which promote stops, or takes a step again. Any other is 1, so that it leaves out no step. */
 const NONE = ['rejected', 'filtered', 'unreadable', 'lacking', 'missedKeys'];
@@ -17,7 +17,7 @@ const NONE = ['rejected', 'filtered', 'unreadable', 'lacking', 'missedKeys'];
 const REJECTS = 'source resource load_id slice position key key_hash column_name value reason record resolved_by';
 
 const qualify = (...names: string[]) => names.map(identifier).join('.');
-const folder = (root: string, name: string) => `'${variable(root)}/${quoted(name).slice(1)}`;
+const folder = (root: string, name: string) => quoted(`${variable(root)}/${name}`);
 
 /** A warehouse that runs nothing, and writes down in Spark SQL what promote asks of it. */
 export function recorder(contract: Contract, schema: string): { warehouse: Warehouse; statements: string[] } {
@@ -55,7 +55,7 @@ export function recorder(contract: Contract, schema: string): { warehouse: Wareh
       return statements.push(`INSERT INTO ${sql}\n${converted(await work.translate(query), fields)}`);
     },
     async rows<Shape>(query: string) {
-      if (query.includes('try_strptime(regexp_extract(name')) return [{ time: SAMPLE_TIME } as Shape];
+      if (query.includes('try_strptime(regexp_extract(name')) return [{ time: EXTRACTED_AT } as Shape];
       if (!(await work.areReadBy(query))) return query.includes('count(*)') ? [{ open: 0, live: 0 } as Shape] : [];
       const { sql, fields } = await work.translate(query);
       statements.push(sql);

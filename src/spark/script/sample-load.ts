@@ -5,19 +5,17 @@ import { kindOf } from '../../sources/files/formats.ts';
 
 // Promote writes its SQL for one load. A script is that of a load with these facts, which then become variables.
 const [ID, LAST_POSITION] = [987_654_321_012_301, 987_654_321_012_302];
-const [EXTRACTED_AT, SLICE] = ['9876-05-04T03:02:01.000Z', '\u0001slice'];
+export const EXTRACTED_AT = '9876-05-04T03:02:01.000Z';
+
+/** Stands for a variable until the script's text is final. */
+export const variable = (name: string) => `<das ${ID} ${name}>`;
 
 export const withVariables = (sql: string) =>
   sql
-    .replaceAll(String(ID), variable('load_id'))
     .replaceAll(String(LAST_POSITION), variable('last_position'))
     .replaceAll(String(2 * LAST_POSITION), `2 * ${variable('last_position')}`)
     .replaceAll(EXTRACTED_AT, variable('extracted_at'))
-    .replaceAll('\\u0001slice', variable('slice'));
-
-export const variable = (name: string) => `\${${name}}`;
-
-export const SAMPLE_TIME = EXTRACTED_AT;
+    .replace(new RegExp(`<das ${ID} (\\w+)>|${ID}`, 'g'), (_, name = 'load_id') => `\${${name}}`);
 
 const ENCODINGS: Record<string, Encoding> = {
   ...{ sql: 'sql', odata: 'odata', openapi: 'json', mongo: 'bson' },
@@ -35,7 +33,7 @@ export function sampleLoad({ contract, sourceType = 'filesystem' }: Table): {
   const fields = [...new Set(columnsRead(contract).map((column) => column.fields[0]))];
   const isJson = ['json', 'odata', 'bson'].includes(encoding);
   const receipt: Receipt = {
-    ...{ name: SLICE, digest: isFile ? '' : undefined, fields, encoding, positions: 'row' },
+    ...{ name: variable('slice'), digest: isFile ? '' : undefined, fields, encoding, positions: 'row' },
     ...(isJson && { exact: fields, nested: fields, paged: !isFile }),
     ...(kind === 'Excel' && { typedCells: true, shown: true }),
     // So many that promote does not try its quicker SQL for a few rows first.

@@ -40,6 +40,9 @@ export function quoted(text: string): string {
   return `'${escaped}'`;
 }
 
+/** The SQL driver splits its input without regard to backticks, and does not look into a string. */
+export const inOnePiece = (statement: string) => `EXECUTE IMMEDIATE ${quoted(statement)}`;
+
 const INTEGERS = { TINYINT: 7n, SMALLINT: 15n, INT: 31n, BIGINT: 63n };
 
 /** A type that Spark lacks is held as the text that DuckDB prints for it, which also sorts as the values do. */
