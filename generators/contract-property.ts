@@ -18,15 +18,18 @@ export function property(facts: FieldFacts, name: string, position = 0, keyLengt
 
 function described(facts: FieldFacts, name: string, constraints: object = {}): Remarked {
   const { name: field, type, label, description, properties, remark } = facts;
-  const { properties: members, ...own } = typed(type);
+  const { properties: members, items, ...own } = typed(type);
   return new Remarked(remark ? [remark] : [], {
     name,
     physicalName: field,
     businessName: label,
     ...own,
+    ...(isFlat(type) && { items }),
     description,
     ...constraints,
     customProperties: properties && asProperties(properties),
+    // What is long comes last, so that a property's settings stay by its name.
+    ...(!isFlat(type) && { items }),
     properties: members,
   });
 }

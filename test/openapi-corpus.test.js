@@ -92,7 +92,7 @@ const EXPECTED = {
     {
       users: {
         ...resource(['id'], '/users.list', '$.members', token('cursor', 'response_metadata.next_cursor')),
-        columns: { is_bot: 'boolean!', profile: 'json!' },
+        columns: { is_bot: 'boolean!', profile: 'struct!' },
       },
       conversations: resource(
         ['id'],
