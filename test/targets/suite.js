@@ -21,8 +21,8 @@ const FIRST = [
   ['b', 'bad', 'y'],
 ];
 
-/** What every target must do. */
-export function conforms(target) {
+/** These remove and restore the target's files. */
+function endures(target) {
   for (const [index, resource] of RESOURCES.entries()) {
     test.each(seeds(1).map((seed) => seed + index + 1))(
       `${resource.name}, seed %i: random nights match the model`,
@@ -31,11 +31,16 @@ export function conforms(target) {
   }
 
   test('a killed promote has done all or nothing, and a rerun finishes it', () => survivesKills(target));
+}
+
+/** What every target must do. */
+export function conforms(target) {
+  if (!target.isOnServer) endures(target);
 
   test('every type comes back as DuckDB holds it, also as a key and in a deletion', async () => {
     const everything = async (shop) => {
       deliverValues(shop, NIGHTS);
-      expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { new: NIGHTS } });
+      expect(await shop.ingest()).toMatchObject({ problems: [], counts: { new: NIGHTS } });
       deliverValues(shop, 2);
       expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { unchanged: 2, deleted: 2 } });
       const sql =

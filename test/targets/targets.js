@@ -7,11 +7,13 @@ import { contractText, project } from '../support/project.js';
 const extension = process.env.DAS_TEST_DUCKLAKE_EXTENSION;
 
 /** It only loads one that is there: a test downloads nothing. */
-export async function hasDuckLake() {
+export async function hasDuckLake(...others) {
   if (extension) return true;
   const instance = await DuckDBInstance.create(':memory:', { autoinstall_known_extensions: 'false' });
   const connection = await instance.connect();
-  const loads = await connection.run('LOAD ducklake').then(Boolean, () => false);
+  const loads = await connection
+    .run(['ducklake', ...others].map((name) => `LOAD ${name};`).join(''))
+    .then(Boolean, () => false);
   connection.closeSync();
   instance.closeSync();
   return loads;

@@ -1,15 +1,10 @@
+import { folderName } from '../../model/folder-name.ts';
 import type { TableName } from '../../model/warehouse.ts';
 import type { Site } from './format/site.ts';
 import { LakeResource, OWNER, type Owner } from './resource.ts';
 import { DeltaTable } from './table.ts';
 
 export const LEDGER = '_das';
-
-const UNSAFE = /[\p{Cc}/\\:*?"<>|%#~]|^\.|[. ]$/gu;
-
-/** A name as it is, but for what a path or a URL would take for something else. */
-export const folderName = (name: string) =>
-  name.replace(UNSAFE, (character) => `~${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
 
 export const nameOfFolder = (folder: string) =>
   folder.replace(/~([\da-f]{2})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));

@@ -1,16 +1,26 @@
-import type { Store } from '../../model/store.ts';
+import { bucketType, type Store } from '../../model/store.ts';
+import type { Engine } from '../../model/warehouse.ts';
 import { fileName } from './format/actions.ts';
 import type { DataFile } from './format/data-files.ts';
+import { columnsRead, PartialFile } from './partial-file.ts';
 import type { DeltaTable } from './table.ts';
+
+/** A smaller file comes sooner whole than in several requests. */
+const LEAST_PARTIAL_BYTES = 2 ** 21;
+
+const keyOf = ({ site }: DeltaTable, file: DataFile) => `${site.folder}/${fileName(file)}`;
 
 /** Tables' files on the local disk, from when they are first asked for until `release`. */
 export class LocalFiles {
   readonly #store: Store;
+  readonly #engine: Engine;
   /** By key. */
+  readonly #partial = new Map<string, PartialFile>();
   readonly #paths = new Map<string, string>();
   readonly #holds: { end(): void; ended: Promise<void> }[] = [];
 
-  constructor(store: Store) {
+  constructor(engine: Engine, store: Store) {
+    this.#engine = engine;
     this.#store = store;
   }
 
@@ -18,13 +28,30 @@ export class LocalFiles {
     return [...this.#paths.values()];
   }
 
-  async of({ site, draft }: DeltaTable, files: readonly DataFile[] = draft?.files ?? []): Promise<string[]> {
-    const keyOf = (file: DataFile) => `${site.folder}/${fileName(file)}`;
-    for (const file of files) if (file.staged) this.#paths.set(keyOf(file), file.staged);
-    const keys = files.map(keyOf);
-    const wanted = keys.filter((key) => !this.#paths.has(key));
-    if (wanted.length > 0) await this.#hold(wanted);
-    return keys.map((key) => this.#paths.get(key) ?? '');
+  /** Whole files. */
+  async of(table: DeltaTable, files = table.draft?.files ?? []): Promise<string[]> {
+    for (const file of files) await this.#partial.get(keyOf(table, file))?.fill();
+    return this.#pathsOf(table, files);
+  }
+
+  /** Files that a statement may only read after `fillFor`. */
+  async forViewOf(table: DeltaTable): Promise<string[]> {
+    const files = table.draft?.files ?? [];
+    const isWorthIt = (file: DataFile) =>
+      !file.staged && file.size >= LEAST_PARTIAL_BYTES && !this.#paths.has(keyOf(table, file));
+    for (const file of bucketType(this.#store.place('')) ? files.filter(isWorthIt) : []) {
+      const partial = await PartialFile.open(table.site, keyOf(table, file), file.size);
+      this.#partial.set(keyOf(table, file), partial);
+      this.#paths.set(keyOf(table, file), partial.path);
+    }
+    return this.#pathsOf(table, files);
+  }
+
+  async fillFor(sql: string): Promise<void> {
+    const holed = [...this.#partial.values()].filter(({ isWhole }) => !isWhole);
+    if (holed.length === 0) return;
+    const isRead = await columnsRead(this.#engine, sql);
+    for (const file of holed) await file.fill(isRead);
   }
 
   async release(): Promise<void> {
@@ -32,6 +59,14 @@ export class LocalFiles {
       end();
       await ended;
     }
+  }
+
+  async #pathsOf(table: DeltaTable, files: readonly DataFile[]): Promise<string[]> {
+    for (const file of files) if (file.staged) this.#paths.set(keyOf(table, file), file.staged);
+    const keys = files.map((file) => keyOf(table, file));
+    const wanted = keys.filter((key) => !this.#paths.has(key));
+    if (wanted.length > 0) await this.#hold(wanted);
+    return keys.map((key) => this.#paths.get(key) ?? '');
   }
 
   #hold(keys: string[]): Promise<void> {

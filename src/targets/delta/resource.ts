@@ -1,7 +1,8 @@
+import { folderName } from '../../model/folder-name.ts';
 import type { ResourceTable } from '../../model/warehouse.ts';
 import { LAST_COMMIT, marked } from './format/commit.ts';
 import { DROPPED, forgetHistory } from './format/vacuum.ts';
-import { folderName, type Lake, LEDGER } from './lake.ts';
+import { type Lake, LEDGER } from './lake.ts';
 import type { DeltaTable } from './table.ts';
 
 export type Owner = Pick<ResourceTable, 'source' | 'resource'>;

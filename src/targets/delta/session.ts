@@ -22,7 +22,7 @@ export class Session {
   constructor(engine: Engine, store: Store, scratch: string, schemaPrefix?: string) {
     this.#engine = engine;
     this.lake = new Lake({ store, engine, scratch: mkdtempSync(join(scratch, 'files-')) });
-    this.files = new LocalFiles(store);
+    this.files = new LocalFiles(engine, store);
     this.views = new Views(engine, this.lake, this.files, schemaPrefix);
     this.ledger = new LedgerRows(engine, this.lake, this.files);
   }
@@ -42,10 +42,11 @@ export class Session {
     for (const name of await own.ledgerNames()) if (name !== CHECKS) await own.ledgerTable(name);
   }
 
-  /** Brings into the scratch database what a statement names. */
-  async showFor(sql: string): Promise<void> {
+  /** Brings into the scratch database what a statement names, and unless it is only to be planned, what it reads. */
+  async showFor(sql: string, isRun = true): Promise<void> {
     await this.views.showFor(sql);
     await this.ledger.fillFor(sql);
+    if (isRun) await this.files.fillFor(sql);
   }
 
   /** Gives the way back to the state of now, for when the engine has rolled back. */

@@ -61,7 +61,7 @@ export function lakeTables(engine: Engine, session: () => Session): Omit<Tables,
         if (table.property(OWNER))
           throw failure('foreignTable', `${name.schema}.${name.table} holds the history of a resource`);
         table.define(await columnsForLake(engine, query));
-        await table.append(query);
+        await append(engine.qualify(name.schema, name.table), query);
       }),
     async parquetFiles(name) {
       const table = await tableAt(name);

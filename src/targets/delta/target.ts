@@ -19,9 +19,12 @@ export const adapter: TargetAdapter = {
     refuseEmpty(sql);
     if (!(await exists(context))) throw noWarehouse(context.database);
     return inSession(context, async (session, { database }) => {
-      await session.showFor(sql);
+      await session.showFor(sql, false);
       if (READS_CATALOG.test(sql)) await session.views.outlineAll();
-      return queryBesideFiles(database, sql, context.database, { paths: session.files.all });
+      return queryBesideFiles(database, sql, context.database, {
+        paths: session.files.all,
+        fetch: () => session.files.fillFor(sql),
+      });
     });
   },
 
@@ -59,6 +62,10 @@ async function openBeside(context: TargetContext, scratch: string) {
   const [store, folder] = [await context.openStore(), scratchFolder()];
   const { warehouse } = await openFile({ ...context, database: scratch });
   const session = new Session(warehouse, store, folder.path, REAL);
+  const before = async (sql: string, isRun: boolean) => {
+    await session.views.showFor(sql);
+    if (isRun) await session.files.fillFor(sql);
+  };
   const transaction: Engine['transaction'] = (work, outcome) => {
     const rollBack = session.mark();
     return warehouse.transaction(work, outcome).finally(rollBack);
@@ -70,7 +77,7 @@ async function openBeside(context: TargetContext, scratch: string) {
     folder.remove();
   };
   return {
-    warehouse: { ...warehouse, ...watched(warehouse, (sql) => session.views.showFor(sql)), transaction, close },
+    warehouse: { ...warehouse, ...watched(warehouse, before), transaction, close },
     qualifyReal: (schema = '', ...names: string[]) => warehouse.qualify(REAL + schema, ...names),
   };
 }

@@ -100,6 +100,6 @@ export class Views {
 
   async #rowsOf(table: DeltaTable): Promise<string> {
     const columns = table.columns.filter(({ isForeign }) => !isForeign);
-    return readRows(columns, await this.#files.of(table), !table.draft?.properties['das.format']);
+    return readRows(columns, await this.#files.forViewOf(table), !table.draft?.properties['das.format']);
   }
 }

@@ -9,12 +9,12 @@ import { lakeTables } from './tables.ts';
 const MOST_TRIES = 8;
 
 /** An engine that has `before` see each statement first. */
-export function watched(engine: Engine, before: (sql: string) => Promise<void>): Engine {
+export function watched(engine: Engine, before: (sql: string, isRun: boolean) => Promise<void>): Engine {
   return {
     ...engine,
-    run: (sql) => before(sql).then(() => engine.run(sql)),
-    rows: <Shape>(sql: string) => before(sql).then(() => engine.rows<Shape>(sql)),
-    objection: (sql) => before(sql).then(() => engine.objection(sql)),
+    run: (sql) => before(sql, true).then(() => engine.run(sql)),
+    rows: <Shape>(sql: string) => before(sql, true).then(() => engine.rows<Shape>(sql)),
+    objection: (sql) => before(sql, false).then(() => engine.objection(sql)),
   };
 }
 
@@ -44,7 +44,7 @@ export async function openLake(context: TargetContext): Promise<Warehouse> {
     session = begin();
   };
 
-  const engine = watched(scratch, (sql) => session.showFor(sql));
+  const engine = watched(scratch, (sql, isRun) => session.showFor(sql, isRun));
   engine.transaction = async (work, outcome = 'commit') => {
     if (inTransaction) return work();
     const rollBack = session.mark();

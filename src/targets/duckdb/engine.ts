@@ -1,4 +1,5 @@
 import { availableParallelism, totalmem } from 'node:os';
+import { StatementType } from '@duckdb/node-api';
 import { failure, messageOf } from '../../model/problem.ts';
 import { identifier } from '../../model/sql.ts';
 import type { Engine, TargetContext } from '../../model/warehouse.ts';
@@ -20,7 +21,14 @@ export async function engineOn(
   catalog: string,
   context: Pick<TargetContext, 'memory'>,
 ): Promise<Engine> {
-  const run = (sql: string) => guard(async () => (await connection.run(sql)).rowsChanged);
+  const run = (sql: string) =>
+    guard(async () => {
+      const result = await connection.run(sql);
+      // DuckDB 1.5 gives the rows of CREATE TABLE AS only as the statement's answer.
+      const isAnswered =
+        result.rowsChanged === 0 && result.statementType === StatementType.CREATE && result.rowCount > 0;
+      return isAnswered ? Number((await result.getRows())[0]?.[0]) : result.rowsChanged;
+    });
   const rows = <Shape>(sql: string) =>
     guard(async () => (await connection.runAndReadAll(sql)).getRowObjectsJson() as Shape[]);
   // Or else an objection would end the transaction that asked for it. DuckDB 1.5 has no such setting, and needs none.

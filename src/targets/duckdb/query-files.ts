@@ -17,7 +17,7 @@ export async function queryBesideFiles(
   database: Database,
   sql: string,
   place: string,
-  { paths = [], folders = [] }: { paths?: string[]; folders?: string[] },
+  { paths = [], folders = [], fetch }: { paths?: string[]; folders?: string[]; fetch?(): Promise<void> },
 ): Promise<QueryResult> {
   const { connection, guard } = database;
   const objections = await guard(async () => {
@@ -30,7 +30,8 @@ export async function queryBesideFiles(
         OR (key = 'type' AND text LIKE '%_NODE' AND NOT regexp_full_match(text, '${READING_NODE}'))
         OR (key = 'function_name' AND path LIKE '%.function' AND NOT regexp_full_match(lower(text), '${READING_FUNCTION}'))`);
   });
-  return answer(database, sql, place, () => {
+  return answer(database, sql, place, async () => {
     if (objections.currentRowCount > 0) throw onlyReads();
+    await fetch?.();
   });
 }

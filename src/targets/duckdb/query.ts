@@ -47,7 +47,7 @@ export async function query(context: TargetContext, sql: string): Promise<QueryR
 }
 
 /** Runs one reading statement in a sealed database. `vet` may still refuse it once it is known to be one. */
-export function answer({ connection, guard }: Database, sql: string, place: string, vet?: () => void) {
+export function answer({ connection, guard }: Database, sql: string, place: string, vet?: () => Promise<void>) {
   const explain = (error: unknown) => {
     if (error instanceof DasError) return error;
     const text = messageOf(error).replace('Failed to extract statements: ', '');
@@ -59,10 +59,10 @@ export function answer({ connection, guard }: Database, sql: string, place: stri
   return guard(() => read(connection, sql, vet), explain);
 }
 
-async function read(connection: DuckDBConnection, sql: string, vet?: () => void): Promise<QueryResult> {
+async function read(connection: DuckDBConnection, sql: string, vet?: () => Promise<void>): Promise<QueryResult> {
   const statements = await connection.extractStatements(sql);
   if (statements.count !== 1) throw failure('badQuery', 'give exactly one statement');
-  vet?.();
+  await vet?.();
   const statement = await statements.prepare(0);
   try {
     if (![StatementType.SELECT, StatementType.EXPLAIN].includes(statement.statementType)) throw onlyReads();
