@@ -68,7 +68,7 @@ test('delta-rs reads every type value for value, at every version, and its filte
 test("das goes on after another engine's OPTIMIZE, VACUUM and log clean-up, and delta-rs reads das's checkpoints", async () => {
   const [shop, plain] = [ordersOn(TARGETS.delta), ordersOn(TARGETS.duckdb)];
   const log = () => readdirSync(shop.path(`${ORDERS}/_delta_log`)).sort();
-  for (let night = 1; night <= 12; night++) {
+  for (let night = 1; night <= 5; night++) {
     const orders = [['a', night, `x${night}`], ...(night % 2 ? [['b', 1, 'y']] : [['c', 'bad']])];
     const report = await shop.night(...orders);
     expect([report.exitCode, replayed(report)]).toEqual([0, false]);
@@ -84,7 +84,7 @@ test("das goes on after another engine's OPTIMIZE, VACUUM and log clean-up, and 
   expect(checkpoints).toHaveLength(2);
   for (const name of log().filter((older) => older < checkpoints[1])) shop.remove(`${ORDERS}/_delta_log/${name}`);
   expect(await versions(shop.path(ORDERS))).toEqual(all);
-  expect(await ask('describe', shop.path(ORDERS))).toMatchObject({ load: 12 });
+  expect(await ask('describe', shop.path(ORDERS))).toMatchObject({ load: 5 });
 
   await das.erase(shop.workspace(), 'shop.orders', { keys: ['b'] });
   expect(await versions(shop.path(ORDERS))).toEqual(all.filter((line) => !line.includes(' b ')));

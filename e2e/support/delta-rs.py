@@ -23,12 +23,13 @@ def as_text(value):
     return value if value is None or isinstance(value, bool) else str(value)
 
 
-def query(table, sql):
-    return pa.table(QueryBuilder().register("t", table).execute(sql).read_all())
+def sql_on(table):
+    builder = QueryBuilder().register("t", table)
+    return lambda sql: pa.table(builder.execute(sql).read_all())
 
 
 def read(path, version=None, storage=None):
-    return as_text(query(DeltaTable(path, version=version, storage_options=storage), "SELECT * FROM t").to_pylist())
+    return as_text(sql_on(DeltaTable(path, version=version, storage_options=storage))("SELECT * FROM t").to_pylist())
 
 
 def describe(path):
@@ -40,23 +41,23 @@ def describe(path):
 def missed(path):
     """The values that a filter does not find, by either of the two readers that skip files."""
     table = DeltaTable(path)
-    dataset, rows = table.to_pyarrow_dataset(), query(table, "SELECT * FROM t")
+    dataset, run = table.to_pyarrow_dataset(), sql_on(table)
+    rows = dataset.to_table()
     misses = []
     for field in rows.schema:
-        quoted = field.name.replace('"', '""')
         if pa.types.is_nested(field.type):
             continue
-        kind = query(table, f'SELECT arrow_typeof(x) FROM (SELECT "{quoted}" AS x FROM t)')[0][0].as_py()
-        for value in rows[field.name]:
+        # DataFusion takes a dot in a filter's column for a path.
+        has_sql = not (pa.types.is_binary(field.type) or pa.types.is_floating(field.type) or "." in field.name)
+        kind = has_sql and run(f'SELECT arrow_typeof("{field.name}") FROM t')[0][0].as_py()
+        for value in rows[field.name].unique():
             if value.as_py() != value.as_py():
                 continue
-            value = value.cast(dataset.schema.field(field.name).type)
             found = pc.field(field.name) == value if value.is_valid else pc.field(field.name).is_null()
             counts = [dataset.to_table(filter=found).num_rows]
-            if not (pa.types.is_binary(value.type) or pa.types.is_floating(value.type)):
+            if has_sql and value.is_valid:
                 text = str(as_text(value.as_py())).replace("'", "''")
-                test = f"= arrow_cast('{text}', '{kind}')" if value.is_valid else "IS NULL"
-                counts.append(query(table, f'SELECT 1 FROM t WHERE "{quoted}" {test}').num_rows)
+                counts.append(run(f"""SELECT 1 FROM t WHERE "{field.name}" = arrow_cast('{text}', '{kind}')""").num_rows)
             if 0 in counts:
                 misses.append([field.name, as_text(value.as_py()), counts])
     return misses
@@ -64,7 +65,8 @@ def missed(path):
 
 def maintain(path):
     """Compacts the table, and leaves nothing of it but a checkpoint and the new file."""
-    DeltaTable(path).alter.set_table_properties({"delta.logRetentionDuration": "interval 0 seconds"})
+    properties = {"delta.logRetentionDuration": "interval 0 seconds", "delta.checkpointInterval": "2"}
+    DeltaTable(path).alter.set_table_properties(properties)
     removed = DeltaTable(path).optimize.compact()["numFilesRemoved"]
     DeltaTable(path).vacuum(retention_hours=0, enforce_retention_duration=False, dry_run=False)
     DeltaTable(path).create_checkpoint()
@@ -94,7 +96,7 @@ for line in sys.stdin:
     try:
         answer = {"result": COMMANDS[command](path, **arguments)}
     except Exception as error:
-        answer = {"error": f"{type(error).__name__}: {error}"}
+        answer = {"error": f"{type(error).__name__}: {error}"[:500]}
     print(json.dumps(answer), flush=True)
 # pyarrow's threads can hang an orderly exit.
 os._exit(0)

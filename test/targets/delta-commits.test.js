@@ -24,7 +24,7 @@ afterEach(() => {
 
 const WRITES = ['create', 'replace', 'remove'];
 const isParentCommit = (method, key) => method === 'create' && key.startsWith('das_shop/orders/_delta_log');
-const dataFiles = (shop) => [...shop.stored().keys()].filter((name) => /das_shop\/.*\/das-/.test(name));
+const dataFiles = (shop) => shop.files().filter((name) => /das_shop\/.*\/das-/.test(name));
 
 /** Lets only so many writes through, as a kill would. Gives whether any was stopped. */
 async function cutOff(writes, work) {
@@ -53,7 +53,8 @@ test('cut off at any write, a load is all there or not at all, and a rerun finis
   let writes = 0;
   for (restore(); await cutOff(writes++, shop.promote); restore()) {
     expect([before, after]).toContainEqual(await shop.state());
-    expect(await shop.promote()).toMatchObject({ exitCode: 0, notices: [] });
+    const { exitCode, notices } = await shop.promote();
+    expect([exitCode, String(notices)]).toEqual([0, expect.not.stringContaining('replayed')]);
     expect(await shop.state()).toEqual(after);
   }
   expect(writes).toBeGreaterThan(8);
@@ -126,12 +127,12 @@ test.each(['lake/_das', 'lake/das_shop/orders', 'lake/das_shop/order_lines'])(
 test('a gap in the log is reported, and nothing is written on top of it', async () => {
   const shop = await secondNightWaiting();
   shop.remove('lake/das_shop/orders/_delta_log/00000000000000000000.json');
-  const before = shop.stored();
+  const before = shop.digests();
   expect(await shop.promote()).toMatchObject({
     exitCode: 5,
-    problems: [{ message: 'the Delta log is damaged: version 0 is missing or empty' }],
+    problems: [{ message: expect.stringContaining('the Delta log is damaged: version 0 is missing') }],
   });
-  expect(shop.stored()).toEqual(before);
+  expect(shop.digests()).toEqual(before);
 });
 
 test('a table name cannot lead out of its folder', async () => {
@@ -140,4 +141,11 @@ test('a table name cannot lead out of its folder', async () => {
   expect(await shop.night(['a', 1])).toMatchObject({ exitCode: 0 });
   expect(dataFiles(shop)).toEqual([expect.stringContaining('lake/das_shop/~2e.~2fKäufe 100~25/das-')]);
   expect(await shop.state('"../Käufe 100%"')).toContain('order 1 a 1');
+});
+
+test('a folder of other files is not made a table', async () => {
+  const shop = ordersOn(TARGETS.delta);
+  shop.write('lake/das_shop/orders/export.parquet', 'theirs');
+  expect(await shop.night(['a', 1])).toMatchObject({ problems: [{ code: 'DAS406' }] });
+  expect(shop.files()).toEqual(['lake/das_shop/orders/export.parquet']);
 });

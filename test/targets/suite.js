@@ -100,13 +100,13 @@ export function conforms(target) {
     const shop = ordersOn(target);
     shop.deliver(...FIRST);
     expect(await shop.ingest({ dryRun: true })).toMatchObject({ exitCode: 0, counts: { new: 1 } });
-    expect([...shop.stored().keys()]).toEqual([]);
+    expect(shop.files()).toEqual([]);
     await expect(shop.sql('SELECT 1')).rejects.toThrow('there is no warehouse');
     await shop.ingest();
-    const before = shop.stored();
+    const before = shop.digests();
     shop.deliver(['a', 2, 'x']);
     expect(await shop.ingest({ dryRun: true })).toMatchObject({ exitCode: 0, counts: { changed: 1 } });
-    const own = shop.path([...before.keys()].find((name) => /orders\/.*parquet$/.test(name)) ?? 'das.duckdb');
+    const own = shop.path(shop.files().find((name) => /orders\/.*parquet$/.test(name)) ?? 'das.duckdb');
     for (const sql of [
       'DELETE FROM _das.loads',
       'WITH gone AS (DELETE FROM _das.loads RETURNING *) FROM gone',
@@ -118,7 +118,7 @@ export function conforms(target) {
       await expect(shop.sql(sql), sql).rejects.toMatchObject({ problems: [{ code: 'DAS204' }] });
     for (const verb of ['DESCRIBE', 'SUMMARIZE', 'EXPLAIN FROM', 'FROM'])
       expect(await shop.sql(`${verb} DAS_SHOP . "Orders__current"`)).not.toEqual([]);
-    expect(shop.stored()).toEqual(before);
+    expect(shop.digests()).toEqual(before);
   });
 
   test('erase leaves no copy of a key in any file', async () => {
@@ -127,13 +127,13 @@ export function conforms(target) {
     const [key, sku] = ['zq7Xk2', 'zv9Rw4'];
     await shop.night(['a', 1, 'x'], [key, 1, sku]);
     await shop.night(['a', 2, 'x'], [key, 'bad', sku]);
-    const holding = () => [...shop.stored()].filter(([, bytes]) => bytes.includes(key) || bytes.includes(sku));
+    const holding = () => [key, sku].flatMap(shop.holding);
     expect(holding()).not.toEqual([]);
     expect(await das.erase(shop.workspace(), 'shop.orders', { keys: [key] })).toMatchObject({
       exitCode: 0,
       resources: [{ versions: 1, childVersions: 1, rejects: 1 }],
     });
-    expect(holding().map(([name]) => name)).toEqual([]);
+    expect(holding()).toEqual([]);
     expect(await shop.night(['a', 3, 'x'], [key, 3])).toMatchObject({
       exitCode: 0,
       notices: expect.not.arrayContaining([expect.stringContaining('replayed')]),

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { parse, stringify } from 'yaml';
@@ -40,11 +41,18 @@ export function projectOn({ settings, paths = [], env }) {
   return {
     ...shop,
     paths,
+    files,
     removeWarehouse() {
       for (const name of paths) rmSync(shop.path(name), { recursive: true, force: true });
     },
-    /** The target's files, by name. */
-    stored: () => new Map(files().map((name) => [name, readFileSync(shop.path(name))])),
+    digests: () =>
+      files().map((name) => [
+        name,
+        createHash('md5')
+          .update(readFileSync(shop.path(name)))
+          .digest('hex'),
+      ]),
+    holding: (text) => files().filter((name) => readFileSync(shop.path(name)).includes(text)),
   };
 }
 

@@ -108,7 +108,7 @@ export class LakeResource {
   async removeStrays(): Promise<void> {
     if (this.parent && !this.#owns(this.parent)) [this.parent, this.#pins] = [undefined, new Map()];
     for (const table of this.#strays()) {
-      if (this.#owns(table) || table.property(DROPPED)) await table.remove();
+      if (this.#owns(table) || table.property(DROPPED) || !table.latest) await table.remove();
       if (this.#listed.delete(table)) await this.#lake.place.store.remove(this.#pointer(table.site.folder));
     }
   }

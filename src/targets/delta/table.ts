@@ -7,7 +7,7 @@ import { adoptFiles, type DataFile, writeRows } from './format/data-files.ts';
 import { readLatest, readVersion } from './format/log.ts';
 import { columnsOf, type StoredColumn, schemaStringOf } from './format/schema.ts';
 import type { Site } from './format/site.ts';
-import { DROPPED, removeTable } from './format/vacuum.ts';
+import { DROPPED, isDasFile, removeTable } from './format/vacuum.ts';
 
 // This is a stored format: see adrs/0010-lakes.md.
 const FORMAT = 1;
@@ -54,6 +54,11 @@ export class DeltaTable {
   /** One of das's properties, as the newest version has it. */
   property(name: string): string | undefined {
     return this.latest?.metaData.configuration[name];
+  }
+
+  /** Whether its folder holds no table, but other files that a table's upkeep would take for its own. */
+  async isOccupied(): Promise<boolean> {
+    return !this.latest && (await this.site.store.list(this.site.folder)).some((key) => !isDasFile(key));
   }
 
   settle(snapshot: Snapshot | undefined): void {
@@ -110,7 +115,7 @@ export class DeltaTable {
   }
 
   async remove(): Promise<void> {
-    if (this.latest) await removeTable(this.site, this.latest);
+    await removeTable(this.site, this.latest);
     this.latest = this.settled = this.draft = undefined;
   }
 

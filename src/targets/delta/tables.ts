@@ -37,9 +37,11 @@ export function lakeTables(engine: Engine, session: () => Session): Omit<Tables,
       }),
     async countObjects(name, suffixes, expected) {
       if (name.schema === LEDGER) return scratch.countObjects(name, suffixes, expected);
-      const { draft } = await session().lake.table(name);
+      const table = await session().lake.table(name);
+      const { draft } = table;
+      if (!draft) return Number(await table.isOccupied());
       // A table that lacks rows is one to build anew, just as one that lacks a view.
-      return draft ? 1 + (draft.properties[KEY] && !draft.isLacking ? suffixes.length : 0) : 0;
+      return 1 + (draft.properties[KEY] && !draft.isLacking ? suffixes.length : 0);
     },
     deleteRows: (name, condition) =>
       transaction(async () => {

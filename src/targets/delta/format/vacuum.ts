@@ -7,6 +7,9 @@ import { logFolder, numbered, pointerKey, type Site } from './site.ts';
 /** The property of a table that is being removed, and so no longer counts. */
 export const DROPPED = 'das.dropped';
 
+/** One of das's data files, or a file that a store is still writing. */
+export const isDasFile = (key: string) => /\/(das-\d{20}-|\.draft-)[^/]*$/.test(key);
+
 /** Leaves only what the table holds now: no earlier file, and no earlier commit, whose statistics are values too. */
 export async function forgetHistory(site: Site, known?: Snapshot): Promise<void> {
   const { store, folder } = site;
@@ -14,16 +17,18 @@ export async function forgetHistory(site: Site, known?: Snapshot): Promise<void>
   const snapshot = await readLatest(site, known);
   if (snapshot) await writeCheckpoint(site, { ...snapshot, tombstones: new Map() });
   const isKept = (key: string) =>
-    snapshot &&
-    (key === pointerKey(site) ||
-      key === `${logFolder(site)}/${numbered(snapshot.version)}.json` ||
-      key === `${logFolder(site)}/${numbered(snapshot.version)}.checkpoint.parquet` ||
-      snapshot.files.has(key.slice(folder.length + 1)));
+    !snapshot
+      ? !isDasFile(key)
+      : key === pointerKey(site) ||
+        key === `${logFolder(site)}/${numbered(snapshot.version)}.json` ||
+        key === `${logFolder(site)}/${numbered(snapshot.version)}.checkpoint.parquet` ||
+        snapshot.files.has(key.slice(folder.length + 1));
   for (const key of stored) if (!isKept(key)) await store.remove(key);
 }
 
 /** At every step, what is left is a sound log of an empty table that does not count. */
-export async function removeTable(site: Site, base: Snapshot): Promise<void> {
+export async function removeTable(site: Site, base: Snapshot | undefined): Promise<void> {
+  if (!base) return forgetHistory(site);
   const emptied = await commit(site, base, { ...contentsOf(base), files: [], properties: { [DROPPED]: 'true' } });
   await forgetHistory(site, emptied);
   for (const key of (await site.store.list(site.folder)).sort().reverse()) await site.store.remove(key);
