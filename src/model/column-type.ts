@@ -40,6 +40,8 @@ export type ColumnType = ScalarType | { kind: 'list'; element: ColumnType } | { 
 
 /** How many structs and lists may lie inside each other. */
 export const MAX_NESTING = 8;
+/** Past this many members, bootstrap keeps an object as JSON. */
+export const MOST_MEMBERS = 100;
 
 /** An integer or a decimal. */
 export type ExactType = Extract<ScalarType, { kind: 'integer' | 'decimal' }>;

@@ -1,7 +1,7 @@
 import { Binary, type Document } from 'mongodb';
-import { type ColumnType, MAX_NESTING, MAX_PRECISION } from '../../model/column-type.ts';
+import { type ColumnType, MAX_NESTING, MAX_PRECISION, MOST_MEMBERS } from '../../model/column-type.ts';
 import type { FieldFacts } from '../../model/source.ts';
-import { isFixedShape, MOST_MEMBERS } from '../profile/fixed-shape.ts';
+import { isFixedShape } from '../profile/fixed-shape.ts';
 
 const TYPES: Record<string, ColumnType> = {
   string: { kind: 'text' },

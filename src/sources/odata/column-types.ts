@@ -1,7 +1,6 @@
-import { MAX_PRECISION, type ScalarType } from '../../model/column-type.ts';
+import { MAX_PRECISION, MOST_MEMBERS, type ScalarType } from '../../model/column-type.ts';
 import { abridged } from '../../model/names.ts';
 import type { FieldFacts } from '../../model/source.ts';
-import { MOST_MEMBERS } from '../profile/fixed-shape.ts';
 import { membersOf, type Property, propertiesOf } from './metadata/property.ts';
 import type { Schemas, Version } from './metadata/schemas.ts';
 import { wordingOf } from './metadata/wording.ts';

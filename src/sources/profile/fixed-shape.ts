@@ -1,5 +1,4 @@
-/** Past this many members, an object is better kept as JSON. */
-export const MOST_MEMBERS = 100;
+import { MOST_MEMBERS } from '../../model/column-type.ts';
 
 /** Ids, dates and addresses are data: an object that has them for names is a map. */
 const IS_DATA = /^$|^[\d-]|\d{4}|.@.*\.|[/:]/;

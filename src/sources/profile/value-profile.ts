@@ -1,8 +1,8 @@
-import { MAX_NESTING, MAX_PRECISION } from '../../model/column-type.ts';
+import { MAX_NESTING, MAX_PRECISION, MOST_MEMBERS } from '../../model/column-type.ts';
 import { snakeCase } from '../../model/names.ts';
 import type { FieldFacts } from '../../model/source.ts';
 import { type JsonScanner, OPEN_LIST, OPEN_OBJECT, QUOTE } from '../records/json-scanner.ts';
-import { isFixedShape, MOST_MEMBERS } from './fixed-shape.ts';
+import { isFixedShape } from './fixed-shape.ts';
 import { Uniqueness } from './key-profile.ts';
 import { MONEY_NAME, SHORT_EXPONENT } from './number-guesses.ts';
 import { TextProfile } from './text-profile.ts';

@@ -1,6 +1,6 @@
+import { MOST_MEMBERS } from '../../../model/column-type.ts';
 import { isNamedLikeSecret } from '../../../model/names.ts';
 import type { FieldFacts } from '../../../model/source.ts';
-import { MOST_MEMBERS } from '../../profile/fixed-shape.ts';
 import { isAttribute, TEXT } from './element.ts';
 import type { Shape } from './shape.ts';
 

@@ -1,7 +1,12 @@
-import { type ColumnType, MAX_NESTING, MAX_PRECISION, type ScalarType } from '../../../model/column-type.ts';
+import {
+  type ColumnType,
+  MAX_NESTING,
+  MAX_PRECISION,
+  MOST_MEMBERS,
+  type ScalarType,
+} from '../../../model/column-type.ts';
 import { isNamedLikeSecret, snakeCase } from '../../../model/names.ts';
 import type { FieldFacts } from '../../../model/source.ts';
-import { MOST_MEMBERS } from '../../profile/fixed-shape.ts';
 import { textOf, Unusable } from './document.ts';
 import type { Shape, ShapeOf } from './shape.ts';
 
