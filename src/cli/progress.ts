@@ -14,6 +14,8 @@ const DOING = { describe: 'describing', compare: 'comparing', erase: 'erasing', 
 
 function describe(event: Step): string {
   if (!('rows' in event)) return `${event.resource}: ${DOING[event.type]}`;
+  if (event.type === 'transform')
+    return `${event.resource}: building${event.rows ? `, ${grouped(event.rows)} rows` : ''}`;
   const step = event.type === 'land' ? 'landing' : `promoting load ${event.load}`;
   return `${event.resource}: ${step}, ${grouped(event.rows)} rows`;
 }

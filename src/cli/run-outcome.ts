@@ -19,7 +19,7 @@ function eventsOf({ run, exitCode, resources }: RunReport): Outcome['events'] {
   const own = resources.map(({ resource, outcome, counts, seconds, openRejects }) => ({
     event: 'resource',
     message: `${resource}: ${outcome}`,
-    failed: outcome === 'failed',
+    failed: outcome === 'failed' || outcome === 'skipped',
     ...{ run, resource, outcome, counts, seconds, openRejects },
   }));
   const whole = {
@@ -32,14 +32,23 @@ function eventsOf({ run, exitCode, resources }: RunReport): Outcome['events'] {
   return run || own.length ? [...own, whole] : [];
 }
 
+function modelsTable(resources: RunReport['resources']): string {
+  const rows = resources.flatMap(({ resource, model, outcome, seconds }) =>
+    model ? [[resource, model.kind, model.rows, outcome === 'built' ? `${seconds.toFixed(1)}s` : outcome]] : [],
+  );
+  return rows.length ? table(['model', 'kind', 'rows', 'time'], rows, [false, false, true, true]) : '';
+}
+
 export function runOutcome(run: RunReport): Outcome {
   const { resources, problems, errors, dryRun } = run;
   const counts = [...ALWAYS, ...WHEN_ANY.filter((name) => resources.some((report) => report.counts[name]))];
-  const rows = resources.map(({ resource, outcome, seconds, ...report }) => [
-    resource,
-    ...counts.map((name) => report.counts[name]),
-    ['unchanged', 'failed', 'interrupted'].includes(outcome) ? outcome : `${seconds.toFixed(1)}s`,
-  ]);
+  const rows = resources
+    .filter(({ model }) => !model)
+    .map(({ resource, outcome, seconds, ...report }) => [
+      resource,
+      ...counts.map((name) => report.counts[name]),
+      ['unchanged', 'failed', 'interrupted'].includes(outcome) ? outcome : `${seconds.toFixed(1)}s`,
+    ]);
   const rejects = resources
     .filter(({ openRejects }) => openRejects)
     .map(
@@ -61,7 +70,7 @@ export function runOutcome(run: RunReport): Outcome {
     : '';
   return {
     json: run,
-    text,
+    text: [text, modelsTable(resources)].filter(Boolean).join('\n\n'),
     notes: [...notesOf(run), ...rejects, ...(dryRun ? ['this was a dry run, and nothing was kept'] : [])],
     warnings: [...failedChecks, ...run.warnings],
     problems,

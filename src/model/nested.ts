@@ -53,3 +53,9 @@ export function membersRead(column: Column, field = column.fields[0]): string[] 
 
 /** A column and all that is nested in it. */
 export const withParts = (column: Column): Column[] => [column, ...partsOf(column).flatMap(withParts)];
+
+/** Whether one column's value is, or holds, the other's. */
+export function overlaps(a: Column, b: Column): boolean {
+  const sameField = a.fields[0].toLowerCase() === b.fields[0].toLowerCase();
+  return sameField && a.path.every((step, index) => step === (b.path[index] ?? step));
+}

@@ -15,6 +15,7 @@ export const CODES = {
   invalidOdcs: 'DAS307',
   likelySlip: 'DAS308',
   badTemplate: 'DAS320',
+  badModel: 'DAS330',
   massDelete: 'DAS401',
   contractChanged: 'DAS402',
   originChanged: 'DAS403',
@@ -28,13 +29,17 @@ export const CODES = {
   damagedLanding: 'DAS504',
   fileFailed: 'DAS505',
   alertFailed: 'DAS520',
+  draftFailed: 'DAS530',
   violations: 'DAS601',
   missingField: 'DAS602',
   unreadable: 'DAS603',
+  modelFailed: 'DAS630',
   mismatch: 'DAS701',
   checkFailed: 'DAS702',
   staleFiles: 'DAS720',
   busy: 'DAS801',
+  /** It never comes alone, so the exit code is that of its cause. */
+  skipped: 'DAS901',
 } as const;
 
 export type ProblemKind = keyof typeof CODES;

@@ -8,7 +8,17 @@ export const TRIGGERS = ['manual', 'due', 'schedule'] as const;
 /** `due` is `das run --due`, `schedule` is `das schedule`, and `manual` is any other call. */
 export type Trigger = (typeof TRIGGERS)[number];
 
-export const COMMANDS = ['run', 'ingest', 'land', 'promote', 'rebuild', 'check', 'prune', 'erase'] as const;
+export const COMMANDS = [
+  'run',
+  'ingest',
+  'land',
+  'promote',
+  'rebuild',
+  'check',
+  'transform',
+  'prune',
+  'erase',
+] as const;
 /** Those that are recorded. */
 export type RecordedCommand = (typeof COMMANDS)[number];
 

@@ -9,7 +9,30 @@ export interface QueryFacts {
   tables: string[][];
   /** In lower case. */
   ctes: Set<string>;
+  /** The names in a FROM that no CTE in scope answers to. */
+  outside: (Span & { parts: string[] })[];
+  /** The calls of functions by a bare name, which is in lower case. */
+  calls: (Span & { name: string; arity: number })[];
 }
+
+/** A part of `text`, in bytes of UTF-8. */
+export interface Span {
+  start: number;
+  length: number;
+}
+
+export interface Refusal {
+  refusal: string;
+  line?: number;
+}
+
+export const lineAt = (text: string, byte: number) => Buffer.from(text).toString('utf8', 0, byte).split('\n').length;
+
+const QUOTED = String.raw`\b[eE]'(?:[^'\\]|\\[^])*'|'[^']*'|"[^"]*"|--.*|/\*[^]*?\*/|(\$\w*\$)[^]*?\1`;
+
+/** Puts a space for each such character outside strings, quoted names and comments. */
+const blanked = (sql: string, character: string) =>
+  sql.replace(new RegExp(`${QUOTED}|(${character})`, 'g'), (token, _, found) => (found ? ' ' : token));
 
 /** They make rows of their arguments alone. Any other could read a file, run a string, or change a setting. */
 const TABLE_FUNCTIONS = ['range', 'generate_series', 'unnest', 'json_each', 'json_tree', 'repeat'];
@@ -23,25 +46,32 @@ type Node = Record<string, unknown>;
  * it is refused, unless it is one SELECT that only reads tables. The caller must still see that those tables exist:
  * DuckDB takes an unknown name for a file's.
  */
-export async function readQuery(warehouse: Warehouse, sql: string): Promise<QueryFacts | { refusal: string }> {
+export async function readQuery(warehouse: Warehouse, written: string): Promise<QueryFacts | Refusal> {
+  // DuckDB does the same before it parses, and its positions count from there.
+  const sql = blanked(written, String.raw`[\u00a0\u2000-\u200f\u202f\u205f\u2060\u3000\ufeff]`);
   const [{ tree = '{}' } = {}] = await warehouse.rows<{ tree?: string }>(
     `SELECT json_serialize_sql(${literal(sql)}, skip_null := true, skip_empty := true)::VARCHAR AS tree`,
   );
-  const { error_type: errorType, error_message: message, statements = [] } = JSON.parse(tree);
-  if (errorType === 'parser') return { refusal: String(message).split('\n')[0] ?? '' };
+  const { error_type: errorType, error_message: message, position, statements = [] } = JSON.parse(tree);
+  if (errorType === 'parser')
+    return { refusal: String(message).split('\n')[0] ?? '', line: position && lineAt(sql, Number(position)) };
   if (errorType || statements.length !== 1) return { refusal: 'it is not one SELECT' };
 
-  const facts: QueryFacts = {
-    text: `${sql.replace(/;(\s|;|--[^\n']*|\/\*[^']*?\*\/)*$/, '')}\n`,
-    tables: [],
-    ctes: new Set(),
-  };
-  for (const node of nodesOf(statements)) {
+  const facts: QueryFacts = { text: `${blanked(sql, ';')}\n`, tables: [], ctes: new Set(), outside: [], calls: [] };
+  for (const [node, inScope] of nodesOf(statements)) {
     const refusal = refusalOf(node);
-    if (refusal) return { refusal };
-    if (node.type === 'BASE_TABLE')
-      facts.tables.push([node.catalog_name, node.schema_name, node.table_name].filter(Boolean).map(String));
-    for (const { key } of (node.cte_map as { map?: { key: string }[] })?.map ?? []) facts.ctes.add(key.toLowerCase());
+    const span = { start: Number(node.query_location), length: Number(node.query_location_length) };
+    if (refusal) return { refusal, line: span.length ? lineAt(sql, span.start) : undefined };
+    if (node.type === 'BASE_TABLE') {
+      const parts = [node.catalog_name, node.schema_name, node.table_name].filter(Boolean).map(String);
+      facts.tables.push(parts);
+      if (parts.length > 1 || !inScope.includes(String(parts[0]).toLowerCase())) facts.outside.push({ ...span, parts });
+    }
+    if (node.type === 'FUNCTION' && !node.schema) {
+      const arity = ((node.arguments ?? node.children ?? []) as unknown[]).length;
+      facts.calls.push({ ...span, name: String(node.function_name).toLowerCase(), arity });
+    }
+    for (const { key } of ctesOf(node)) facts.ctes.add(key.toLowerCase());
   }
   return facts;
 }
@@ -56,11 +86,24 @@ function refusalOf({ type, function: called, function_name: name }: Node): strin
   return undefined;
 }
 
-function* nodesOf(tree: unknown): Generator<Node> {
-  for (const pending = [tree]; pending.length > 0; ) {
-    const node = pending.pop();
-    if (typeof node !== 'object' || node === null) continue;
-    yield node as Node;
-    for (const inner of Object.values(node)) pending.push(inner);
+const ctesOf = (node: Node) => (node.cte_map as { map?: { key: string }[] })?.map ?? [];
+
+/** Each node, with the CTEs that it can name: a CTE sees those before it, and only its recursive part sees itself. */
+function* nodesOf(tree: unknown): Generator<[Node, string[]]> {
+  const pending: [unknown, string[]][] = [[tree, []]];
+  for (const [value, outer] of pending) {
+    if (typeof value !== 'object' || value === null) continue;
+    const node = value as Node;
+    yield [node, outer];
+    let inScope = outer;
+    for (const cte of ctesOf(node)) {
+      pending.push([cte, inScope]);
+      inScope = [...inScope, cte.key.toLowerCase()];
+    }
+    for (const [key, inner] of Object.entries(node)) {
+      const recurs = node.type === 'RECURSIVE_CTE_NODE' && key === 'right';
+      if (key !== 'cte_map')
+        pending.push([inner, recurs ? [...inScope, String(node.cte_name).toLowerCase()] : inScope]);
+    }
   }
 }

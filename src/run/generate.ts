@@ -1,9 +1,9 @@
 import { join, resolve } from 'node:path';
-import type { GeneratedFile, Generator, GeneratorOptions } from '../../generators/generator.ts';
+import type { GeneratedFile, Generator, GeneratorOptions, Table } from '../../generators/generator.ts';
 import { GENERATORS, WITH_DIALECT } from '../../generators/registry.ts';
 import { counted, didYouMean, schemaName } from '../model/names.ts';
 import { exitCodeOf, failure, type Problem, problem, throwIfAny } from '../model/problem.ts';
-import { select } from '../workspace/selection.ts';
+import { type SourceEntry, select } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { ownGenerators, readTemplates } from '../workspace/templates.ts';
 import { shownPath } from '../workspace/text-file.ts';
@@ -49,6 +49,16 @@ async function generatorNamed({ root }: Workspace, name: string, { dialect }: Ge
   return (await load()).generate;
 }
 
+export function tablesIn(workspace: Workspace, entries: SourceEntry[]): Table[] {
+  return entries.flatMap(({ name, definition, resources }) =>
+    resources.flatMap(({ contract }) =>
+      contract
+        ? { schema: schemaName(workspace.prefix, name), contract, sourceType: definition?.context.settings.type }
+        : [],
+    ),
+  );
+}
+
 /** The files that a generator makes of the selected contracts, sorted by path. Nothing is written or contacted. */
 export async function generateFiles(
   workspace: Workspace,
@@ -58,14 +68,7 @@ export async function generateFiles(
   const generator = await generatorNamed(workspace, name, options);
   const entries = select(workspace, options.selectors);
   throwIfAny(entries.flatMap((entry) => [entry, ...entry.resources].flatMap(({ problems }) => problems)));
-  const tables = entries.flatMap(({ name, definition, resources }) =>
-    resources.flatMap(({ contract }) =>
-      contract
-        ? { schema: schemaName(workspace.prefix, name), contract, sourceType: definition?.context.settings.type }
-        : [],
-    ),
-  );
-  const files = (await generator(tables, options)).sort((a, b) => (a.path < b.path ? -1 : 1));
+  const files = (await generator(tablesIn(workspace, entries), options)).sort((a, b) => (a.path < b.path ? -1 : 1));
   const taken = new Set<string>();
   for (const { path } of files) {
     if (!isInside(path)) throw failure('badTemplate', `${name} would write ${path}, which is not inside its folder`);
@@ -89,7 +92,15 @@ export async function generate(
   name: GeneratorName,
   options: GenerateOptions = {},
 ): Promise<GenerateReport> {
-  const files = await generateFiles(workspace, name, options);
+  return writeGenerated(workspace, name, await generateFiles(workspace, name, options), options);
+}
+
+export function writeGenerated(
+  workspace: Workspace,
+  name: string,
+  files: GeneratedFile[],
+  options: GenerateOptions,
+): GenerateReport {
   const folder = resolve(workspace.root, options.out ?? join('generated', name));
   const { states, update } = generatedFolder(folder, name, files);
   const shown = shownPath(workspace.root, folder);

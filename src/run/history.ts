@@ -16,6 +16,8 @@ export interface HistoryOptions {
   trigger?: string;
   /** Only runs that began at this time or later. */
   since?: Date;
+  /** Only the run with this id, and earlier ones. */
+  until?: string;
   /** The most runs to give. The default is 20. */
   limit?: number;
 }
@@ -36,7 +38,7 @@ export async function history(workspace: Workspace, options: HistoryOptions = {}
 }
 
 async function search(store: Store, options: HistoryOptions): Promise<RunRecord[]> {
-  const { selectors = [], outcome, trigger, limit = 20 } = options;
+  const { selectors = [], outcome, trigger, until, limit = 20 } = options;
   const since = options.since?.toISOString() ?? '';
   const isNarrowed = selectors.length > 0;
   const globs = selectors.map((selector) => (selector.includes('.') ? selector : `${selector}.*`));
@@ -47,6 +49,7 @@ async function search(store: Store, options: HistoryOptions): Promise<RunRecord[
 
   for await (const label of labels(store, since)) {
     if (runs.length >= limit) break;
+    if (until && label.id > until) continue;
     if (trigger && trigger !== label.trigger && trigger !== label.command) continue;
     if ((outcomes && !outcomes.includes(label.outcome)) || otherSelections.has(label.selection)) continue;
     const run = await label.read();

@@ -44,6 +44,10 @@ export async function rejects(
   options: RejectsOptions = {},
 ): Promise<{ total: number; rejects: Reject[] }> {
   const resources = select(workspace, options.selectors).flatMap((source) => source.resources);
+  return rejectsOf(workspace, resources, options);
+}
+
+export async function rejectsOf(workspace: Workspace, resources: { id: string }[], options: RejectsOptions) {
   if (resources.length === 0 || !(await hasWarehouse(workspace, options))) return { total: 0, rejects: [] };
   const sql = `
     SELECT count(*) OVER ()::DOUBLE, source || '.' || resource AS id, load_id::DOUBLE, slice, position::DOUBLE,

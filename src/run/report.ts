@@ -4,7 +4,9 @@ import { CODES, exitCodeOf, type Problem, problemsOf } from '../model/problem.ts
 
 export interface ResourceReport {
   resource: string;
-  outcome: 'promoted' | 'rebuilt' | 'landed' | 'unchanged' | 'failed' | 'interrupted';
+  outcome: 'promoted' | 'rebuilt' | 'landed' | 'unchanged' | 'built' | 'skipped' | 'failed' | 'interrupted';
+  /** Only where `resource` names a model. Its rows are counted when it is built. */
+  model?: { kind: 'view' | 'table' | 'js'; rows?: number };
   /** The loads that this run landed or promoted. */
   loads: number[];
   /** After `land` alone, only `landed` is known. */
@@ -136,6 +138,7 @@ export class Reporter {
     const all = [...[...this.#resources.values()].flatMap(({ problems }) => problems), ...this.#problems];
     const problems = [...new Map(all.map((problem) => [JSON.stringify(problem), problem])).values()];
     const resources = [...this.#resources.values()].map((report): ResourceReport => {
+      if (report.problems[0]?.code === CODES.skipped) return { ...report, outcome: 'skipped' };
       if (report.problems.length > 0) return { ...report, outcome: 'failed' };
       // A resource that the run did not get to is not known to be unchanged.
       const cutShort = problems.some(isInterrupt) && ['unchanged', 'landed'].includes(report.outcome);

@@ -42,7 +42,10 @@ type Loads = Omit<ResourceStatus, 'resource' | 'freshAt' | 'lastRun' | 'running'
 
 /** Comes from the landing zone alone and takes no lock, so it works during a run and with no warehouse. */
 export async function status(workspace: Workspace, selectors?: readonly string[]): Promise<ResourceStatus[]> {
-  const sources = select(workspace, selectors);
+  return statusOfSources(workspace, select(workspace, selectors));
+}
+
+export function statusOfSources(workspace: Workspace, sources: SourceEntry[]): Promise<ResourceStatus[]> {
   return withLanding(workspace, async (store) => {
     const open = await openRuns(store);
     const standing = await Standing.read(store);

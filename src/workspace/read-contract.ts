@@ -3,6 +3,7 @@ import type { Column, Contract } from '../model/contract.ts';
 import { parseNamePattern } from '../model/date-pattern.ts';
 import { matchFields } from '../model/fields.ts';
 import { didYouMean } from '../model/names.ts';
+import { overlaps } from '../model/nested.ts';
 import { DasError, problem, throwIfAny } from '../model/problem.ts';
 import type { SpecRef } from '../model/spec-ref.ts';
 import { readChecks } from './checks/read-checks.ts';
@@ -131,12 +132,6 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     checks: readChecks(file, object.name, columns, namesById),
     namesById,
   };
-}
-
-/** Whether one column's value is, or holds, the other's. */
-function overlaps(a: Column, b: Column): boolean {
-  const sameField = a.fields[0].toLowerCase() === b.fields[0].toLowerCase();
-  return sameField && a.path.every((step, index) => step === (b.path[index] ?? step));
 }
 
 function readLoadDate(das: DasProperties, find: (name: string) => Column | undefined): Contract['loadDate'] {

@@ -14,7 +14,15 @@ import { YamlFile } from './yaml-file.ts';
 
 export const SETTINGS_FILE = 'das.yaml';
 
+export interface LlmSettings {
+  provider: 'openai' | 'anthropic' | 'claude' | 'gemini' | 'qwen' | 'compatible';
+  model: string;
+  base_url?: string;
+  api_key_env?: string;
+}
+
 interface SettingsFile extends WrittenOperation {
+  llm?: LlmSettings;
   target?: WrittenTarget;
   landing?: { bucket_url?: string; credentials?: StoreCredentials | null; keep?: string };
   contracts?: { root?: string };
@@ -36,6 +44,7 @@ export interface Workspace extends Target {
   limits: RunLimits;
   alerts: Alerts;
   schedules: Schedules;
+  llm?: LlmSettings;
 }
 
 function findRoot(start: string): string {
@@ -58,9 +67,9 @@ export function openWorkspace(start = '.', realEnvironment: Environment = proces
   const { value, unset, unsetAt } = substitute(file, environment);
   file.conforms(validators.settings, value);
   // A night's data must not be lost for want of an alert's variable.
-  throwIfAny([...file.problems, ...unset.filter((one) => unsetAt.get(one)?.[0] !== 'alerts')]);
+  throwIfAny([...file.problems, ...unset.filter((one) => !['alerts', 'llm'].includes(String(unsetAt.get(one)?.[0])))]);
 
-  const { target, landing, contracts, dataset, limits } = value as SettingsFile;
+  const { target, landing, contracts, dataset, limits, llm } = value as SettingsFile;
   const localPath = (location: string, ...path: string[]) => {
     const scheme = /^([a-z][\w+.-]*):\/\/|^(md):/i.exec(location);
     if (!scheme) return resolve(root, location);
@@ -86,6 +95,7 @@ export function openWorkspace(start = '.', realEnvironment: Environment = proces
     limits: readRunLimits(file, limits ?? {}),
     alerts: readAlerts(file, root, value as SettingsFile, unsetAt),
     schedules: readSchedules(file, value as SettingsFile),
+    llm,
   };
   throwIfAny(file.problems);
   return workspace;

@@ -3,8 +3,9 @@ import type { HistoryOptions, RunRecord } from '../../index.ts';
 import { sumCounts } from '../../model/load.ts';
 import { abridged } from '../../model/names.ts';
 import { COMMANDS, RUN_OUTCOMES, secondsOf, TRIGGERS } from '../../model/run-record.ts';
+import { duration, shownTime } from '../../model/time-text.ts';
 import { action, wholeNumber, withExample } from '../action.ts';
-import { duration, shownTime, table } from '../output.ts';
+import { table } from '../output.ts';
 import { SELECTOR } from '../run-outcome.ts';
 
 const COUNTS = ['landed', 'new', 'changed', 'deleted', 'rejected'] as const;

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { ResourceStatus } from '../../index.ts';
 import { abridged } from '../../model/names.ts';
+import { duration, shownTime } from '../../model/time-text.ts';
 import { action, withExample } from '../action.ts';
-import { duration, shownTime, table } from '../output.ts';
+import { table } from '../output.ts';
 import { SELECTOR } from '../run-outcome.ts';
 
 const HEADER = [

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { Appointment, RunOptions } from '../../index.ts';
+import { shownTime } from '../../model/time-text.ts';
 import { action, type Outcome, report, thrown, withExample } from '../action.ts';
-import { shownTime, table } from '../output.ts';
+import { table } from '../output.ts';
 import { NO_ALERTS, runOutcome, SELECTOR } from '../run-outcome.ts';
 
 function timetableOutcome(resources: Appointment[]): Outcome {

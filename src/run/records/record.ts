@@ -33,8 +33,8 @@ export function endedRecord(begun: RunRecord, report: RunReport, reporter: Repor
     const { resource, loads, counts, seconds, openRejects } = one;
     const facts = { resource, loads, counts, seconds, openRejects, ...findingsOf(one) };
     const isDoubtful = openRejects > 0 || facts.drift.length > 0 || Boolean(facts.failedChecks?.length);
-    const isOver = one.outcome === 'failed' || one.outcome === 'interrupted';
-    const outcome = isOver ? (one.outcome as RunOutcome) : isDoubtful ? 'warning' : 'ok';
+    const ended = one.outcome === 'skipped' ? 'failed' : one.outcome;
+    const outcome = ended === 'failed' || ended === 'interrupted' ? ended : isDoubtful ? 'warning' : 'ok';
     return { ...facts, outcome, problems: kept(one.problems, resource) };
   });
   const owned = new Set(report.resources.flatMap(({ problems }) => problems.map((problem) => JSON.stringify(problem))));

@@ -1,4 +1,5 @@
 import { type Problem, problemsOf } from '../../model/problem.ts';
+import type { SourceEntry } from '../../workspace/selection.ts';
 import type { Workspace } from '../../workspace/settings.ts';
 import { openRuns } from '../records/open-runs.ts';
 import type { Result } from '../records/results.ts';
@@ -24,7 +25,10 @@ export interface Appointment extends Partial<Omit<Schedule, 'next'>> {
 
 /** When each resource has its turn. It takes no lock. */
 export async function timetable(workspace: Workspace, selectors?: readonly string[]): Promise<Appointment[]> {
-  const sources = await selectChecked(workspace, selectors);
+  return timetableOf(workspace, await selectChecked(workspace, selectors));
+}
+
+export async function timetableOf(workspace: Workspace, sources: SourceEntry[]): Promise<Appointment[]> {
   // In this order, a run that ends meanwhile shows in one or the other.
   const [open, standing] = await withLanding(
     workspace,
