@@ -2,7 +2,16 @@ import type { Erasure } from '../model/erasure.ts';
 import type { Load, LoadHistory, Manifest, Part, Plan, Receipt, Ruling, Verdict } from '../model/load.ts';
 import { isFailure } from '../model/problem.ts';
 import type { Store } from '../model/store.ts';
-import { asLoadRecord, asPart, isErasure, manifestKey, partKey, planKey, receiptKey, verdictKey } from './keys.ts';
+import {
+  asLoadRecord,
+  asPart,
+  isReadOnOpening,
+  manifestKey,
+  partKey,
+  planKey,
+  receiptKey,
+  verdictKey,
+} from './keys.ts';
 import { DRAFT_PREFIX } from './local-store.ts';
 import { digestOf, type Owner, ResourceFolder } from './resource-folder.ts';
 import { type Records, readRecords, writeSummary } from './summary.ts';
@@ -13,7 +22,6 @@ interface Pieces {
 }
 
 const isDraft = (key: string) => `/${key}`.includes(`/${DRAFT_PREFIX}`);
-const isReadOnOpening = (key: string) => /^(manifest|verdict)$/.test(asLoadRecord(key)?.kind ?? '') || isErasure(key);
 
 const manifestOf = (plan: Plan, slices: Receipt[]): Manifest => ({
   ...plan,
@@ -43,7 +51,7 @@ export class Journal implements LoadHistory {
 
   static async open(store: Store, owner: Owner): Promise<Journal> {
     const journal = new Journal(new ResourceFolder(store, owner));
-    const objects = await journal.folder.objects();
+    const objects = await journal.folder.objects(isReadOnOpening);
     const wanted = objects.filter(({ key }) => isReadOnOpening(key));
     const { records, isSummaryDue } = await readRecords(journal.folder, wanted);
     const keys = objects.map(({ key }) => key);

@@ -35,4 +35,7 @@ export function asLoadRecord(key: string): { load: number; kind: string; number:
   return kind ? { load: Number(load), kind, number: Number(number) } : undefined;
 }
 
+export const isReadOnOpening = (key: string) =>
+  /^_loads\/\d+\/(manifest|verdict-\d+)\.json$/.test(key) || isErasure(key);
+
 export const isErasure = (key: string) => /^_erasures\/\d+\.json$/.test(key);

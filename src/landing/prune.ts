@@ -58,7 +58,8 @@ export async function pruneLoads(
   }
   // What a killed prune left goes too.
   const going = new Set([...loads.filter(isPruned), ...due].map((load) => load.id));
-  const parts = (going.size > 0 ? await folder.objects() : []).filter(({ key }) => going.has(asPart(key)?.load ?? 0));
+  const isGoing = (key: string) => going.has(asPart(key)?.load ?? 0);
+  const parts = (going.size > 0 ? await folder.objects(isGoing) : []).filter(({ key }) => isGoing(key));
   if (!dryRun) {
     for (const load of due) await journal.rule(load.id, { verdict: 'pruned' });
     for (const { key } of parts) {

@@ -4,7 +4,7 @@ import { fingerprint } from '../model/fingerprint.ts';
 import { LANDING_FORMAT } from '../model/load.ts';
 import { failure } from '../model/problem.ts';
 import type { Content, Store, StoredObject } from '../model/store.ts';
-import { isErasure } from './keys.ts';
+import { ERASURES, isErasure } from './keys.ts';
 
 export type Owner = Pick<Contract, 'id' | 'source' | 'resource'>;
 
@@ -37,10 +37,15 @@ export class ResourceFolder {
     return this.store.place(this.inStore(key));
   }
 
-  /** In the order of their keys. */
-  async objects(below?: string): Promise<StoredObject[]> {
-    const objects = await this.store.objects(below ? this.inStore(below) : this.#name);
-    return objects.map((object) => ({ ...object, key: object.key.slice(this.#name.length + 1) }));
+  /** In the order of their keys. Only those that `describes` picks are sure to have a size and a version. */
+  async objects(describes: (key: string) => boolean = () => false): Promise<StoredObject[]> {
+    const relative = (key: string) => key.slice(this.#name.length + 1);
+    const listing = { shallow: false, describes: (key: string) => describes(relative(key)) };
+    return (await this.store.objects(this.#name, listing)).map((object) => ({ ...object, key: relative(object.key) }));
+  }
+
+  async hasErasures(): Promise<boolean> {
+    return (await this.store.list(this.inStore(ERASURES))).length > 0;
   }
 
   read(key: string): Promise<Buffer | undefined> {

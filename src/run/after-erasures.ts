@@ -1,4 +1,3 @@
-import { ERASURES } from '../landing/keys.ts';
 import { ResourceFolder } from '../landing/resource-folder.ts';
 import type { Contract } from '../model/contract.ts';
 import type { Run } from './run.ts';
@@ -11,10 +10,9 @@ export async function afterErasures(run: Run, contracts: Contract[]): Promise<Co
   if (run.options.dryRun) return contracts;
   const turns = new Turns(LISTINGS_AT_ONCE);
   // A folder that cannot be listed may hold erasures. Opening its journal reports why.
-  const list = (contract: Contract) =>
-    new ResourceFolder(run.zone.store, contract).objects(ERASURES).catch(() => undefined);
-  const records = await Promise.all(contracts.map((contract) => turns.take(() => list(contract))));
-  const affected = contracts.filter((_, index) => records[index]?.length !== 0);
+  const mayHave = (contract: Contract) => new ResourceFolder(run.zone.store, contract).hasErasures().catch(() => true);
+  const found = await Promise.all(contracts.map((contract) => turns.take(() => mayHave(contract))));
+  const affected = contracts.filter((_, index) => found[index]);
   if (affected.length === 0) return contracts;
   const finished = await (await import('./erasures.ts')).finishErasures(run, affected);
   return contracts.filter((contract) => finished.has(contract) || !affected.includes(contract));
