@@ -137,7 +137,7 @@ export function sparkShop(names, destination = 'delta') {
     das.addSource(shop.workspace(), { name: 'erp', url: 'sqlite:///erp.db' });
   for (const { name, source, columns, options } of chosen)
     shop.write(`contracts/${source}/${name}.odcs.yaml`, contractText(name, columns, options));
-  const target = (settings) => shop.write('das.yaml', JSON.stringify({ target: settings }));
+  const target = (settings) => shop.write('das.yaml', JSON.stringify({ target: settings, dataset: { prefix: 'das' } }));
   target({ destination });
 
   async function contents() {

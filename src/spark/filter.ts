@@ -15,8 +15,8 @@ export async function checkFilter(filter: string): Promise<void> {
     if (node.function_name && !FUNCTIONS.includes(node.function_name)) refuse(`${node.function_name} in das.filter`);
     if (node.class === 'SUBQUERY' || node.type === 'OPERATOR_TRY') refuse('a subquery or a TRY in das.filter');
     // `x IS TRUE` is parsed as a cast.
-    const isTest = node.type_expr?.type_name === 'BOOLEAN' && node.child?.class !== 'COLUMN_REF';
-    if (node.class === 'CAST' && node.child?.class !== 'CONSTANT' && !isTest)
-      refuse('a cast of a column in das.filter');
+    const isTest = node.type_expr?.type_name === 'BOOLEAN' && !node.try_cast;
+    if (node.class === 'CAST' && node.child?.literal?.kind !== 'STRING' && !isTest)
+      refuse('a cast of a column or a number in das.filter');
   }
 }

@@ -39,7 +39,9 @@ export function translate(node: Expression | undefined, scope: Scope): Term {
     case 'CAST': {
       const type = typeText(node.type_expr);
       if (type === 'BIT') return { sql: bitsOf(inner(node.child).sql), type: BIGINT };
-      return cast(inner(node.child), parseType(type) ?? refuse(`the type ${type}`));
+      const value = inner(node.child);
+      if (type === 'BOOLEAN' && !node.try_cast && value.type?.kind === 'text') refuse('a text as a condition');
+      return cast(value, parseType(type) ?? refuse(`the type ${type}`));
     }
     case 'COMPARISON':
       return truth(alike(node.left, node.right).join(` ${COMPARISONS[node.type] ?? refuse(node.type)} `));
