@@ -16,7 +16,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { copyFile, rm } from 'node:fs/promises';
-import { dirname, join, sep } from 'node:path';
+import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -35,7 +35,6 @@ export function storeFailure(error: unknown, action: string, path: string, role 
 
 export function localStore(root: string, role?: string): Store {
   const localPath = (key: string) => join(root, key);
-  const start = join(root, sep).length;
   const unlessMissing = <Value>(key: string, read: (path: string) => Value): Value | undefined => {
     try {
       return read(localPath(key));
@@ -49,10 +48,11 @@ export function localStore(root: string, role?: string): Store {
       Promise.reject(storeFailure(error, 'write to', dirname(localPath(key)), role)),
     );
 
-  const list = (folder: string, recursive: boolean) =>
-    (unlessMissing(folder, (path) => readdirSync(path, { recursive, withFileTypes: true })) ?? [])
-      .filter((entry) => !entry.isDirectory())
-      .map((entry) => join(entry.parentPath, entry.name).slice(start).split(sep).join('/'));
+  const list = (folder: string, recursive: boolean): string[] =>
+    (unlessMissing(folder, (path) => readdirSync(path, { withFileTypes: true })) ?? []).flatMap((entry) => {
+      const key = folder ? `${folder}/${entry.name}` : entry.name;
+      return entry.isDirectory() ? (recursive ? list(key, true) : []) : key;
+    });
 
   return {
     localPath,
@@ -67,10 +67,11 @@ export function localStore(root: string, role?: string): Store {
         .flatMap((entry) => (entry.isDirectory() ? entry.name : []))
         .sort(),
     list: async (folder) => list(folder, true),
-    objects: async (folder, { after = '', shallow = false } = {}) =>
+    objects: async (folder, { after = '', shallow = false, describes } = {}) =>
       list(folder, !shallow)
         .filter((key) => key > after)
         .flatMap((key) => {
+          if (describes && !describes(key)) return { key, bytes: 0, modified: 0, version: '' };
           const file = unlessMissing(key, (path) => statSync(path));
           if (!file) return [];
           const version = `${file.ino} ${file.size} ${file.ctimeMs}`;

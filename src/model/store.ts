@@ -17,6 +17,8 @@ export interface Listing {
   after?: string;
   /** Only what lies in the folder itself, and not in its subfolders. */
   shallow?: boolean;
+  /** Of all other objects only the key is wanted, which spares a folder a look at each file. */
+  describes?(key: string): boolean;
 }
 
 /** A folder or a bucket. Keys are relative, with `/` between folders; the folder `''` is the whole store. */
