@@ -1,7 +1,7 @@
 import { messageOf } from '../../model/problem.ts';
 import { identifier } from '../../model/sql.ts';
 import type { Engine, Tables } from '../../model/warehouse.ts';
-import { columnsForLake, retyped } from '../duckdb/describe.ts';
+import { columnsForLake, describe, retyped } from '../duckdb/describe.ts';
 import { nativeTables, unqualified } from '../duckdb/tables.ts';
 import { CATALOG } from './attach.ts';
 
@@ -16,7 +16,7 @@ const asStored = (type: string) => retyped(type, LOSSY, 'varchar');
 const twinSchema = (schema: string) => `${schema}__text`;
 
 export function lakeTables(engine: Engine): Tables {
-  const { run, qualify, objection } = engine;
+  const { run, rows, qualify, objection } = engine;
   const native = nativeTables(engine, CATALOG);
   const twinOf = async (name: string) => {
     const { schema, table } = unqualified(name);
@@ -50,10 +50,18 @@ export function lakeTables(engine: Engine): Tables {
       await native.dropTable(name, suffixes);
     },
     append: async (table, query) => native.append((await twinOf(table)) ?? table, query),
+    /** The table is made anew: a DELETE would leave the rows' values in the catalog, as the table's bounds. */
     async deleteRows(table, condition) {
-      const twin = await twinOf(table);
-      const versions = `(_load_id, _seq) IN (SELECT (_load_id, _seq) FROM ${table} WHERE ${condition}\n)`;
-      return twin ? native.deleteRows(twin, versions) : native.deleteRows(table, condition);
+      const [found] = await rows(`SELECT count(*) AS rows FROM ${table} WHERE ${condition}`);
+      if (found?.rows === '0') return 0;
+      const stored = (await twinOf(table)) ?? table;
+      const columns = (await describe(engine, stored)).map(
+        ({ name, type }) => `${identifier(name)}::${type} AS ${identifier(name)}`,
+      );
+      await run(
+        `CREATE OR REPLACE TABLE ${stored} AS SELECT ${columns} FROM (FROM ${table} WHERE (${condition}\n) IS NOT TRUE)`,
+      );
+      return Number(found?.rows);
     },
     async saveQuery(name, query, as) {
       if (as === 'view') return native.saveQuery(name, query, as);
