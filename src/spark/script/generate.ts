@@ -1,5 +1,6 @@
-import { type GeneratedFile, NOTICE, type Table } from '../../../generators/generator.ts';
+import { type GeneratedFile, type GeneratorOptions, NOTICE, type Table } from '../../../generators/generator.ts';
 import { tablesOf, withParts } from '../../model/nested.ts';
+import { stopIfAborted } from '../../model/problem.ts';
 import { Ledger } from '../../promote/ledger.ts';
 import { promoteLoad } from '../../promote/promote-load.ts';
 import { explained } from '../engine.ts';
@@ -38,9 +39,14 @@ async function script(table: Table): Promise<string> {
 }
 
 /** Promote itself writes the scripts, against a warehouse that only takes notes. */
-export async function generate(tables: Table[]): Promise<GeneratedFile[]> {
+export async function generate(
+  tables: Table[],
+  { signal }: GeneratorOptions & { signal?: AbortSignal },
+): Promise<GeneratedFile[]> {
   const files = [];
-  for (const table of tables)
+  for (const table of tables) {
+    stopIfAborted(signal);
     files.push({ path: `${table.contract.source}/${table.contract.resource}.sql`, text: await script(table) });
+  }
   return files;
 }

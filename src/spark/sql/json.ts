@@ -12,8 +12,16 @@ const replaced = (text: string, pattern: string, by: string) =>
 
 export const marked = (json: string, scalar = WORD) => replaced(json, `"(${STRING_BODY})"|(${scalar})`, '"$2|$1"');
 
+/** In an object or a list, Spark writes a character past U+FFFF as two escapes. */
+function withWholeCharacters(node: string): string {
+  const pieces = `regexp_extract_all(${node}, ${quoted(String.raw`(?:\\uD...){2}|\\.|[^\\]++`)}, 0)`;
+  const whole = (piece: string) =>
+    `IF(startswith(${piece}, '\\\\uD'), decode(unhex(replace(${piece}, '\\\\u')), 'UTF-16BE'), ${piece})`;
+  return `IF(contains(${node}, '\\\\uD'), array_join(transform(${pieces}, ${lambda(whole)}), ''), ${node})`;
+}
+
 const unmarked = (node: string) =>
-  replaced(node, String.raw`(")\|(${STRING_BODY}")|"(${WORD})\|"|^(${WORD})\|`, '$1$2$3$4');
+  replaced(withWholeCharacters(node), String.raw`(")\|(${STRING_BODY}")|"(${WORD})\|"|^(${WORD})\|`, '$1$2$3$4');
 
 export const parsed = (json: string, schema: string) =>
   `from_json(${json}, ${quoted(schema)}, map('mode', 'FAILFAST'))`;
