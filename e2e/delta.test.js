@@ -121,6 +121,7 @@ test.each([
     problems: [{ code: 'DAS306', message: expect.stringContaining(feature) }],
   });
   expect(await ask('describe', shop.path(ORDERS))).toMatchObject({ load: 1 });
+  expect(await ask('read', shop.path(FAMILY[2]))).toHaveLength(1);
 });
 
 test("das and delta-rs append to one table at once, and no one's row is lost or doubled", async () => {

@@ -32,7 +32,8 @@ export function readTarget(
   onlyFor(['delta', 'ducklake'], url, 'bucket_url');
   onlyFor(['ducklake'], extension, 'extension');
   onlyFor(['ducklake'], catalog, 'credentials', 'catalog');
-  onlyFor(['duckdb'], database, 'credentials', 'database');
+  // `das init` writes it, and beside a bucket_url no one means it for Delta.
+  if (!(url && destination === 'delta')) onlyFor(['duckdb'], database, 'credentials', 'database');
   for (const [name, value] of Object.entries(forStore)) onlyFor(['delta'], value, 'credentials', name);
 
   const folder = () => localPath(url ?? 'lake', 'target', 'bucket_url');

@@ -83,6 +83,7 @@ export class LakeResource {
   async commit(parent: DeltaTable, marks: Record<string, number>): Promise<void> {
     const { opened, place } = this.#lake;
     const members = opened.filter((table) => table !== parent && table.draft?.properties[OWNER] === this.id);
+    for (const table of [parent, ...members]) table.refuseUnwritable();
     for (const table of [parent, ...members]) {
       if (this.#listed.has(table) || table.site.folder.startsWith(`${LEDGER}/`)) continue;
       await place.store.create(this.#pointer(table.site.folder), '');

@@ -4,6 +4,7 @@ import type { TableDefinition } from '../../model/warehouse.ts';
 import { fileName, rowsIn, type Snapshot } from './format/actions.ts';
 import { type Contents, commit, contentsOf, LAST_COMMIT, marked } from './format/commit.ts';
 import { adoptFiles, type DataFile, writeRows } from './format/data-files.ts';
+import { refuseUnwritable } from './format/features.ts';
 import { readLatest, readVersion } from './format/log.ts';
 import { columnsOf, type StoredColumn, schemaStringOf } from './format/schema.ts';
 import type { Site } from './format/site.ts';
@@ -107,9 +108,21 @@ export class DeltaTable {
     this.#add(await writeRows(this.site, this.#nextVersion, this.columns, `SELECT ${names} FROM (${query})`), file);
   }
 
+  /** Fails as its commit would, if that is for a feature of the table. */
+  refuseUnwritable(): void {
+    if (!this.latest || !this.draft) return;
+    const kept = new Set(this.draft.files.map(fileName));
+    refuseUnwritable(
+      this.site,
+      this.latest,
+      [...this.latest.files.keys()].some((name) => !kept.has(name)),
+    );
+  }
+
   /** Commits the draft, which counts once the table is settled. */
   async commit(marks: Record<string, number> = {}): Promise<void> {
     if (!this.draft) return;
+    this.refuseUnwritable();
     const rows = this.draft.isLacking ? Number.MAX_SAFE_INTEGER : rowsIn(this.draft.files) || 0;
     this.latest = await commit(this.site, this.latest, this.draft, { ...marks, [ROWS]: rows });
   }

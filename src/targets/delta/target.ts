@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Engine, TargetAdapter, TargetContext } from '../../model/warehouse.ts';
 import { scratchFolder } from '../../stores/scratch-folder.ts';
 import { noWarehouse, refuseEmpty } from '../duckdb/query.ts';
@@ -58,9 +59,9 @@ async function inSession<Result>(
 }
 
 /** A transaction can write only one database, so the lake's views are in the scratch file too, under other schemas. */
-async function openBeside(context: TargetContext, scratch: string) {
+async function openBeside(context: TargetContext) {
   const [store, folder] = [await context.openStore(), scratchFolder()];
-  const { warehouse } = await openFile({ ...context, database: scratch });
+  const { warehouse } = await openFile({ ...context, database: join(folder.path, 'beside.duckdb') });
   const session = new Session(warehouse, store, folder.path, REAL);
   const before = async (sql: string, isRun: boolean) => {
     await session.views.showFor(sql);

@@ -1,4 +1,6 @@
+import { folderName } from '../../model/folder-name.ts';
 import { VIEW_SUFFIXES } from '../../model/names.ts';
+import { isFailure } from '../../model/problem.ts';
 import { META_TYPES, views } from '../../model/table-layout.ts';
 import type { Engine, TableName } from '../../model/warehouse.ts';
 import { readRows } from './format/data-files.ts';
@@ -16,6 +18,9 @@ export function viewsOf({ draft, columns }: DeltaTable, table: string): Record<s
   const own = columns.filter(({ name, isForeign }) => !isForeign && !(name in META_TYPES));
   return key ? views({ table, columns: own, key: key.map((name) => ({ name })) }) : {};
 }
+
+/** Other engines' tables may lie in the lake too. */
+const unlessUnsupported = (error: unknown) => (isFailure(error, 'unsupported') ? undefined : Promise.reject(error));
 
 export interface Shown extends TableName {
   source: DeltaTable;
@@ -58,8 +63,9 @@ export class Views {
   /** Gives the tables that are not shown a view with their columns, for a query of the catalog. It reads no data. */
   async outlineAll(): Promise<void> {
     for (const schema of await this.#schemas()) {
-      for (const table of (await this.#lake.folders(schema)).map(nameOfFolder)) {
-        const source = await this.#lake.table({ schema, table });
+      for (const table of (await this.#lake.folders(folderName(schema))).map(nameOfFolder)) {
+        const source = await this.#lake.table({ schema, table }).catch(unlessUnsupported);
+        if (!source) continue;
         const outline = `${readRows(source.columns, [], false)} UNION ALL SELECT ${source.columns.map(() => 'NULL')}
           WHERE error('name the table as schema.table in the text of the query')`;
         for (const suffix of ['', ...Object.keys(viewsOf(source, table))])

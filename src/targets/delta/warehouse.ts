@@ -49,7 +49,6 @@ export async function openLake(context: TargetContext): Promise<Warehouse> {
     if (inTransaction) return work();
     const rollBack = session.mark();
     const isKept = outcome === 'commit' && !context.dryRun;
-    let isCommitted = false;
     inTransaction = true;
     try {
       const workAndCommit = async () => {
@@ -59,11 +58,15 @@ export async function openLake(context: TargetContext): Promise<Warehouse> {
         return result;
       };
       const result = await scratch.transaction(workAndCommit, isKept ? 'commit' : 'discard');
-      isCommitted = isKept;
+      if (!isKept) rollBack();
       return result;
+    } catch (error) {
+      rollBack();
+      // The next try must see the other writer's commit.
+      if (error instanceof Conflict && !session.resource) await renew();
+      throw error;
     } finally {
       inTransaction = false;
-      if (!isCommitted) rollBack();
     }
   };
 

@@ -3,7 +3,7 @@ import { DasError, problem } from '../../../model/problem.ts';
 import { type Action, applied, fileName, type Metadata, type Snapshot } from './actions.ts';
 import { writeCheckpoint } from './checkpoint.ts';
 import { type DataFile, namePrefix } from './data-files.ts';
-import { protocolFor, refuseUnwritable } from './features.ts';
+import { protocolFor } from './features.ts';
 import { readLatest } from './log.ts';
 import { commitKey, lastName, type Site } from './site.ts';
 
@@ -80,7 +80,6 @@ export async function commit(
   const changes = changesFrom(base, contents);
   const removes = changes.some(({ remove }) => remove);
   const isAppend = changes.every(({ add }) => add);
-  if (base) refuseUnwritable(site, base, removes);
   const uploads = contents.files.filter((file) => file.staged && !base?.files.has(fileName(file)));
   for (const { path, staged = '' } of uploads) await store.create(`${folder}/${path}`, { file: staged });
 

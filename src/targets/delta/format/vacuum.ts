@@ -1,6 +1,7 @@
 import type { Snapshot } from './actions.ts';
 import { writeCheckpoint } from './checkpoint.ts';
 import { commit, contentsOf } from './commit.ts';
+import { refuseUnwritable } from './features.ts';
 import { readLatest } from './log.ts';
 import { logFolder, numbered, pointerKey, type Site } from './site.ts';
 
@@ -29,6 +30,7 @@ export async function forgetHistory(site: Site, known?: Snapshot): Promise<void>
 /** At every step, what is left is a sound log of an empty table that does not count. */
 export async function removeTable(site: Site, base: Snapshot | undefined): Promise<void> {
   if (!base) return forgetHistory(site);
+  refuseUnwritable(site, base, true);
   const emptied = await commit(site, base, { ...contentsOf(base), files: [], properties: { [DROPPED]: 'true' } });
   await forgetHistory(site, emptied);
   for (const key of (await site.store.list(site.folder)).sort().reverse()) await site.store.remove(key);

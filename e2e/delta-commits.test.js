@@ -1,11 +1,11 @@
 import { cpSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { saved } from './kills.js';
-import { ordersOn, projectOn, TARGETS } from './targets.js';
+import { saved } from '../test/targets/kills.js';
+import { ordersOn, projectOn, TARGETS } from '../test/targets/targets.js';
 
 /** `before` sees each call that reaches the lake's store, and may fail it or hold it up. */
 const lake = vi.hoisted(() => ({ before: undefined }));
-vi.mock('../../src/landing/local-store.ts', async (original) => {
+vi.mock('../src/landing/local-store.ts', async (original) => {
   const module = await original();
   const localStore = (root, role) => {
     const store = module.localStore(root, role);

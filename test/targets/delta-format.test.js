@@ -1,0 +1,87 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { targetOf } from '../../src/run/warehouse.ts';
+import { ordersOn, projectOn, TARGETS } from './targets.js';
+
+const logOf = (table, version) => `lake/${table}/_delta_log/${String(version).padStart(20, '0')}.json`;
+const actionsOf = (shop, table, version) =>
+  Object.assign(
+    {},
+    ...shop
+      .read(logOf(table, version))
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  );
+
+async function opened(shop) {
+  const { target, context } = await targetOf(shop.workspace());
+  const warehouse = await target.open(context);
+  onTestFinished(warehouse.close);
+  return warehouse;
+}
+
+test('bounds hold every value, whether das wrote the file or took it as it is', async () => {
+  const shop = projectOn(TARGETS.delta);
+  const warehouse = await opened(shop);
+  const rows = `SELECT 9007199254740993 AS big, -0.05::DECIMAL(3,3) AS small, 0.10000000000000000001 AS fine,
+    'nan'::DOUBLE AS float, repeat('é', 33) AS long, TIMESTAMP '2026-12-31 23:59:59.999001' AS local,
+    TIMESTAMPTZ '9999-12-31 23:59:59.999999Z' AS last, NULL::DATE AS none`;
+  await warehouse.saveQuery({ schema: 'gold', table: 'one' }, rows, 'table');
+  const [table, same, other] = [warehouse.qualify('gold', 'one'), shop.path('same'), shop.path('other')];
+  await warehouse.run(`COPY (${rows}) TO '${same}' (FORMAT parquet)`);
+  await warehouse.run(`COPY (SELECT * REPLACE (1 AS big) FROM (${rows})) TO '${other}' (FORMAT parquet)`);
+  expect([await warehouse.adoptParquet(table, [other]), await warehouse.adoptParquet(table, [same])]).toEqual([
+    false,
+    true,
+  ]);
+
+  const bounds = (long, local) => `{"big":9007199254740993,"small":-0.050,"long":"${long}","local":"${local}"}`;
+  const stats = [
+    '{"numRecords":1',
+    `"minValues":${bounds('é'.repeat(32), '2026-12-31T23:59:59.999')}`,
+    `"maxValues":${bounds(`${'é'.repeat(32)}\u{10FFFF}`, '2027-01-01T00:00:00.000')}`,
+    '"nullCount":{"big":0,"small":0,"fine":0,"float":0,"long":0,"local":0,"last":0,"none":1}}',
+  ].join(',');
+  expect([0, 1].map((version) => actionsOf(shop, 'gold/one', version).add.stats)).toEqual([stats, stats]);
+  expect(await shop.sql('SELECT big FROM gold.one')).toEqual([['9007199254740993'], ['9007199254740993']]);
+});
+
+const featuring = (feature) => ({ protocol: { minReaderVersion: 1, minWriterVersion: 7, writerFeatures: [feature] } });
+const setting = (metaData, configuration) => ({
+  metaData: { ...metaData, configuration: { ...metaData.configuration, ...configuration } },
+});
+
+test.each([
+  ['rowTracking', () => [featuring('rowTracking')]],
+  ['reader version 4', () => [{ protocol: { minReaderVersion: 4, minWriterVersion: 7 } }]],
+  ['partitionColumns', (metaData) => [{ metaData: { ...metaData, partitionColumns: ['id'] } }]],
+  ['appendOnly', (metaData) => [setting(metaData, { 'delta.appendOnly': 'true' })]],
+  [
+    'columnMapping',
+    (metaData) => [
+      { protocol: { minReaderVersion: 2, minWriterVersion: 5 } },
+      setting(metaData, { 'delta.columnMapping.mode': 'name' }),
+    ],
+  ],
+  ['files outside its folder', () => [{ add: { path: '..%2Fother.parquet', size: 1 } }]],
+  ['format 2', (metaData) => [setting(metaData, { 'das.format': '2' })]],
+])('%s is refused by name, and nothing is written', async (name, change) => {
+  const shop = ordersOn(TARGETS.delta);
+  await shop.night(['a', 1, 'x']);
+  const actions = change(actionsOf(shop, 'das_shop/orders', 0).metaData);
+  shop.write(logOf('das_shop/orders', 2), actions.map((action) => JSON.stringify(action)).join('\n'));
+  const before = shop.digests();
+  expect(await shop.rebuild()).toMatchObject({ problems: [{ message: expect.stringContaining(name) }] });
+  expect(shop.digests()).toEqual(before);
+});
+
+test('a setting of another target is refused, but for the one that `das init` wrote', () => {
+  const open = (settings) => () => projectOn({ settings }).workspace();
+  const credentials = { database: 'das.duckdb' };
+  expect(open({ bucket_url: './lake' })).toThrow('bucket_url is not a setting of duckdb');
+  expect(open({ destination: 'delta', credentials })).toThrow('database is not a setting of delta');
+  expect(open({ destination: 'ducklake', bucket_url: 's3://bucket' })).toThrow('s3:// is not supported here');
+  expect(open({ destination: 'delta', bucket_url: 's3://bucket', credentials })()).toMatchObject({
+    database: 's3://bucket',
+  });
+});
