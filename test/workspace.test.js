@@ -71,7 +71,7 @@ defaults:
     ["landing:\n  bucket_url: {{ env_var('A') }}\n", /^das.yaml:2 .* put the value in "quotes"/],
     ['landing:\n  bucket_url: "{{ env_var(A) }}"\n', /^das.yaml:2 \| this is not a reference/],
     ['landing:\n  bucket_url: !ENV A\n', /^das.yaml:2 \| Unresolved tag/],
-    ['landing:\n  bucket_url: s3://b\n', /^das.yaml:2 \| s3:\/\/ is not supported/],
+    ['landing:\n  bucket_url: gs://b\n', /^das.yaml:2 \| gs:\/\/ is not supported/],
     ['dataset:\n\tprefix: a\n', /^das.yaml:2 .* not a tab/],
     ['dataset:\n  prefix:\u00a0a\n  b: c\n', /^das.yaml:2 .* not a no-break space/],
     ['dataset: {}\ndataset: {}\n', /^das.yaml:2 \| Map keys must be unique/],
@@ -165,17 +165,17 @@ describe('das source add', () => {
     );
   });
 
-  test.each([
-    'postgres://host/db?password=hunter2',
-    's3://id:hunter2@bucket/files',
-    'mssql+pyodbc:///?odbc_connect=UID%3Da%3BPWD%3Dhunter2',
-  ])('the secret in %s goes to .env alone', (url) => {
-    const shop = project({ url });
-    expect(shop.read(SOURCE) + shop.read('.env.example')).not.toContain('hunter2');
-    expect(endpointOf(shop)).toContain('hunter2');
-  });
+  test.each(['postgres://host/db?password=hunter2', 'mssql+pyodbc:///?odbc_connect=UID%3Da%3BPWD%3Dhunter2'])(
+    'the secret in %s goes to .env alone',
+    (url) => {
+      const shop = project({ url });
+      expect(shop.read(SOURCE) + shop.read('.env.example')).not.toContain('hunter2');
+      expect(endpointOf(shop)).toContain('hunter2');
+    },
+  );
 
   test.each([
+    's3://id:hunter2@bucket/files',
     'sqlserver://host;user=a;password=hunter2',
     "postgres://a:hunter2@{{ env_var('HOST') }}/db",
     'jdbc:postgresql://host/db?password=hunter2',
