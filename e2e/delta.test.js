@@ -21,7 +21,7 @@ const versions = async (path, options) =>
 /** Where Python does not print a value as the source does. */
 const AS_READ = {
   single: ['-0.0', '3.4028234663852886e+38', 'nan'],
-  double: ['5e-324', 'inf', 'nan'],
+  double: ['5e-324', '1.7976931348623157e+308', '-inf'],
   flag: [false, true],
   moment: ['1969-12-31 23:59:59.999999+00:00', '2026-03-29 00:30:00.000501+00:00'],
   document: VALUES.document[1],
@@ -59,6 +59,9 @@ test('delta-rs reads every type value for value, at every version, and its filte
     load: NIGHTS,
     types: { huge: 'string', ubig: 'decimal(20,0)', local: 'timestamp_ntz', moment: 'timestamp', _row_hash: 'string' },
   });
+  const bounded = (version) =>
+    shop.read(`lake/das_shop/things/_delta_log/${String(version).padStart(20, '0')}.json`).includes('minValues');
+  expect([1, 2, 3, 4].map(bounded)).toEqual([true, true, false, true]);
   expect(await ask('missed', path)).toEqual([]);
 
   expect(await ask('maintain', path)).toBe(NIGHTS);

@@ -24,7 +24,7 @@ test('bounds hold every value, whether das wrote the file or took it as it is', 
   const shop = projectOn(TARGETS.delta);
   const warehouse = await opened(shop);
   const rows = `SELECT 9007199254740993 AS big, -0.05::DECIMAL(3,3) AS small, 0.10000000000000000001 AS fine,
-    'nan'::DOUBLE AS float, repeat('é', 33) AS long, TIMESTAMP '2026-12-31 23:59:59.999001' AS local,
+    0::DOUBLE AS float, repeat('é', 33) AS long, TIMESTAMP '2026-12-31 23:59:59.999001' AS local,
     TIMESTAMPTZ '9999-12-31 23:59:59.999999Z' AS last, NULL::DATE AS none`;
   await warehouse.saveQuery({ schema: 'gold', table: 'one' }, rows, 'table');
   const [table, same, other] = [warehouse.qualify('gold', 'one'), shop.path('same'), shop.path('other')];
@@ -35,15 +35,23 @@ test('bounds hold every value, whether das wrote the file or took it as it is', 
     true,
   ]);
 
-  const bounds = (long, local) => `{"big":9007199254740993,"small":-0.050,"long":"${long}","local":"${local}"}`;
+  const bounds = (zero, long, local, last) =>
+    `{"big":9007199254740993,"small":-0.050,"fine":0.10000000000000000001,"float":${zero},"long":"${long}","local":"${local}","last":"9999-12-31T23:59:59.${last}Z"}`;
   const stats = [
     '{"numRecords":1',
-    `"minValues":${bounds('é'.repeat(32), '2026-12-31T23:59:59.999')}`,
-    `"maxValues":${bounds(`${'é'.repeat(32)}\u{10FFFF}`, '2027-01-01T00:00:00.000')}`,
+    `"minValues":${bounds('-0.0', 'é'.repeat(32), '2026-12-31T23:59:59.999', '999')}`,
+    `"maxValues":${bounds('0.0', `${'é'.repeat(32)}\u{10FFFF}`, '2027-01-01T00:00:00.000', '999999')}`,
     '"nullCount":{"big":0,"small":0,"fine":0,"float":0,"long":0,"local":0,"last":0,"none":1}}',
   ].join(',');
   expect([0, 1].map((version) => actionsOf(shop, 'gold/one', version).add.stats)).toEqual([stats, stats]);
   expect(await shop.sql('SELECT big FROM gold.one')).toEqual([['9007199254740993'], ['9007199254740993']]);
+
+  await warehouse.saveQuery(
+    { schema: 'gold', table: 'two' },
+    "SELECT 1 AS id, unnest(['1', 'nan'])::DOUBLE AS float",
+    'table',
+  );
+  expect(actionsOf(shop, 'gold/two', 0).add.stats).toBe('{"numRecords":2,"nullCount":{"id":0,"float":0}}');
 });
 
 const featuring = (feature) => ({ protocol: { minReaderVersion: 1, minWriterVersion: 7, writerFeatures: [feature] } });

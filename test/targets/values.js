@@ -4,7 +4,7 @@ const MEMBERS = Object.entries({ hugeint: 'hugeint', 'at time': 'timestamp', doc
   ([name, physicalType]) => ({ name, physicalType }),
 );
 
-/** By column: its type, and its extremes as JSON. */
+/** By column: its type, and its extremes as JSON. Those that no statistics can bound come third. */
 export const VALUES = {
   tiny: ['tinyint', ['-128', '127']],
   small: ['smallint', ['-32768', '32767']],
@@ -19,7 +19,7 @@ export const VALUES = {
   fraction: ['decimal(4,4)', quoted('-0.0001', '0.9999')],
   wide: ['decimal(38,20)', quoted('-999999999999999999.99999999999999999999', '0.10000000000000000001')],
   single: ['float', quoted('-0.0', '3.4028235e38', 'NaN')],
-  double: ['double', quoted('5e-324', 'Infinity', 'NaN')],
+  double: ['double', quoted('5e-324', '1.7976931348623157e308', '-Infinity')],
   flag: ['boolean', ['false', 'true']],
   day: ['date', quoted('0001-01-01', '9999-12-31')],
   clock: ['time', quoted('00:00:00', '23:59:59.999999')],
@@ -29,7 +29,7 @@ export const VALUES = {
   uid: ['uuid', quoted('00000000-0000-0000-0000-000000000000', 'ffffffff-ffff-ffff-ffff-ffffffffffff')],
   bytes: ['blob', quoted('', 'AP9c')],
   document: ['json', ['{"a":[1.10,12345678901234567890.1]}', '["é"]']],
-  text: ['varchar', quoted('', `${'z'.repeat(32)}\u{10FFFF}z`, `${'😀'.repeat(40)}"\\\n`)],
+  text: ['varchar', quoted('', `${'😀'.repeat(40)}"\\\n`, `${'z'.repeat(32)}\u{10FFFF}z`)],
   'a b.c,(d)="e"': ['varchar', quoted('x', 'y')],
   filename: ['varchar', quoted('x', 'y')],
   名前: ['uuid[]', ['[]', '["ffffffff-ffff-ffff-ffff-ffffffffffff",null]']],

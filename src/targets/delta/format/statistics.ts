@@ -5,22 +5,22 @@ export interface Extent {
   min?: string | null;
   max?: string | null;
   null_count?: string;
+  has_nan?: string;
 }
 
-/** As many as other Delta writers describe. das's own columns come last, and are described too. */
-const LEADING_COLUMNS = 32;
 const PREFIX_LENGTH = 32;
 const LAST_CHARACTER = '\u{10FFFF}';
-/** Some readers take a decimal's bound through a double. */
-const DOUBLE_DIGITS = 15;
 
 /** Each gives a bound as JSON, or nothing where none can be written that every reader takes rightly. */
 type Bound = (text: string, isUpper: boolean) => string | undefined;
 
-const decimal: Bound = (text) =>
-  text.replace(/(\.\d*?)0+$/, '$1').replace(/^[-0.]+|\./g, '').length <= DOUBLE_DIGITS
-    ? text.replace(/^(-?)\./, '$10.')
-    : undefined;
+const exact: Bound = (text) => text.replace(/^(-?)\./, (_, sign) => `${sign}0.`);
+
+/** Engines disagree on whether -0 is less than 0, and JSON has no NaN and no infinity. */
+const float: Bound = (text, isUpper) => {
+  if (Number(text) === 0) return isUpper ? '0.0' : '-0.0';
+  return Number.isFinite(Number(text)) ? text : undefined;
+};
 
 const date: Bound = (text) => (/^\d{4}-\d\d-\d\d$/.test(text) ? `"${text}"` : undefined);
 
@@ -38,35 +38,36 @@ function moment(zone: string): Bound {
     if (!day) return undefined;
     const milliseconds = Number(fraction.padEnd(3, '0').slice(0, 3)) + Number(isUpper && fraction.length > 3);
     const rounded = new Date(Date.parse(`${day}T${time}Z`) + milliseconds).toISOString();
-    return rounded.startsWith('+') ? undefined : `"${rounded.replace('Z', zone)}"`;
+    // The end of the year 9999 has nothing to be rounded up to.
+    return rounded.startsWith('+') ? `"${day}T${time}.${fraction}${zone}"` : `"${rounded.replace('Z', zone)}"`;
   };
 }
 
-/** Floats have none: engines disagree on where NaN and -0 sort. */
 function boundFor(stored: string): Bound | undefined {
-  if (/^(tinyint|smallint|integer|bigint)$/.test(stored)) return (text) => text;
-  if (stored.startsWith('decimal')) return decimal;
-  return { varchar: prefix, date, timestamptz: moment('Z'), timestamp: moment('') }[stored];
+  if (/^(tinyint|smallint|integer|bigint|decimal.*)$/.test(stored)) return exact;
+  return { varchar: prefix, float, double: float, date, timestamptz: moment('Z'), timestamp: moment('') }[stored];
 }
 
-export function described(columns: StoredColumn[]): StoredColumn[] {
-  return columns.filter(
-    ({ name, stored }, index) => (index < LEADING_COLUMNS || name.startsWith('_')) && !/^(struct|map)|]$/.test(stored),
-  );
-}
+export const described = (columns: StoredColumn[]) => columns.filter(({ stored }) => !/^(struct|map)|]$/.test(stored));
 
-/** The `stats` of an add action. It is put together as text, so that no number passes through a double. */
+/**
+ * The `stats` of an add action. It is put together as text, so that no number passes through a double. A file has
+ * bounds for all columns or for none: where one is missing, delta-rs for Python finds no row by that column.
+ */
 export function statistics(rows: string, columns: StoredColumn[], extentOf: (name: string) => Extent | undefined) {
-  const entries = { minValues: [] as string[], maxValues: [] as string[], nullCount: [] as string[] };
+  const [lower, upper, nulls]: [string[], string[], string[]] = [[], [], []];
+  let isBounded = true;
   for (const { name, stored } of described(columns)) {
-    const { min, max, null_count: nulls } = extentOf(name) ?? {};
-    const key = JSON.stringify(name);
-    if (nulls !== undefined) entries.nullCount.push(`${key}:${nulls}`);
-    if (typeof min !== 'string' || typeof max !== 'string') continue;
-    const [lower, upper] = [boundFor(stored)?.(min, false), boundFor(stored)?.(max, true)];
-    if (lower === undefined || upper === undefined) continue;
-    entries.minValues.push(`${key}:${lower}`);
-    entries.maxValues.push(`${key}:${upper}`);
+    const { min, max, null_count: nullCount, has_nan: hasNaN } = extentOf(name) ?? {};
+    const [key, bound] = [JSON.stringify(name), boundFor(stored)];
+    if (nullCount !== undefined) nulls.push(`${key}:${nullCount}`);
+    if (!bound || nullCount === rows) continue;
+    const isKnown = typeof min === 'string' && typeof max === 'string' && hasNaN !== 'true';
+    const [least, most] = isKnown ? [bound(min, false), bound(max, true)] : [];
+    isBounded &&= least !== undefined && most !== undefined;
+    lower.push(`${key}:${least}`);
+    upper.push(`${key}:${most}`);
   }
-  return `{"numRecords":${rows},${Object.entries(entries).map(([name, members]) => `"${name}":{${members}}`)}}`;
+  const bounds = isBounded ? `"minValues":{${lower}},"maxValues":{${upper}},` : '';
+  return `{"numRecords":${rows},${bounds}"nullCount":{${nulls}}}`;
 }
