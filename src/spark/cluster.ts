@@ -10,7 +10,7 @@ import type { Field, Relation } from './sql/scope.ts';
 import { BIGINT, named, quoted, TEXT } from './sql/term.ts';
 import { ZONE_YEARS } from './sql/times.ts';
 import type { Expression } from './sql/tree.ts';
-import { WorkFolder } from './work-folder.ts';
+import { type Shelf, WorkFolder } from './work-folder.ts';
 import type { Site } from './work-tables.ts';
 
 export interface Written {
@@ -38,9 +38,9 @@ export class Cluster implements Site {
     this.#options = options;
   }
 
-  async write(query: Relation, fields = query.fields): Promise<Written> {
+  async write(query: Relation, fields = query.fields, shelf?: Shelf): Promise<Written> {
     const work = await this.#folder();
-    const folder = work.next();
+    const folder = work.next(shelf);
     const statements = [...this.#pending.splice(0), writing(query, fields, folderToWrite(folder))];
     this.#session ??= startSession(this.#options, work.path);
     await this.#session.execute(statements);
@@ -100,11 +100,11 @@ export class Cluster implements Site {
     this.#stored.clear();
   }
 
-  async clear(): Promise<void> {
+  async clear(shelves: Shelf[]): Promise<void> {
     this.forgetStored();
     this.#pending = [];
     this.#views = 0;
-    await this.#work?.clear();
+    for (const shelf of shelves) await this.#work?.clear(shelf);
   }
 
   async stop(): Promise<void> {

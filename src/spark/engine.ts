@@ -6,6 +6,7 @@ import { fieldsOf } from './parquet.ts';
 import type { SparkOptions } from './settings.ts';
 import { Untranslatable } from './sql/term.ts';
 import { readStatement, type Update } from './statement.ts';
+import type { Shelf } from './work-folder.ts';
 import { WorkTables } from './work-tables.ts';
 
 export function explained(id: string, error: unknown): unknown {
@@ -23,14 +24,14 @@ export function onSpark(target: Warehouse, contracts: Contract[], options: Spark
   const cluster = new Cluster(target, options);
   const work = new WorkTables(cluster, contracts);
   const changing = <Result>(change: Promise<Result>) => change.finally(() => cluster.forgetStored());
-  const clear = () => {
+  const clear = (...shelves: Shelf[]) => {
     work.clear();
-    return cluster.clear();
+    return cluster.clear(shelves);
   };
 
   async function append(table: string, query: string): Promise<number> {
     if (!(await work.areReadBy(query, true))) return changing(target.append(table, query));
-    const written = await cluster.write(await work.translate(query), await fieldsOf(target, table));
+    const written = await cluster.write(await work.translate(query), await fieldsOf(target, table), 'resource');
     cluster.forgetStored();
     if (written.rows === 0 || (await target.adoptParquet?.(table, written.files))) return written.rows;
     return target.append(table, written.query);
@@ -55,7 +56,7 @@ export function onSpark(target: Warehouse, contracts: Contract[], options: Spark
       const statement = readStatement(sql);
       const rows = await work.perform(statement);
       if (rows !== undefined) return rows;
-      if (statement.kind === 'drop all') return clear().then(() => 0);
+      if (statement.kind === 'drop all') return clear('load').then(() => 0);
       if (statement.kind === 'update') return update(statement, sql);
       if (statement.kind !== 'insert') return changing(target.run(sql));
       return changing(target.run(`INSERT INTO ${statement.table} ${await answered(statement.query)}`));
@@ -66,7 +67,7 @@ export function onSpark(target: Warehouse, contracts: Contract[], options: Spark
     transaction: (step, outcome) => changing(target.transaction(step, outcome)),
     withResource: (resource, step) =>
       target
-        .withResource(resource, () => clear().then(step))
+        .withResource(resource, () => clear('load', 'resource').then(step))
         .catch((error) => Promise.reject(explained(`${resource.source}.${resource.resource}`, error))),
     close: () => cluster.stop(),
   };

@@ -5,6 +5,9 @@ import { dirname, join } from 'node:path';
 import { fingerprint } from '../model/fingerprint.ts';
 import { systemCode } from '../model/problem.ts';
 
+/** Work tables last for a load. The files that a target has taken last for a resource, as it reads them to commit. */
+export type Shelf = 'load' | 'resource';
+
 const PREFIX = `das-spark-${fingerprint([hostname(), process.getuid?.()]).slice(0, 12)}-`;
 
 /** A killed run leaves its rows behind. */
@@ -37,9 +40,9 @@ export class WorkFolder {
     return new WorkFolder(path);
   }
 
-  /** A path that is not taken, and that lasts until `clear`. */
-  next(): string {
-    return join(this.path, 'rows', String(++this.#count));
+  /** A path that is not taken, and that lasts until its shelf is cleared. */
+  next(shelf: Shelf = 'load'): string {
+    return join(this.path, shelf, String(++this.#count));
   }
 
   /** A new folder with these files, under the names that `nameOf` gives. */
@@ -62,8 +65,8 @@ export class WorkFolder {
       .map((name) => join(folder, name));
   }
 
-  clear(): Promise<void> {
-    return rm(join(this.path, 'rows'), { recursive: true, force: true });
+  clear(shelf: Shelf): Promise<void> {
+    return rm(join(this.path, shelf), { recursive: true, force: true });
   }
 
   remove(): Promise<void> {
