@@ -1,0 +1,109 @@
+import { groupBy } from '../../generators/relations.ts';
+import { abridged, counted } from '../model/names.ts';
+import type { Problem } from '../model/problem.ts';
+import type { RunRecord } from '../model/run-record.ts';
+import { duration, shownTime } from '../model/time-text.ts';
+import type { Appointment } from '../run/schedule/timetable.ts';
+import type { ResourceStatus } from '../run/status.ts';
+import type { Catalog } from './catalog.ts';
+import type { NewField } from './drift.ts';
+import { withoutSecrets, withoutValues } from './hidden.ts';
+import { type Notice, secondsSince } from './html/parts.ts';
+
+/** A nightly run has then been missed, and half a day more has passed. */
+const STALE_SECONDS = 36 * 3600;
+/** A scheduler may be busy with an earlier run. */
+const GRACE_SECONDS = 3600;
+
+export interface Concern extends Notice {
+  tone: 'bad' | 'warn';
+  /** A resource, a source, a model or a command. */
+  subject: string;
+  /** The tab of its table that shows more. */
+  tab?: 'checks' | 'rejects' | 'runs';
+}
+
+const failureOf = (subject: string, { message, ...problem }: Problem): Concern => ({
+  ...problem,
+  tone: 'bad',
+  subject,
+  message: message.startsWith(`${subject}: `) ? message.slice(subject.length + 2) : message,
+});
+
+function lateness({ freshAt }: ResourceStatus, turn: Appointment | undefined): Notice | undefined {
+  if (turn?.nextAt) {
+    const help = 'see that `das schedule` is up, or that cron calls `das run --due`';
+    const message = `was due at ${shownTime(turn.nextAt)} UTC, and has not run`;
+    return secondsSince(turn.nextAt) > GRACE_SECONDS ? { message, help } : undefined;
+  }
+  if (!freshAt || secondsSince(freshAt) < STALE_SECONDS) return undefined;
+  const help = 'see that the job which calls das still runs; a resource that is read less often needs a schedule';
+  return { message: `was last read ${duration(secondsSince(freshAt))} ago`, help };
+}
+
+export function resourceConcerns({ contracts }: Catalog, status: ResourceStatus, turn?: Appointment): Concern[] {
+  const { resource: subject, state, running, failedChecks, openRejects, waiting } = status;
+  if (state === 'retired') return [];
+  const problems = new Set([...status.problems, ...(turn?.problems ?? [])]);
+  const found = [...problems].map((one) => failureOf(subject, withoutValues(one, subject, contracts.get(subject))));
+  const warn = (notice: Notice, tab?: Concern['tab']) => found.push({ ...notice, tone: 'warn', subject, tab });
+  if (found.length === 0 && !running) {
+    const late = lateness(status, turn);
+    if (state === 'empty') warn({ message: 'has never been loaded', help: 'run `das ingest`' });
+    else if (state === 'unfinished') warn({ message: 'a load was cut off', help: '`das ingest` finishes it' }, 'runs');
+    else if (state === 'waiting')
+      warn({ message: `${counted(waiting.length, 'load')} landed and not promoted`, help: 'run `das promote`' });
+    else if (late) warn(late, 'runs');
+  }
+  if (failedChecks.length > 0) {
+    found.push({
+      tone: failedChecks.some(({ severity }) => severity === 'error') ? 'bad' : 'warn',
+      subject,
+      tab: 'checks',
+      message: `${counted(failedChecks.length, 'check')} failed: ${abridged(failedChecks.map(({ name }) => name))}`,
+      help: `correct the source or change the rule, then run \`das check ${subject}\``,
+    });
+  }
+  const help = 'correct them in the source, or let the contract accept them';
+  if (openRejects) warn({ message: `${counted(openRejects, 'rejected row')} not in the table`, help }, 'rejects');
+  return found;
+}
+
+export function driftConcerns(fields: NewField[]): Concern[] {
+  const unread = fields.filter(({ state }) => state === 'not promoted');
+  return [...groupBy(unread, ({ contract }) => contract)].map(([{ id, source }, own]) => ({
+    tone: 'warn',
+    subject: id,
+    message: `the source has ${counted(own.length, 'new field')}: ${abridged(own.map(({ field }) => field))}`,
+    help: `\`das contract bootstrap ${source} --update\` adds new fields to the contract`,
+  }));
+}
+
+/** What no resource's status tells: of sources, models and the last run as a whole. `runs` come newest first. */
+export function otherConcerns({ sources, lineage }: Catalog, runs: RunRecord[]): Concern[] {
+  const resources = new Set(sources.flatMap((source) => source.resources.map(({ id }) => id)));
+  const ended = runs.filter(({ outcome }) => outcome !== 'running');
+  const [last] = ended;
+  const lastOfModel = (name: string) => ended.flatMap((run) => run.resources).find(({ resource }) => resource === name);
+  const others = new Set([...lineage.models.map(({ id }) => lastOfModel(id)), ...(last?.resources ?? [])]);
+  const broken = [
+    ...sources.filter((source) => source.resources.length === 0),
+    ...lineage.models.map(({ id, problems }) => ({ name: id, problems })),
+  ];
+  return [
+    ...broken.flatMap(({ name, problems }) => problems.map((one) => failureOf(name, withoutSecrets(one)))),
+    ...[...others].flatMap((one) =>
+      one && !resources.has(one.resource) ? one.problems.map((problem) => failureOf(one.resource, problem)) : [],
+    ),
+    ...(last?.problems ?? []).map((problem) => failureOf(`das ${last?.command}`, problem)),
+  ];
+}
+
+/** A source that is down fails hundreds of resources for one cause. Failures come first. */
+export function byCause(concerns: Concern[]): [Concern, ...Concern[]][] {
+  const groups = groupBy(concerns, ({ tone, message, place, details, help }) =>
+    JSON.stringify([tone, message, place, details, help]),
+  );
+  const all = [...groups.values()] as [Concern, ...Concern[]][];
+  return all.sort(([a], [b]) => Number(b.tone === 'bad') - Number(a.tone === 'bad'));
+}
