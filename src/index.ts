@@ -35,6 +35,7 @@ export { type ResourceStatus, status } from './run/status.ts';
 export { run, schedule, testAlerts, timetable } from './run/unattended.ts';
 export { erase, prune } from './run/upkeep.ts';
 export { type VerifyOptions, type VerifyReport, verify } from './run/verify.ts';
+export { type PagesOptions, serveView, type ViewOptions, type ViewServer, writeView } from './view/view.ts';
 export { type AddedSource, addSource, type NewSource } from './workspace/add-source.ts';
 export { type EditorSchemas, writeEditorSchemas } from './workspace/editor-schemas.ts';
 export { initWorkspace } from './workspace/init.ts';

@@ -39,7 +39,8 @@ const ALLOWED = {
     'targets/ducklake',
   ],
   run: ['sources/http', 'generators', 'workspace', 'landing', 'promote', 'spark', 'registry.ts'],
-  'index.ts': ['run', 'workspace', 'registry.ts'],
+  view: ['run', 'workspace', 'generators'],
+  'index.ts': ['run', 'view', 'workspace', 'registry.ts'],
   cli: ['index.ts', 'package.json'],
 };
 

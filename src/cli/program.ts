@@ -18,6 +18,7 @@ import { status } from './commands/status.ts';
 import { unattended } from './commands/unattended.ts';
 import { validate } from './commands/validate.ts';
 import { verify } from './commands/verify.ts';
+import { view } from './commands/view.ts';
 import { throwUsageErrors } from './usage.ts';
 
 export const program = new Command('das')
@@ -46,6 +47,7 @@ for (const addTo of [
   history,
   rejects,
   sql,
+  view,
   landing,
   erase,
   connectors,
