@@ -19,25 +19,25 @@ usage: |
 schema:
   - name: größe # why?
     empty: ""
-    properties:
+    "properties":
       - { name: id, options: { minimum: -12345678901234567890.5 } }
       - name: a plain text
           that goes on
       - - 1
 `;
 
-/** Whether the quick reader, where it reads the text at all, finds the values, spellings and items that `yaml` finds. */
+/** Whether the quick reader, where it reads the text at all, finds the values, spellings and places that `yaml` finds. */
 function agrees(text) {
   const plain = readPlainYaml(text);
   if (!plain) return true;
   const document = parseDocument(text, { merge: true });
   if (document.errors.length > 0 || !isDeepStrictEqual(plain.value, document.toJS())) return false;
-  const same = (node, holder, slot) => {
+  const same = (node, holder, slot, start = node) => {
     const value = holder[slot];
     if (isScalar(node)) return node.source === (plain.spellings.get(holder)?.get(String(slot)) ?? value);
-    if (Array.isArray(holder) && holder !== roots && plain.starts.get(value) !== node.range[0]) return false;
+    if (holder !== roots && plain.starts.get(value) !== start.range[0]) return false;
     if (isSeq(node)) return node.items.every((item, index) => same(item, value, index));
-    return isMap(node) && node.items.every((pair) => same(pair.value, value, pair.key.value));
+    return isMap(node) && node.items.every((pair) => same(pair.value, value, pair.key.value, pair.key));
   };
   const roots = [plain.value];
   return same(document.contents, roots, 0);

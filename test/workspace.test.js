@@ -72,6 +72,8 @@ defaults:
     ['landing:\n  bucket_url: "{{ env_var(A) }}"\n', /^das.yaml:2 \| this is not a reference/],
     ['landing:\n  bucket_url: !ENV A\n', /^das.yaml:2 \| Unresolved tag/],
     ['landing:\n  bucket_url: gs://b\n', /^das.yaml:2 \| gs:\/\/ is not supported/],
+    ['```yaml\ndataset:\n  prefix: a\n```\n', /^das.yaml:1 .* fence of a Markdown code block/],
+    ['dataset:\n<<<<<<< HEAD\n  prefix: a\n=======\n  prefix: b\n>>>>>>> b\n', /^das.yaml:2 .* merge conflict/],
     ['dataset:\n\tprefix: a\n', /^das.yaml:2 .* not a tab/],
     ['dataset:\n  prefix:\u00a0a\n  b: c\n', /^das.yaml:2 .* not a no-break space/],
     ['dataset: {}\ndataset: {}\n', /^das.yaml:2 \| Map keys must be unique/],

@@ -5,7 +5,7 @@ type Collection = Record<string | number, unknown>;
 
 export interface PlainYaml {
   value: unknown;
-  /** The offset at which each map and list starts. */
+  /** The offset at which each map and list starts, or that of its key. */
   starts: Map<unknown, number>;
   /** For each map and list, how its numbers, booleans and nulls were typed. */
   spellings: Map<unknown, Map<string, string>>;
@@ -45,6 +45,7 @@ export function readPlainYaml(text: string): PlainYaml | undefined {
   const spellings: PlainYaml['spellings'] = new Map();
   const open: object[] = [roots];
   let key: string | undefined;
+  let keyStart = 0;
 
   for (const event of events) {
     if (event.type === EVENT_ID.POP) {
@@ -60,7 +61,7 @@ export function readPlainYaml(text: string): PlainYaml | undefined {
       if (slot === undefined) return undefined;
       const collection = event.type === EVENT_ID.MAPPING ? {} : [];
       parent[slot] = collection;
-      starts.set(collection, event.start);
+      starts.set(collection, Array.isArray(parent) ? event.start : keyStart);
       open.push(collection);
       continue;
     }
@@ -71,6 +72,7 @@ export function readPlainYaml(text: string): PlainYaml | undefined {
       if (typeof value !== 'string' || value === '<<' || value.length > LONGEST_KEY || value in parent)
         return undefined;
       key = value;
+      keyStart = event.valueStart - (event.style === SCALAR_STYLE.PLAIN ? 0 : 1);
     } else {
       parent[slot] = value;
       if (value !== spelled) spellings.set(parent, (spellings.get(parent) ?? new Map()).set(String(slot), spelled));

@@ -58,8 +58,8 @@ export class YamlFile {
 
   /** The line of the key at a path, or of its nearest parent that exists. */
   place(path: Path): string {
-    const item = Array.isArray(this.#get(path.slice(0, -1))) ? this.#plain?.starts.get(this.#get(path)) : undefined;
-    if (item !== undefined) return this.#at(item);
+    const start = path.length > 0 ? this.#plain?.starts.get(this.#get(path)) : undefined;
+    if (start !== undefined) return this.#at(start);
     for (let length = path.length; length > 0; length--) {
       const parent = this.document.getIn(path.slice(0, length - 1), true);
       const node = isMap(parent)
@@ -98,9 +98,23 @@ export class YamlFile {
   }
 }
 
+/** Lines that other tools leave in a file. The parser would report each several times, and never by name. */
+const NOT_YAML = [
+  [
+    /^<{7}( |$)/m,
+    'this is a merge conflict of git',
+    'keep one side, and take out the <<<<<<<, ======= and >>>>>>> lines',
+  ],
+  [/^`{3}/m, 'this is the fence of a Markdown code block', 'take out the lines that start with ```'],
+] as const;
+
 function checkedValue(document: Document, text: string, placeOf: (offset: number) => string): unknown {
   const syntax = (message: string, offset = 0, help?: string) =>
     problem('badSyntax', message, { place: placeOf(offset), help });
+  for (const [pattern, message, help] of document.errors.length > 0 ? NOT_YAML : []) {
+    const found = pattern.exec(text);
+    if (found) throw new DasError([syntax(message, found.index, help)]);
+  }
   const unknownTags = document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED');
   const problems = [...document.errors, ...unknownTags].slice(0, 5).map(({ message, pos }) => syntax(message, pos[0]));
   visit(document, {
