@@ -27,6 +27,18 @@ test('a database: new, longer and nullable columns, and another key', async () =
   expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { changed: 1 } });
 });
 
+test('a key column that was renamed, and has its alias, is not another key', async () => {
+  const shop = project({ url: 'sqlite:///data/shop.db' });
+  const database = new Database(shop.path('data/shop.db'));
+  database.exec('CREATE TABLE orders (id INTEGER PRIMARY KEY, code TEXT)');
+  await shop.bootstrap();
+  database.exec('ALTER TABLE orders RENAME id TO number');
+  database.close();
+  const alias = '$&\n        customProperties: [{ property: das.aliases, value: [number] }]';
+  shop.write(FILE, shop.read(FILE).replace('physicalName: id', alias));
+  expect(await shop.bootstrap({ update: true })).toMatchObject([{ outcome: 'unchanged', warnings: [] }]);
+});
+
 test('OData, from a saved $metadata: lengths grow, and the comment on a limit that goes stays', async () => {
   const shop = project({ url: 'https://erp.invalid/svc', type: 'odata' });
   const bootstrap = (properties, options) => {

@@ -67,7 +67,7 @@ test.each([
 ])('a contract saved with %s keeps that', async (_, save, form, encoding = 'utf8') => {
   const shop = await bootstrapped();
   shop.edit(save);
-  shop.deliver('Order ID,Customer,Amount,City,Password\n1,Ann,1.505,Oslo,x\n');
+  shop.deliver('Order ID,Customer,City,Amount,Password\n1,Ann,Oslo,1.505,x\n');
   expect(await shop.update()).toMatchObject({ outcome: 'updated', warnings: [], changes: { length: 4 } });
   const text = readFileSync(shop.path(FILE), encoding);
   expect(text).toMatch(form);
@@ -136,6 +136,12 @@ describe('a type that changes in the source', () => {
 });
 
 describe('a field that is gone', () => {
+  const aliased = (text, field, alias) =>
+    text.replace(
+      `physicalName: ${field}`,
+      `$&\n        customProperties: [{ property: das.aliases, value: [${alias}] }]`,
+    );
+
   test('keeps its column, and the next ingest passes', async () => {
     const shop = await bootstrapped();
     await shop.ingest();
@@ -151,13 +157,30 @@ describe('a field that is gone', () => {
       outcome: 'unchanged',
       warnings: [{ help: expect.stringContaining('das.aliases: ["Phone No"]') }],
     });
-    shop.edit((text) =>
-      text.replace(
-        'physicalName: Phone',
-        '$&\n        customProperties: [{ property: das.aliases, value: [Phone No] }]',
-      ),
-    );
+    shop.edit((text) => aliased(text, 'Phone', 'Phone No'));
     expect(await shop.update()).toMatchObject({ outcome: 'unchanged', warnings: [], leftOut: [] });
+  });
+
+  test('waits also for a field of its type that took its place, whatever the name', async () => {
+    const shop = await bootstrapped();
+    await shop.ingest();
+    shop.deliver('Beleg,Kunde,Amount,Phone,City\n1,Ann,1.50,a,Oslo\n2,Bo,2.25,b,Rome\n');
+    const { outcome, warnings } = await shop.update();
+    expect([outcome, ...warnings.map(({ help }) => help)]).toEqual([
+      'unchanged',
+      expect.stringContaining('["Beleg"] on order_id'),
+      expect.stringContaining('["Kunde"] on customer'),
+    ]);
+    shop.edit((text) => aliased(aliased(text, 'Order ID', 'Beleg'), 'Customer', 'Kunde'));
+    expect(await shop.ingest()).toMatchObject({ exitCode: 0, counts: { unchanged: 2, changed: 0 } });
+    expect(await shop.update()).toMatchObject({ changes: ['city is new'], warnings: [] });
+  });
+
+  test('is widened under its new name', async () => {
+    const shop = await bootstrapped();
+    shop.deliver(CSV.replace('Amount', 'Betrag').replace('1.50', '1.505'));
+    shop.edit((text) => aliased(text, 'Amount', 'Betrag'));
+    expect((await shop.update()).changes).toEqual([expect.stringContaining('amount was decimal(18,2)')]);
   });
 
   test('never lets a masked field in under another name', async () => {

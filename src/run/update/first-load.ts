@@ -1,5 +1,5 @@
 import { Journal } from '../../landing/journal.ts';
-import type { Contract } from '../../model/contract.ts';
+import type { Column, Contract } from '../../model/contract.ts';
 import { matchFields } from '../../model/fields.ts';
 import { isTypedByPeople, type Receipt } from '../../model/load.ts';
 import type { Workspace } from '../../workspace/settings.ts';
@@ -16,11 +16,12 @@ export async function firstLoadAsWitness(workspace: Workspace, contract: Contrac
     ({ fields, keysOnly }) => !keysOnly && fields.length > 0,
   );
   const namesAll = ({ encoding }: Receipt) => encoding === 'text' || encoding === 'sql';
-  return ({ column }) => {
+  return ({ field, path, stored }) => {
     if (receipts.length === 0 || contract.land === 'contract') return undefined;
+    const column = { fields: [field] } as Pick<Column, 'fields'> as Column;
     const has = ({ fields, encoding }: Receipt) => matchFields([column], fields, isTypedByPeople(encoding))[0]?.length;
     // A receipt names no nested fields, and a record may have left out a sparse one.
-    if (receipts.some(has)) return column.path.length === 0 || undefined;
-    return receipts.every(namesAll) || !column.sparse ? false : undefined;
+    if (receipts.some(has)) return path.length === 0 || undefined;
+    return receipts.every(namesAll) || !stored.properties?.['das.sparse'] ? false : undefined;
   };
 }

@@ -1,3 +1,5 @@
+import { typeName } from '../../model/column-type.ts';
+import type { Column } from '../../model/contract.ts';
 import { foldHeader } from '../../model/fields.ts';
 import { abridged } from '../../model/names.ts';
 import { columnsRead } from '../../model/nested.ts';
@@ -46,13 +48,21 @@ export function mergeFields(merge: Merge, name: string, facts: ResourceFacts, { 
     ({ sparse, fields, path }) =>
       !sparse && (seen ? fields.some((field) => known.has(foldHeader(field))) : path.length === 0),
   );
-  const waiting = new Set(gone.flatMap((column) => settleGone(merge, column, [...arrivals, ...undecided])));
+  const waiting = new Set(
+    gone.flatMap((column) => settleGone(merge, column, [...arrivals, ...undecided], inPlaceOf(column, seen, facts))),
+  );
   const added = arrivals.filter((field) => !waiting.has(field));
 
+  // Once an alias has settled a rename, the field carries on under its new name.
+  const formerly = ({ readers }: OfferedField) =>
+    seen?.fields.find(
+      ({ name }) =>
+        readers.some(({ fields }) => fields.includes(name)) && !facts.fields.some((now) => now.name === name),
+    );
   // With no rows, the types are no more than a guess.
   const isTelling = !merge.isOfFiles || facts.rows !== 0;
   for (const field of fields.filter((one) => !waiting.has(one) && !added.includes(one))) {
-    const before = earlier(field.facts.name);
+    const before = earlier(field.facts.name) ?? formerly(field);
     record.set(
       before?.name ?? field.facts.name,
       isTelling ? mergeField(merge, field, before) : (before ?? seenField(field.facts)),
@@ -75,7 +85,10 @@ export function mergeFields(merge: Merge, name: string, facts: ResourceFacts, { 
   }
   // A file's key is a guess from its values.
   const isRekeyed = seen && !merge.isOfFiles && String(seen.key) !== String(facts.key);
-  if (isRekeyed) {
+  const isKeyOfContract =
+    facts.key.length === contract.key.length &&
+    contract.key.every(({ fields }) => fields.some((field) => facts.key.includes(field)));
+  if (isRekeyed && !isKeyOfContract) {
     const message = `the source's key was ${seen.key.join(', ') || 'none'}, and is now ${facts.key.join(', ') || 'none'}`;
     merge.leave(message, 'another key is a breaking change: set primaryKey by hand, with a new major version');
   }
@@ -88,6 +101,16 @@ export function mergeFields(merge: Merge, name: string, facts: ResourceFacts, { 
     },
     leftOut: unread.filter((field) => !added.includes(field)).map((field) => field.facts.name),
   };
+}
+
+/** A renamed field keeps its type and its place: of the fields that stayed, the same one comes before it. */
+function inPlaceOf({ fields: names }: Column, seen: SeenResource | undefined, { fields: now }: ResourceFacts) {
+  const before = seen?.fields ?? [];
+  const old = before.find(({ name }) => names.includes(name));
+  const stayed = ({ name }: { name: string }) => [before, now].every((some) => some.some((one) => one.name === name));
+  const behind = <Field extends { name: string }>(fields: Field[], field: Field) =>
+    fields.slice(0, fields.indexOf(field)).findLast(stayed)?.name;
+  return ({ facts }: OfferedField) => old?.type === typeName(facts.type) && behind(before, old) === behind(now, facts);
 }
 
 /** Finds a field in the record, also where only its case or spacing has changed. */

@@ -1,4 +1,6 @@
-import { Remarked } from '../../../generators/yaml-text.ts';
+import { parse } from 'yaml';
+import { property } from '../../../generators/contract-property.ts';
+import { Remarked, yamlText } from '../../../generators/yaml-text.ts';
 import type { Column } from '../../model/contract.ts';
 import { foldHeader } from '../../model/fields.ts';
 import { isSlipOf, uniqueNames } from '../../model/names.ts';
@@ -15,9 +17,9 @@ export function addColumns(merge: Merge, fields: OfferedField[]): boolean {
     'column',
     inUse,
   );
-  const items = fields.map(({ facts: { remark }, property }, index) => {
-    const { required, primaryKey, primaryKeyPosition, ...optional } = property;
-    return new Remarked(remark ? [remark] : [], { ...optional, name: names[index] });
+  const items = fields.map(({ stored }, index) => {
+    const written = property({ ...stored, required: false }, names[index] ?? '');
+    return new Remarked(written.lines, parse(yamlText([written]))[0]);
   });
   const { id, cursor, land } = merge.contract;
   if (cursor)
@@ -45,7 +47,12 @@ function isAlike(before: string, after: string): boolean {
  * Settles a column whose field is gone, and gives the new fields that must wait because one may be its new name. Only
  * a person can tell a rename, and a wrong guess would put one field's values in another's column.
  */
-export function settleGone(merge: Merge, column: Column, arrivals: OfferedField[]): OfferedField[] {
+export function settleGone(
+  merge: Merge,
+  column: Column,
+  arrivals: OfferedField[],
+  tookItsPlace: (field: OfferedField) => boolean,
+): OfferedField[] {
   const {
     name,
     fields: [field],
@@ -54,7 +61,9 @@ export function settleGone(merge: Merge, column: Column, arrivals: OfferedField[
   const isTaken = merge.takes(field, name);
   const isNeeded = column.masked || [...merge.contract.key, merge.contract.cursor?.column].includes(column);
   const isGuarded = isNeeded || column.classified;
-  const heirs = arrivals.filter(({ facts }) => !merge.takes(facts.name) && (isGuarded || isAlike(field, facts.name)));
+  const open = arrivals.filter(({ facts }) => !merge.takes(facts.name));
+  const likely = [...open.filter(({ facts }) => isAlike(field, facts.name)), ...open.filter(tookItsPlace)];
+  const heirs = [...new Set([...likely, ...(isGuarded ? open : [])])];
   const gone = `the source no longer has ${field}`;
   const aliasing = (heir: string) => `set das.aliases: [${JSON.stringify(heir)}] on ${name}`;
   const [heir] = heirs;

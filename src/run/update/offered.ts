@@ -1,17 +1,19 @@
-import { columnsOf, contractYaml } from '../../../generators/contract.ts';
+import { columnsOf } from '../../../generators/contract.ts';
+import { storableFields } from '../../../generators/contract-fields.ts';
 import type { Column, Contract } from '../../model/contract.ts';
 import { matchFields } from '../../model/fields.ts';
+import { pathSteps } from '../../model/json.ts';
 import { columnsRead } from '../../model/nested.ts';
 import type { FieldFacts, ResourceFacts } from '../../model/source.ts';
-import { documentOf, listed, type YamlMap } from '../../workspace/odcs/outline.ts';
-import { contractIn } from '../../workspace/read-contract.ts';
-import { YamlFile } from '../../workspace/yaml-file.ts';
 
 /** One of the source's fields, as a bootstrap of today would write it. */
 export interface OfferedField {
   facts: FieldFacts;
-  property: YamlMap;
-  column: Column;
+  /** As a contract can hold it. */
+  stored: FieldFacts;
+  /** Where its value is: a field of the record, and the steps inside that. */
+  field: string;
+  path: string[];
   /** The contract's columns that read just this value. */
   readers: Column[];
   /** A column reads it, a part of it, or what holds it. */
@@ -31,32 +33,30 @@ const startsWith = (steps: string[], first: string[]) => first.every((step, inde
 /** Matches the source's fields with a contract's columns, by the rules of ingest. */
 export function offeredFor(contract: Contract, facts: ResourceFacts): Offered {
   const columns = columnsOf(facts);
-  const { source, resource, physicalName } = contract;
-  // Keys and dates are the contract's own affair, and may name a field that this reading lacks.
-  const bare = { ...facts, properties: undefined, cursorCandidates: [] };
-  const text = contractYaml({ source, resource, physicalName, facts: bare, columns, foreignKeys: [] });
-  const file = new YamlFile('', contract.file, 'badContract', { text });
-  const fresh = contractIn(file, source, resource).columns;
-  const properties = listed(documentOf(file.value), 'schema').flatMap((table) => listed(table, 'properties'));
+  const kept = storableFields(facts)
+    .filter(({ name }) => columns.names.has(name))
+    .map((stored) => {
+      const given = stored.properties?.['das.path'];
+      const [field = stored.name, ...path] = typeof given === 'string' ? pathSteps(given) : [];
+      return { stored, field, path };
+    });
+  const byName = new Map(facts.fields.map((field) => [field.name, field]));
 
   const own = columnsRead(contract);
-  const names = [...new Set([...fresh.map(({ fields }) => fields[0]), ...columns.excluded])];
+  const names = [...new Set([...kept.map(({ field }) => field), ...columns.excluded])];
   const matches = matchFields(own, names, facts.kind === 'file');
   const byField = new Map<string, Column[]>();
   own.forEach((column, index) => {
     for (const field of new Set([...(matches[index] ?? []), ...column.fields]))
       byField.set(field, [...(byField.get(field) ?? []), column]);
   });
-  const fields = facts.fields
-    .filter(({ name }) => columns.names.has(name))
-    .map((field, index): OfferedField => {
-      const column = fresh[index] as Column;
-      const related = (byField.get(column.fields[0]) ?? []).filter(
-        ({ path }) => startsWith(path, column.path) || startsWith(column.path, path),
-      );
-      const readers = related.filter(({ path }) => path.length === column.path.length);
-      return { facts: field, property: properties[index]?.keys ?? {}, column, readers, isUsed: related.length > 0 };
-    });
+  const fields = kept.map((one): OfferedField => {
+    const related = (byField.get(one.field) ?? []).filter(
+      ({ path }) => startsWith(path, one.path) || startsWith(one.path, path),
+    );
+    const readers = related.filter(({ path }) => path.length === one.path.length);
+    return { ...one, facts: byName.get(one.stored.name) as FieldFacts, readers, isUsed: related.length > 0 };
+  });
   const injected = Object.keys(contract.specRef.inject ?? {});
   const orphans = own.filter(({ fields }, index) => !matches[index]?.length && !injected.includes(fields[0]));
   const isRead = (secret: string) =>
