@@ -142,7 +142,7 @@ describe('against a git ref', () => {
       warnings: [{ code: 'DAS302', place: expect.stringContaining('orders') }],
     });
     await expect(diffAgainst(shop.workspace(), 'no-such-branch')).rejects.toMatchObject({
-      problems: [{ code: 'DAS201' }],
+      problems: [{ code: 'DAS201', message: 'git knows no commit no-such-branch' }],
     });
   });
 

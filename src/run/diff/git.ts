@@ -5,14 +5,18 @@ function git(folder: string, args: string[], input?: string): Buffer {
   const { error, status, stdout, stderr } = spawnSync('git', args, { cwd: folder, input, maxBuffer: 2 ** 30 });
   if (error) throw failure('usage', `--against needs git, which cannot be run: ${error.message}`, {}, error);
   if (status === 0) return stdout;
-  throw failure('usage', `git: ${String(stderr).trim().split('\n')[0]}`, {
+  // Of a ref that it does not know, `rev-parse --quiet` says nothing.
+  const [reason] = String(stderr).trim().split('\n');
+  throw failure('usage', reason ? `git: ${reason}` : `git knows no commit ${args.at(-1)?.replace('^{commit}', '')}`, {
     help: 'give a commit, branch or tag of the repository that holds the contracts; a shallow clone may have to fetch it',
   });
 }
 
 /** The files below a folder as they were at a git ref, by their paths from that folder. */
 export function filesAtRef(folder: string, ref: string, isWanted: (name: string) => boolean): Map<string, Buffer> {
-  const commit = String(git(folder, ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`])).trim();
+  const commit = String(
+    git(folder, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]),
+  ).trim();
   const names = String(git(folder, ['ls-tree', '-r', '-z', '--name-only', commit]))
     .split('\0')
     .filter(isWanted);
