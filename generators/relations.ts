@@ -67,7 +67,7 @@ export function foreignKeysOf(relations: Relation[]): ForeignKey[] {
     const declared = from.checks.flatMap((check) => {
       if (check.measure.metric !== 'relationship') return [];
       const target = referenced(contracts, from, check.measure);
-      const to = target && families.get(target.contract)?.[0];
+      const to = target && families.get(target.contract)?.find(({ table }) => table === target.table);
       const columns = check.measure.from.map((name) => from.columns.find((column) => column.name === name));
       return to && allFound(columns) && allFound(target.columns)
         ? { from, columns, to, targets: target.columns, check }

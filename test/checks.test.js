@@ -163,6 +163,8 @@ describe('a rule of severity error', () => {
       [{ metric: 'nullValues', mustBeBetween: 3 }, 'a list of two numbers'],
       [{ metric: 'invalidValues', mustBe: 0 }, 'arguments.validValues'],
       [{ metric: 'duplicateValues', arguments: { properties: ['amont'] } }, 'did you mean amount?'],
+      [{ metric: 'duplicateValues', arguments: { columns: ['amount'] } }, 'has no argument columns'],
+      [{ metric: 'missingValues', arguments: { missingValue: ['N/A'] } }, 'did you mean missingValues?'],
       [{ type: 'sql', query: 'SELECT 1' }, 'no operator'],
     ];
     const words = slips.map(([, text]) => expect.stringContaining(text));
@@ -219,6 +221,41 @@ describe('a sql rule', () => {
     expect(checks).toHaveLength(7);
   });
 
+  test('means the current rows by {schema}.{table}, and fails on 0/0', async () => {
+    const quality = [
+      sql('negatives', 'SELECT count(*) FROM {schema}.{table} WHERE amount < 0'),
+      sql('versions', 'SELECT count(*) FROM {schema}.orders WHERE amount < 0'),
+      sql('share', 'SELECT count(day) / count(*) FROM orders WHERE id < 0', { mustNotBe: 0 }),
+    ];
+    const shop = orders({ object: { quality } });
+    await shop.ingest();
+    deliver(shop, [...ROWS.slice(0, 3), '4,paid,3,']);
+    expect(found(await shop.ingest())).toMatchObject({
+      negatives: ['0', true],
+      versions: ['1', false],
+      share: [expect.stringContaining('nan'), false],
+    });
+  });
+
+  test("shows a count of a classified column, but no whole row and no text of another contract's table", async () => {
+    const quality = [
+      sql('row', 'SELECT max(orders::VARCHAR) FROM orders'),
+      sql('kinds', 'SELECT count(DISTINCT status) FROM orders'),
+      sql('total', 'SELECT sum(amount) FROM orders'),
+    ];
+    const shop = orders({ on: { status: { classification: 'confidential' } }, object: { quality } });
+    const object = { quality: [sql('other', 'SELECT max(status) FROM orders')] };
+    define(shop, { table: 'users', columns: { id: 'integer' }, object });
+    shop.write('data/users.csv', 'id\n1\n');
+    await shop.ingest();
+    expect(await shop.sql('SELECT name, observed FROM _das.checks ORDER BY name')).toEqual([
+      ['kinds', '3'],
+      ['other', '(hidden)'],
+      ['row', '(hidden)'],
+      ['total', '18.00'],
+    ]);
+  });
+
   test('that breaks fails without showing a value, and stops the load only as an error', async () => {
     const quality = [
       sql('cast', 'SELECT sum(status::INTEGER) FROM orders'),
@@ -257,8 +294,10 @@ test('rules reach into structs, lists and child tables', async () => {
   const member = (name, physicalType, rest) => ({ name, physicalType, quality, ...rest });
   const items = { logicalType: 'object', properties: [member('sku', 'varchar', { unique: true })] };
   const typed = { typed: true };
+  const relationships = [{ to: 'order_lines.lines_position' }];
   const columns = {
     id: 'integer',
+    returned: { type: 'integer', relationships },
     buyer: { logicalType: 'object', properties: [member('city', 'varchar')], das: typed },
     tags: { logicalType: 'array', items: { logicalType: 'string', quality } },
     gifts: { logicalType: 'array', items, das: typed },
@@ -273,9 +312,18 @@ test('rules reach into structs, lists and child tables', async () => {
   const shop = project();
   define(shop, { columns, spec_ref: { path: 'orders.jsonl' } });
   const skus = [{ sku: 'a' }, { sku: 'a' }, { sku: null }];
-  const record = { id: 1, buyer: { city: null }, tags: ['x', null, null], gifts: skus, lines: skus, extra: {} };
+  const record = {
+    id: 1,
+    returned: 3,
+    buyer: { city: null },
+    tags: ['x', null, null],
+    gifts: skus,
+    lines: skus,
+    extra: {},
+  };
   shop.write('data/orders.jsonl', JSON.stringify(record));
   expect(found(await shop.ingest())).toEqual({
+    'returned in order_lines': ['1', false],
     'buyer.city nullValues': ['1', false],
     'tags[] nullValues': ['2', false],
     'gifts[].sku unique': ['1', false],

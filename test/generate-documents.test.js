@@ -42,6 +42,20 @@ test('dbt gets sources, a staging model for each table, and tests for keys, rela
   ]);
 });
 
+test('to dbt as to das, the empty text is no reference, and no boolean', async () => {
+  const shop = project();
+  shop.contract('orders', { id: 'integer', lines: child('lines', 'varchar') }, { key: ['id'] });
+  shop.contract('returns', {
+    item: { type: 'varchar', relationships: [{ to: 'lines.value' }] },
+    paid: { type: 'boolean', quality: [{ metric: 'missingValues' }] },
+  });
+  const files = await generateFiles(shop.workspace(), 'dbt');
+  expect(files.flatMap(({ path, text }) => (path.includes('stg_shop__returns__') ? text : []))).toEqual([
+    expect.stringMatching(/WHERE child."item" <> ''\s+AND NOT EXISTS .*stg_shop__lines/),
+    expect.stringContaining('WHERE "paid" IS NULL OR 1 = 0'),
+  ]);
+});
+
 test('no text of a contract is Jinja or a line break to dbt, and a check without a test is named', async () => {
   const files = await filesOf('dbt', { dialect: 'mssql' });
   const ours = /\{\{ ('\{'|(ref|source|config)\([\w', =]+\)) \}\}|^\{# Generated .* #\}/g;
@@ -56,6 +70,7 @@ test('the catalog links the tables, draws them, and shows text as text', async (
   expect(files['README.md']).toContain(
     '"shop.users" |o--o{ "shop.orders" : "user"\n  "shop.orders" ||--o{ "shop.lines" : "orders_id"',
   );
+  expect(files['shop/orders.md']).toContain('invalidValues (not matching ^A) must be below 5%');
   expect(files['shop/users.md']).toContain(
     '| [shop.orders](../shop/orders.md) | user | [shop.users](../shop/users.md) | id |',
   );

@@ -1,4 +1,4 @@
-import { type Check, OPERATORS } from '../../src/model/check.ts';
+import { type Check, type Measure, OPERATORS } from '../../src/model/check.ts';
 import { typeName } from '../../src/model/column-type.ts';
 import type { Column } from '../../src/model/contract.ts';
 import type { Relation } from '../relations.ts';
@@ -52,5 +52,14 @@ export function ruleOf({ measure, percent, expectations }: Check): string {
   if (measure.metric === 'none') return `Not run: ${measure.reason}`;
   const unit = percent ? '%' : measure.metric === 'latency' ? ' seconds' : '';
   const expected = expectations.map(({ operator, bounds }) => `${OPERATORS[operator]} ${bounds.join(' and ')}${unit}`);
-  return `${measure.metric === 'sql' ? measure.query : measure.metric} ${expected.join(', ')}`;
+  return `${measured(measure)} ${expected.join(', ')}`;
+}
+
+function measured(measure: Measure): string {
+  if (measure.metric === 'sql') return measure.query;
+  if (measure.metric === 'relationship') return `rows without a match in ${measure.table} (${measure.to.join(', ')})`;
+  const values = 'values' in measure && measure.values?.map((value) => JSON.stringify(value)).join(', ');
+  if (measure.metric !== 'invalidValues') return values ? `${measure.metric} (NULL, ${values})` : measure.metric;
+  const faults = [values && `not among ${values}`, measure.pattern && `not matching ${measure.pattern}`];
+  return `${measure.metric} (${faults.filter(Boolean).join(', or ')})`;
 }

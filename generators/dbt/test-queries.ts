@@ -1,5 +1,6 @@
 import type { Check, Expectation, Measure, Subject } from '../../src/model/check.ts';
 import { isNumeric } from '../../src/model/column-type.ts';
+import type { Column } from '../../src/model/contract.ts';
 import { fillPlaceholders } from '../../src/model/rule-placeholders.ts';
 import { literal } from '../../src/model/sql.ts';
 import type { ForeignKey, Relation } from '../relations.ts';
@@ -25,12 +26,19 @@ export function duplicatesQuery(dialect: Dialect, relation: Relation): string {
   return `SELECT ${key}\nFROM {{ ${modelOf(relation)} }}\nGROUP BY ${key}\nHAVING count(*) > 1\n`;
 }
 
-export function orphansQuery(dialect: Dialect, { from, columns, to, targets }: ForeignKey): string {
+/** To a relationship, the empty text is no reference. To a child table, it is a key like any other. */
+export const skipsEmpty = ({ check }: ForeignKey, { type }: Column) => check !== undefined && type.kind === 'text';
+
+export function orphansQuery(dialect: Dialect, foreignKey: ForeignKey): string {
+  const { from, columns, to, targets } = foreignKey;
   const own = columns.map(({ name }) => `child.${modelColumn(dialect, name)}`);
   const same = targets.map(({ name }, index) => `parent.${modelColumn(dialect, name)} = ${own[index]}`);
+  const refers = columns.map(
+    (column, index) => `${own[index]} ${skipsEmpty(foreignKey, column) ? "<> ''" : 'IS NOT NULL'}`,
+  );
   return `SELECT child.*
 FROM {{ ${modelOf(from)} }} AS child
-WHERE ${own.map((column) => `${column} IS NOT NULL`).join(' AND ')}
+WHERE ${refers.join(' AND ')}
   AND NOT EXISTS (SELECT 1 FROM {{ ${modelOf(to)} }} AS parent WHERE ${same.join(' AND ')})
 `;
 }

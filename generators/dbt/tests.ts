@@ -3,7 +3,7 @@ import { plainName } from '../names.ts';
 import type { ForeignKey, Relation } from '../relations.ts';
 import type { Dialect } from '../sql/dialect.ts';
 import { modelColumn, modelOf } from './staging.ts';
-import { checkQuery, duplicatesQuery, orphansQuery, subjectsOf } from './test-queries.ts';
+import { checkQuery, duplicatesQuery, orphansQuery, skipsEmpty, subjectsOf } from './test-queries.ts';
 
 export interface Tests {
   /** dbt's own tests, by column and then by what makes one distinct. */
@@ -48,7 +48,8 @@ export function testsOf(dialect: Dialect, relation: Relation, foreignKeys: Forei
       to,
       check,
     } = foreignKey;
-    if (more || !column || !target) singular(check?.name ?? '_parent', orphansQuery(dialect, foreignKey), check);
+    if (more || !column || !target || skipsEmpty(foreignKey, column))
+      singular(check?.name ?? '_parent', orphansQuery(dialect, foreignKey), check);
     else generic(column.name, 'relationships', check, { to: modelOf(to), field: modelColumn(dialect, target.name) });
   }
   for (const check of relation.checks) {

@@ -9,6 +9,8 @@ export interface QueryFacts {
   tables: string[][];
   /** In lower case. */
   ctes: Set<string>;
+  /** All that it selects is a count, which tells no value. */
+  isCount: boolean;
   /** The names in a FROM that no CTE in scope answers to. */
   outside: (Span & { parts: string[] })[];
   /** The calls of functions by a bare name, which is in lower case. */
@@ -57,7 +59,16 @@ export async function readQuery(warehouse: Warehouse, written: string): Promise<
     return { refusal: String(message).split('\n')[0] ?? '', line: position && lineAt(sql, Number(position)) };
   if (errorType || statements.length !== 1) return { refusal: 'it is not one SELECT' };
 
-  const facts: QueryFacts = { text: `${blanked(sql, ';')}\n`, tables: [], ctes: new Set(), outside: [], calls: [] };
+  const selected: Node[] = statements[0].node.select_list ?? [{}];
+  const isCount = selected.every(({ function_name: name }) => /^count(_star|_?if)?$/.test(String(name)));
+  const facts: QueryFacts = {
+    text: `${blanked(sql, ';')}\n`,
+    tables: [],
+    ctes: new Set(),
+    outside: [],
+    calls: [],
+    isCount,
+  };
   for (const [node, inScope] of nodesOf(statements)) {
     const refusal = refusalOf(node);
     const span = { start: Number(node.query_location), length: Number(node.query_location_length) };

@@ -52,11 +52,16 @@ export async function checkStage(run: Run, warehouse: Warehouse, contracts: Cont
     const found = find(owner, relationship);
     if (!found) return withoutFinding(check, null, `skipped: no contract has the table ${relationship.table}`);
     const lacking = relationship.to[found.columns.indexOf(undefined)];
-    if (lacking) return withoutFinding(check, false, `it cannot be run: ${found.contract.id} has no column ${lacking}`);
+    if (lacking)
+      return withoutFinding(
+        check,
+        false,
+        `it cannot be run: ${found.contract.source}.${found.table} has no column ${lacking}`,
+      );
     const other = await open(found.contract);
     if (other.loads.length === 0) return withoutFinding(check, null, `skipped: ${found.contract.id} has no load yet`);
     const own = tablesOf(owner).find(({ table }) => table === check.table)?.columns ?? [];
-    const to = { rows: other.target.ownRows(found.contract.table) ?? '', columns: found.columns as Column[] };
+    const to = { rows: other.target.ownRows(found.table) ?? '', columns: found.columns as Column[] };
     return runRelationship((await open(owner)).target, check, own, relationship, to);
   };
 

@@ -1,7 +1,7 @@
 import type { Check, CheckResult, Measure } from '../../model/check.ts';
 import { fillPlaceholders } from '../../model/rule-placeholders.ts';
-import { identifier, literal } from '../../model/sql.ts';
-import { readQuery } from '../users-query.ts';
+import { identifier } from '../../model/sql.ts';
+import { type QueryFacts, readQuery } from '../users-query.ts';
 import type { Checked } from './checked.ts';
 import { reach } from './counts.ts';
 import { byValue, withoutFinding } from './verdict.ts';
@@ -24,14 +24,11 @@ export async function runSqlRule(
   if ('refusal' in facts) return cannot(facts.refusal);
 
   const bare = new Map<string, string>();
-  for (const parts of facts.tables) {
+  for (const { parts } of facts.outside) {
     const [name = ''] = parts;
     const rows = await rowsNamed(target, parts);
-    if (!rows && !(parts.length === 1 && facts.ctes.has(name.toLowerCase())))
-      return cannot(`there is no table ${parts.join('.')}`);
-    // Outside the reach of its CTE, the name must not be taken for a file's.
-    const select = rows ? `FROM ${rows}` : `SELECT 1 WHERE error(${literal(`there is no table ${name}`)})`;
-    if (parts.length === 1) bare.set(name.toLowerCase(), `${identifier(name)} AS NOT MATERIALIZED (${select})`);
+    if (!rows) return cannot(`there is no table ${parts.join('.')}`);
+    if (parts.length === 1) bare.set(name.toLowerCase(), `${identifier(name)} AS NOT MATERIALIZED (FROM ${rows})`);
   }
   const sql = `${bare.size ? `WITH ${[...bare.values()].join(',\n')}` : ''}
     SELECT COLUMNS(*)::VARCHAR FROM (${facts.text}) LIMIT 2`;
@@ -41,12 +38,14 @@ export async function runSqlRule(
   const [[value = null, ...more] = []] = found;
   if (found.length !== 1 || more.length > 0)
     return cannot(`it must give one value, and gave ${found.length === 0 ? 'no row' : 'several'}`);
-  const isCount = /^\s*select\s+count\(\*\)\s+from\b/i.test(filled);
-  return byValue(
-    check,
-    value,
-    !isCount && target.classified.some((name) => filled.toLowerCase().includes(name.toLowerCase())),
-  );
+  return byValue(check, value, !facts.isCount && mayBeClassified(target, facts, value ?? ''));
+}
+
+/** A text may be a whole row, or come from another contract's table, though the query names no classified column. */
+function mayBeClassified({ classified, ownRows }: Checked, { text, outside }: QueryFacts, value: string): boolean {
+  if (classified.some((name) => text.toLowerCase().includes(name.toLowerCase()))) return true;
+  const isText = !/^(-?\d+(\.\d+)?(e[+-]\d+)?|-?nan|-?inf|true|false)$/.test(value);
+  return isText && (classified.length > 0 || outside.some(({ parts }) => !ownRows(parts.join('.'))));
 }
 
 async function rowsNamed({ warehouse, schema, ownRows }: Checked, parts: string[]): Promise<string | undefined> {

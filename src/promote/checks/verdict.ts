@@ -37,12 +37,13 @@ export function byAge(check: Check, seconds: number): CheckResult {
   return judge(check, { observed: String(seconds), value: [BigInt(seconds), 1n], words, bound });
 }
 
-/** The one value of a `sql` rule. A boolean counts as 1 or 0. */
+/** The one value of a `sql` rule. A boolean counts as 1 or 0, and NaN, as from 0/0, fails as NULL does. */
 export function byValue(check: Check, text: string | null, isHidden: boolean): CheckResult {
   const observed = text === 'true' ? '1' : text === 'false' ? '0' : text;
   const value = observed !== null && NUMBER.test(observed) ? inUnits(observed, 0) : undefined;
   const shown = isHidden && observed !== null ? '(hidden)' : observed?.slice(0, 60);
-  return { ...judge(check, { observed, value, words: `the query gave ${shown ?? 'NULL'}` }), observed: shown ?? null };
+  const finding = { observed: /^-?nan$/.test(text ?? '') ? null : observed, value };
+  return { ...judge(check, { ...finding, words: `the query gave ${shown ?? 'NULL'}` }), observed: shown ?? null };
 }
 
 function judge(check: Check, finding: Finding): CheckResult {

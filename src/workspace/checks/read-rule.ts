@@ -7,7 +7,14 @@ import { columnAt, type Draft, type Site, Unusable } from './draft.ts';
 
 type Rule = Record<string, unknown>;
 
-const METRICS = ['nullValues', 'missingValues', 'invalidValues', 'duplicateValues', 'rowCount'];
+const ARGUMENTS: Record<string, string[]> = {
+  nullValues: [],
+  missingValues: ['missingValues'],
+  invalidValues: ['validValues', 'pattern'],
+  duplicateValues: ['properties'],
+  rowCount: [],
+};
+const METRICS = Object.keys(ARGUMENTS);
 /** ODCS 3.0 left the names of its rules open. These are the ones that its examples use. */
 const FORMER_NAMES: Record<string, string> = {
   nullCheck: 'nullValues',
@@ -66,6 +73,11 @@ function readMeasure(site: Site, rule: Rule, metric: string): Measure {
     throw new Unusable(
       `${rule.metric === undefined ? 'it has no metric' : `${metric} is no metric`}; ${didYouMean(metric, METRICS)}`,
     );
+  // With an argument passed over, the rule would count something else, and might pass.
+  const taken = ARGUMENTS[metric] ?? [];
+  const stray = Object.keys(Object(rule.arguments)).find((name) => !taken.includes(name));
+  if (stray !== undefined)
+    throw new Unusable(`${metric} has no argument ${stray}${taken.length ? `; ${didYouMean(stray, taken)}` : ''}`);
   if (metric === 'rowCount') return { metric };
   // ODCS 3.0 has the arguments beside the rule.
   const argument = (name: string): [unknown, Path] => {
@@ -96,5 +108,7 @@ function readMeasure(site: Site, rule: Rule, metric: string): Measure {
 }
 
 function canBe({ column: { type } }: Subject, text: string): boolean {
+  if (type.kind === 'boolean') return /^(true|false)$/i.test(text);
+  if (type.kind === 'uuid') return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
   return !(isNumeric(type) || isDated(type) || type.kind === 'time') || isComparable(text, type);
 }
