@@ -1,0 +1,94 @@
+import picomatch from 'picomatch';
+import type { Contract } from '../../model/contract.ts';
+import { didYouMean, schemaName } from '../../model/names.ts';
+import { columnsRead, type Table, tablesOf, withParts } from '../../model/nested.ts';
+import { failure } from '../../model/problem.ts';
+import type { TableSetting } from '../../model/publication.ts';
+import type { Warehouse } from '../../model/warehouse.ts';
+import { checked } from '../../promote/checks/checked.ts';
+import { Ledger } from '../../promote/ledger.ts';
+import { columnList } from '../../publish/values.ts';
+import { select } from '../../workspace/selection.ts';
+import type { Run } from '../run.ts';
+import { tableOf } from '../warehouse.ts';
+import { publishableModels } from './models.ts';
+import { type Publishable, requireBuilt } from './publishable.ts';
+
+export async function publishables(run: Run, warehouse: Warehouse): Promise<Publishable[]> {
+  const resources = select(run.workspace).flatMap((source) => source.resources);
+  const contracts = resources.flatMap(({ contract }) => contract ?? []);
+  const broken = resources
+    .filter(({ contract }) => !contract)
+    .map(({ id, resource, problems }) => ({
+      ...{ source: id, name: resource, key: [], classified: true, needs: [id] },
+      rows: () => Promise.reject(failure('badContract', `its contract cannot be used: ${problems[0]?.message}`)),
+    }));
+  return [
+    ...contracts.flatMap((contract) => tablesOf(contract).map((table) => currentRows(run, warehouse, contract, table))),
+    ...broken,
+    ...(await publishableModels(run, warehouse)),
+    ...contracts.flatMap((contract) => tablesOf(contract).flatMap((table) => staging(run, warehouse, contract, table))),
+  ];
+}
+
+const hasClassified = (contract: Contract) =>
+  columnsRead(contract)
+    .flatMap(withParts)
+    .some(({ classified }) => classified);
+
+/** `shop.orders` is a resource's current rows, with its contract's columns alone. */
+function currentRows({ workspace }: Run, warehouse: Warehouse, contract: Contract, table: Table): Publishable {
+  const own = tableOf(workspace, contract);
+  const idOf = (name: string) => (name === contract.table ? contract.id : `${contract.source}.${name}`);
+  const parent = contract.children.find((child) => child === table)?.parent;
+  return {
+    source: idOf(table.table),
+    name: table.table,
+    key: table.key.map(({ name }) => name),
+    isUnique: true,
+    parent: parent && idOf(parent),
+    classified: hasClassified(contract),
+    needs: [contract.id],
+    async rows() {
+      await requireBuilt(warehouse, { ...own, table: table.table }, `ingest ${contract.id}`);
+      const loads = await warehouse.withResource(own, () => new Ledger(warehouse, contract).loads());
+      const rows = checked(warehouse, own.schema, contract, loads).ownRows(table.table);
+      return {
+        relation: `(SELECT ${columnList(table.columns)} FROM ${rows})`,
+        isStable: !rows?.endsWith('__current"'),
+      };
+    },
+  };
+}
+
+/** The table of versions and its views, as they are. */
+function staging({ workspace }: Run, warehouse: Warehouse, contract: Contract, { table, key }: Table): Publishable[] {
+  const schema = schemaName(workspace.prefix, contract.source);
+  const names = key.map(({ name }) => name);
+  const ofVersion = names.length ? [...names, '_load_id', '_seq'] : [];
+  return Object.entries({ __current: names, __history: ofVersion, '': ofVersion }).map(([suffix, key]) => ({
+    source: `${schema}.${table}${suffix}`,
+    name: suffix === '__history' ? table + suffix : table,
+    key,
+    classified: hasClassified(contract),
+    needs: [contract.id],
+    isRaw: true,
+    async rows() {
+      const relation = await requireBuilt(warehouse, { schema, table: table + suffix }, `ingest ${contract.id}`);
+      return { relation, isStable: suffix === '' };
+    },
+  }));
+}
+
+/** What one item of `tables` names. */
+export function named(setting: TableSetting, all: Publishable[]): Publishable[] {
+  const exact = all.find(({ source }) => source.toLowerCase() === setting.table.toLowerCase());
+  if (exact) return [exact];
+  const matches = picomatch(setting.table || '.', { nocase: true });
+  const found = all.filter(({ source, isRaw }) => !isRaw && matches(source));
+  if (found.length > 0) return found;
+  const known = all.map(({ source }) => source);
+  throw failure('badSetting', `no resource, model or staging view is called ${setting.table}`, {
+    help: didYouMean(setting.table, known),
+  });
+}
