@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Contract } from '../model/contract.ts';
 import { naturalOrder, schemaName } from '../model/names.ts';
@@ -25,25 +25,27 @@ const filesBelow = (root: string) =>
 
 /** Reads each model's file and contract, but not yet its SQL. A broken one is returned with its problems. */
 export function readModelFiles(workspace: Workspace): Model[] {
-  const files = filesBelow(workspace.root);
+  const files = existsSync(join(workspace.root, TRANSFORMS)) ? filesBelow(workspace.root) : [];
   const models = new Map<string, Model>();
   for (const name of files.filter((some) => MODEL_FILE.test(some))) {
-    const model = modelAt(workspace, name, MODEL_FILE);
+    const model = newModel(workspace, name);
     const twin = models.get(model.id);
     if (twin) report(twin, `${model.file} would be ${model.id} too`, 'rename one of the two');
     else models.set(model.id, model);
-    gather(model, () => readSource(workspace.root, model));
+    gather(model, () => takeText(model, readText(workspace.root, join(workspace.root, model.file)) ?? ''));
   }
   for (const name of files.filter((some) => CONTRACT_FILE.test(some))) {
-    const stray = modelAt(workspace, name, CONTRACT_FILE);
+    const stray = newModel(workspace, name, CONTRACT_FILE);
     const model = models.get(stray.id) ?? stray;
     if (model === stray)
       report(stray, 'this contract has no model', `write ${stray.table}.sql beside it, or remove it`);
     if (model.contract) report(model, `${stray.file} is its second contract`, 'remove one of the two');
+    model.contractFile = stray.file;
     models.set(model.id, model);
     gather(model, () => {
       model.contract = readContract(workspace.root, join(workspace.root, stray.file), model.schema, model.table);
       model.problems.push(...misfits(model.contract));
+      if (model.settings.columns) report(model, 'it has both a contract and a columns: line', 'remove one of the two');
     });
   }
   return [...models.values()];
@@ -59,7 +61,8 @@ export function objectionToName(workspace: Workspace, steps: string[]): string |
   return RESERVED_LAYERS.includes(layer.toLowerCase()) ? `${layer} is a name that DuckDB uses` : undefined;
 }
 
-function modelAt(workspace: Workspace, name: string, ending: RegExp): Model {
+/** `name` is a file's path below `transforms/`. */
+export function newModel(workspace: Workspace, name: string, ending = MODEL_FILE): Model {
   const steps = (ending.exec(name)?.[1] ?? name).normalize('NFC').split('/');
   const place = { schema: steps.slice(0, -1).join('/') || TRANSFORMS, table: steps.at(-1) ?? '' };
   const model: Model = {
@@ -72,8 +75,8 @@ function modelAt(workspace: Workspace, name: string, ending: RegExp): Model {
   return model;
 }
 
-function readSource(root: string, model: Model): void {
-  const text = (readText(root, join(root, model.file)) ?? '').replace(/\r\n?/g, '\n');
+export function takeText(model: Model, written: string): void {
+  const text = written.replace(/\r\n?/g, '\n');
   if (text.length > LONGEST_FILE) report(model, 'the file is longer than 1 MB', 'keep data in a source');
   else model.text = text;
   model.settings = readSettings(model);

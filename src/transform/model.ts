@@ -36,6 +36,8 @@ export interface Model extends TableName {
   /** The file's content. */
   text: string;
   settings: Settings;
+  /** The contract beside it, which is absent where its file has problems. */
+  contractFile?: string;
   contract?: Contract;
   /** The SELECT to run, with the file's own line numbers. That of a row function gives its input. */
   query: string;

@@ -4,6 +4,7 @@ import { readModelFiles } from './files.ts';
 import { inBuildOrder } from './graph.ts';
 import type { Model } from './model.ts';
 import { readModelQuery } from './read-query.ts';
+import { parentsFirst } from './references.ts';
 import { readStaging, type Staging } from './staging.ts';
 
 /** A workspace's models, in the order in which they are built, and what they stand on. */
@@ -15,7 +16,9 @@ export interface Project {
 
 export async function readProject(workspace: Workspace, parser: Warehouse): Promise<Project> {
   const models = readModelFiles(workspace);
-  for (const model of models) await readModelQuery(parser, model);
+  for (const model of models.filter(({ text, problems }) => text || problems.length === 0))
+    await readModelQuery(parser, model);
   const staging = readStaging(workspace);
-  return { models: inBuildOrder(models, staging), staging, prefix: workspace.prefix };
+  const project = { models: inBuildOrder(models, staging), staging, prefix: workspace.prefix };
+  return { ...project, models: parentsFirst(project) };
 }
