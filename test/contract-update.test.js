@@ -192,6 +192,17 @@ describe('a field that is gone', () => {
     expect(await shop.update()).toMatchObject({ outcome: 'unchanged', leftOut: ['Mobile'], warnings: { length: 1 } });
   });
 
+  test('stays out under a new name, if the user had taken it out', async () => {
+    const shop = await bootstrapped();
+    shop.edit(withoutPhone);
+    shop.deliver(WIDER.replace('Phone', 'Mobile'));
+    expect(await shop.update()).toMatchObject({
+      changes: ['city is new'],
+      warnings: [{ help: 'if not, run again with --take orders.Mobile' }],
+    });
+    expect(await shop.update()).toMatchObject({ outcome: 'unchanged', leftOut: ['Mobile'], warnings: [] });
+  });
+
   test('stays out when it returns, if the user had taken it out', async () => {
     const shop = await bootstrapped();
     shop.edit(withoutPhone);

@@ -1,5 +1,3 @@
-import { typeName } from '../../model/column-type.ts';
-import type { Column } from '../../model/contract.ts';
 import { foldHeader } from '../../model/fields.ts';
 import { abridged } from '../../model/names.ts';
 import { columnsRead } from '../../model/nested.ts';
@@ -9,8 +7,9 @@ import { type SeenField, type SeenResource, seenField, seenResource } from '../f
 import { mergeField } from './changed-field.ts';
 import type { Witness } from './first-load.ts';
 import type { Merge } from './merge.ts';
-import { addColumns, excludeSecrets, settleGone } from './new-fields.ts';
+import { addColumns, excludeSecrets, keepOut, settleGone } from './new-fields.ts';
 import { type OfferedField, offeredFor } from './offered.ts';
+import { heirsBetween } from './renames.ts';
 
 export interface Past {
   /** Absent for a contract that was written by hand, or before there was a record. */
@@ -48,10 +47,16 @@ export function mergeFields(merge: Merge, name: string, facts: ResourceFacts, { 
     ({ sparse, fields, path }) =>
       !sparse && (seen ? fields.some((field) => known.has(foldHeader(field))) : path.length === 0),
   );
-  const waiting = new Set(
-    gone.flatMap((column) => settleGone(merge, column, [...arrivals, ...undecided], inPlaceOf(column, seen, facts))),
+  const heirsOf = heirsBetween(seen?.fields ?? [], facts.fields);
+  const waiting = new Set(gone.flatMap((column) => settleGone(merge, column, [...arrivals, ...undecided], heirsOf)));
+  const fresh = arrivals.filter((field) => !waiting.has(field));
+  const inUse = new Set(
+    [...facts.fields.map(({ name }) => name), ...columnsRead(contract).flatMap(({ fields }) => fields)].map(foldHeader),
   );
-  const added = arrivals.filter((field) => !waiting.has(field));
+  const unwanted = [...record.keys()]
+    .filter((field) => ![field, field.split('.')[0] ?? ''].some((name) => inUse.has(foldHeader(name))))
+    .flatMap((field) => keepOut(merge, field, fresh, heirsOf));
+  const added = fresh.filter((field) => !unwanted.includes(field));
 
   // Once an alias has settled a rename, the field carries on under its new name.
   const formerly = ({ readers }: OfferedField) =>
@@ -101,16 +106,6 @@ export function mergeFields(merge: Merge, name: string, facts: ResourceFacts, { 
     },
     leftOut: unread.filter((field) => !added.includes(field)).map((field) => field.facts.name),
   };
-}
-
-/** A renamed field keeps its type and its place: of the fields that stayed, the same one comes before it. */
-function inPlaceOf({ fields: names }: Column, seen: SeenResource | undefined, { fields: now }: ResourceFacts) {
-  const before = seen?.fields ?? [];
-  const old = before.find(({ name }) => names.includes(name));
-  const stayed = ({ name }: { name: string }) => [before, now].every((some) => some.some((one) => one.name === name));
-  const behind = <Field extends { name: string }>(fields: Field[], field: Field) =>
-    fields.slice(0, fields.indexOf(field)).findLast(stayed)?.name;
-  return ({ facts }: OfferedField) => old?.type === typeName(facts.type) && behind(before, old) === behind(now, facts);
 }
 
 /** Finds a field in the record, also where only its case or spacing has changed. */

@@ -2,11 +2,11 @@ import { parse } from 'yaml';
 import { property } from '../../../generators/contract-property.ts';
 import { Remarked, yamlText } from '../../../generators/yaml-text.ts';
 import type { Column } from '../../model/contract.ts';
-import { foldHeader } from '../../model/fields.ts';
-import { isSlipOf, uniqueNames } from '../../model/names.ts';
+import { uniqueNames } from '../../model/names.ts';
 import type { YamlMap } from '../../workspace/odcs/outline.ts';
 import { COLUMNS, type Merge, TABLE } from './merge.ts';
 import type { OfferedField } from './offered.ts';
+import type { HeirsOf } from './renames.ts';
 
 /** They go at the end, are optional and are no part of the key, as a compatible edit must be. */
 export function addColumns(merge: Merge, fields: OfferedField[]): boolean {
@@ -37,22 +37,25 @@ export function excludeSecrets(merge: Merge, secrets: string[]): boolean {
   return secrets.length === 0 || merge.apply(change, () => merge.extend([[], TABLE], 'das.exclude', secrets));
 }
 
-/** `Amount` and `Net Amount`, or `Custmer` and `Customer`. */
-function isAlike(before: string, after: string): boolean {
-  const [short = '', long = ''] = [before, after].map(foldHeader).sort((a, b) => a.length - b.length);
-  return isSlipOf(short, long) || (short.length > 3 && long.includes(short));
+/** A field that the user keeps out must not come in under a new name. Gives the new fields that stay out with it. */
+export function keepOut(merge: Merge, gone: string, arrivals: OfferedField[], heirsOf: HeirsOf): OfferedField[] {
+  const heirs = heirsOf([gone], notTaken(merge, arrivals));
+  const isExcluded = merge.contract.exclude.includes(gone);
+  for (const { name } of heirs.map(({ facts }) => facts))
+    merge.leave(
+      `${name} stays out, as it may be the new name of ${gone}, which the contract leaves out`,
+      `${isExcluded ? 'if so, add it to das.exclude, or it lands; ' : ''}if not, run again with ${merge.taking(name)}`,
+    );
+  return heirs;
 }
+
+const notTaken = (merge: Merge, fields: OfferedField[]) => fields.filter(({ facts }) => !merge.takes(facts.name));
 
 /**
  * Settles a column whose field is gone, and gives the new fields that must wait because one may be its new name. Only
  * a person can tell a rename, and a wrong guess would put one field's values in another's column.
  */
-export function settleGone(
-  merge: Merge,
-  column: Column,
-  arrivals: OfferedField[],
-  tookItsPlace: (field: OfferedField) => boolean,
-): OfferedField[] {
+export function settleGone(merge: Merge, column: Column, arrivals: OfferedField[], heirsOf: HeirsOf): OfferedField[] {
   const {
     name,
     fields: [field],
@@ -61,9 +64,8 @@ export function settleGone(
   const isTaken = merge.takes(field, name);
   const isNeeded = column.masked || [...merge.contract.key, merge.contract.cursor?.column].includes(column);
   const isGuarded = isNeeded || column.classified;
-  const open = arrivals.filter(({ facts }) => !merge.takes(facts.name));
-  const likely = [...open.filter(({ facts }) => isAlike(field, facts.name)), ...open.filter(tookItsPlace)];
-  const heirs = [...new Set([...likely, ...(isGuarded ? open : [])])];
+  const open = notTaken(merge, arrivals);
+  const heirs = [...new Set([...heirsOf(column.fields, open), ...(isGuarded ? open : [])])];
   const gone = `the source no longer has ${field}`;
   const aliasing = (heir: string) => `set das.aliases: [${JSON.stringify(heir)}] on ${name}`;
   const [heir] = heirs;
