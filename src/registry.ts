@@ -1,10 +1,12 @@
 import { failure } from './model/problem.ts';
+import type { PublisherType } from './model/publication.ts';
+import type { Publisher } from './model/publisher.ts';
 import type { SourceAdapter } from './model/source.ts';
 import type { StoreAdapter } from './model/store.ts';
 import type { TargetAdapter } from './model/warehouse.ts';
 
 export interface Connector {
-  role: 'source' | 'store' | 'target';
+  role: 'source' | 'store' | 'target' | 'publisher';
   type: string;
   handles: string;
   example: string;
@@ -71,6 +73,32 @@ const TARGETS: Record<string, Entry<TargetAdapter>> = {
   },
 };
 
+const file = (format: string): Entry<Publisher> => ({
+  examples: { [`${format} files, local or in a bucket`]: `./out/orders.${format.toLowerCase()}` },
+  load: () => import('./publish/files/publisher.ts'),
+});
+
+const PUBLISHERS: Record<PublisherType, Entry<Publisher>> = {
+  postgres: {
+    examples: { PostgreSQL: 'postgres://host:5432/database' },
+    load: () => import('./publish/postgres/publisher.ts'),
+  },
+  mongo: { examples: { MongoDB: 'mongodb://host:27017/database' }, load: () => import('./publish/mongo/publisher.ts') },
+  duckdb: {
+    examples: { 'another DuckDB file': './out/reports.duckdb', 'MotherDuck (has not met a real server)': 'md:reports' },
+    load: () => import('./publish/duckdb/publisher.ts'),
+  },
+  delta: {
+    examples: { 'Delta tables, in a folder or a bucket': './out/lake' },
+    load: () => import('./publish/delta/publisher.ts'),
+  },
+  csv: file('CSV'),
+  json: file('JSON'),
+  jsonl: file('JSONL'),
+  parquet: file('Parquet'),
+  xlsx: { examples: { 'an Excel workbook': './out/report.xlsx' }, load: () => import('./publish/files/workbook.ts') },
+};
+
 export function connectors(): Connector[] {
   const list = (role: Connector['role'], entries: Record<string, Entry<unknown>>) =>
     Object.entries(entries).flatMap(([type, { examples }]) =>
@@ -81,6 +109,7 @@ export function connectors(): Connector[] {
     { role: 'store', type: 'local', handles: 'a folder', example: './landing' },
     ...list('store', STORES),
     ...list('target', TARGETS),
+    ...list('publisher', PUBLISHERS),
   ];
 }
 
@@ -93,4 +122,5 @@ async function load<Adapter>(entries: Record<string, Entry<Adapter>>, type: stri
 
 export const sourceAdapter = (type: string) => load(SOURCES, type);
 export const storeAdapter = (type: string) => load(STORES, type);
+export const publisherAdapter = (type: PublisherType) => load(PUBLISHERS, type);
 export const targetAdapter = (type: string) => load(TARGETS, type);

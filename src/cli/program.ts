@@ -11,6 +11,7 @@ import { init } from './commands/init.ts';
 import { landing } from './commands/landing.ts';
 import { pipeline } from './commands/pipeline.ts';
 import { plan } from './commands/plan.ts';
+import { publish } from './commands/publish.ts';
 import { rejects } from './commands/rejects.ts';
 import { source } from './commands/source.ts';
 import { sql } from './commands/sql.ts';
@@ -40,6 +41,7 @@ for (const addTo of [
   generate,
   plan,
   pipeline,
+  publish,
   verify,
   check,
   unattended,

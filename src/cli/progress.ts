@@ -10,7 +10,13 @@ const LOG_MS = 10_000;
 
 type Step = Exclude<ProgressEvent, { type: 'wait' | 'idle' }>;
 
-const DOING = { describe: 'describing', compare: 'comparing', erase: 'erasing', purge: 'purging the warehouse' };
+const DOING = {
+  describe: 'describing',
+  compare: 'comparing',
+  erase: 'erasing',
+  publish: 'publishing',
+  purge: 'purging the warehouse',
+};
 
 function describe(event: Step): string {
   if (!('rows' in event)) return `${event.resource}: ${DOING[event.type]}`;

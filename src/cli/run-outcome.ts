@@ -2,6 +2,7 @@ import type { RunReport } from '../index.ts';
 import { counted } from '../model/names.ts';
 import type { Outcome } from './action.ts';
 import { table } from './output.ts';
+import { publishedNotes, publishedText } from './published-text.ts';
 
 const ALWAYS = ['landed', 'new', 'changed', 'deleted', 'unchanged', 'rejected'] as const;
 const WHEN_ANY = ['duplicate', 'filtered', 'restored'] as const;
@@ -70,8 +71,13 @@ export function runOutcome(run: RunReport): Outcome {
     : '';
   return {
     json: run,
-    text: [text, modelsTable(resources)].filter(Boolean).join('\n\n'),
-    notes: [...notesOf(run), ...rejects, ...(dryRun ? ['this was a dry run, and nothing was kept'] : [])],
+    text: [text, modelsTable(resources), publishedText(run.published)].filter(Boolean).join('\n\n'),
+    notes: [
+      ...notesOf(run),
+      ...rejects,
+      ...publishedNotes(run.published),
+      ...(dryRun ? ['this was a dry run, and nothing was kept'] : []),
+    ],
     warnings: [...failedChecks, ...run.warnings],
     problems,
     errors,

@@ -16,6 +16,7 @@ export const COMMANDS = [
   'rebuild',
   'check',
   'transform',
+  'publish',
   'prune',
   'erase',
 ] as const;

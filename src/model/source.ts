@@ -30,6 +30,11 @@ export interface SourceContext extends HttpContext {
   signal?: AbortSignal;
 }
 
+/** What it takes to reach a database, as a source or to publish to it. */
+export interface ServerContext extends Pick<SourceContext, 'name' | 'root' | 'redact' | 'signal'> {
+  settings: Pick<SourceSettings, 'endpoint' | 'max_connections'>;
+}
+
 export interface FieldFacts {
   name: string;
   type: ColumnType;

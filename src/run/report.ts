@@ -1,6 +1,7 @@
 import type { CheckResult } from '../model/check.ts';
 import type { Counts } from '../model/load.ts';
 import { CODES, exitCodeOf, type Problem, problemsOf } from '../model/problem.ts';
+import type { PublishedTable } from '../model/publication.ts';
 
 export interface ResourceReport {
   resource: string;
@@ -27,6 +28,8 @@ export interface RunReport {
   /** The id of the run's record, where one was kept. */
   run?: string;
   resources: ResourceReport[];
+  /** The tables of das.yaml's `publish` list that had their turn. */
+  published: PublishedTable[];
   /** About a source as a whole. */
   notices: string[];
   /** Every problem of the run, each once. */
@@ -38,7 +41,7 @@ export interface RunReport {
 }
 
 /** The report of a command that only looks. A resource that failed before anything was found has no findings. */
-export interface Findings<Found> extends Omit<RunReport, 'dryRun' | 'resources' | 'warnings'> {
+export interface Findings<Found> extends Omit<RunReport, 'dryRun' | 'resources' | 'published' | 'warnings'> {
   resources: (Pick<ResourceReport, 'resource' | 'notices' | 'problems'> & Partial<Found>)[];
 }
 
@@ -60,6 +63,7 @@ const isInterrupt = ({ code }: Problem) => code === CODES.interrupted;
 
 /** Gathers what happens to each resource, so that one failure never stops another resource. */
 export class Reporter {
+  readonly published: PublishedTable[] = [];
   readonly #resources = new Map<string, ResourceReport>();
   readonly #problems: Problem[] = [];
   readonly #errors: unknown[] = [];
@@ -146,7 +150,7 @@ export class Reporter {
     });
     const notices = [...this.#notices].sort();
     return withErrors(
-      { exitCode: exitCodeOf(problems), dryRun, resources, notices, problems, warnings: [] },
+      { exitCode: exitCodeOf(problems), dryRun, resources, published: this.published, notices, problems, warnings: [] },
       this.#errors,
     );
   }

@@ -106,6 +106,7 @@ export async function validate(workspace: Workspace, selectors?: readonly string
     // CI has no secrets, and can still check the files.
     warnings: entries
       .flatMap(({ definition }) => [...(definition?.warnings ?? []), ...(definition?.unset ?? [])])
+      .concat(workspace.publications.flatMap(({ warnings, unset }) => [...warnings, ...unset]))
       .concat(alerts.warnings, alerts.channels.flatMap(obstaclesOf), entries.flatMap(unusableChecks)),
   };
 }

@@ -33,8 +33,19 @@ export const ingest: Stage = async (run, contracts) => {
   if (run.workspace.keep) await (await import('./prune.ts')).applyRetention(run, contracts);
 };
 
+/** What comes of the resources that this run has read. A dry run has built nothing that could be compared. */
+const publish: Stage = async (run) => {
+  if (run.workspace.publications.length === 0) return;
+  if (run.options.dryRun)
+    return run.reporter.note('nothing was compared with the targets; `das publish --dry-run` does that');
+  run.reporter.enter('publish');
+  const { publishStage } = await import('./publish/stage.ts');
+  const isEverything = !run.options.selectors?.length;
+  await publishStage(run, (_, { needs }) => isEverything || needs.some((id) => run.reporter.resources.includes(id)));
+};
+
 /** What `das run` does, in order and under one lock. A stage runs whatever failed before it. */
-const NIGHT: Stage[] = [ingest];
+const NIGHT: Stage[] = [ingest, publish];
 
 export const night: Stage = async (run, contracts) => {
   for (const stage of NIGHT) if (!run.options.signal?.aborted) await stage(run, contracts);

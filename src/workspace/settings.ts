@@ -3,9 +3,11 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Alerts, Schedules } from '../model/operation.ts';
 import { failure, throwIfAny } from '../model/problem.ts';
+import type { Publication } from '../model/publication.ts';
 import { bucketType, type StoreCredentials } from '../model/store.ts';
 import { type Environment, readEnvironment } from './environment.ts';
 import { readAlerts, readSchedules, type WrittenOperation } from './read-operation.ts';
+import { readPublications } from './read-publish.ts';
 import { type RunLimits, readRunLimits, type WrittenLimits } from './read-run-limits.ts';
 import { readTarget, type Target, type WrittenTarget } from './read-target.ts';
 import * as validators from './validators.ts';
@@ -44,6 +46,7 @@ export interface Workspace extends Target {
   limits: RunLimits;
   alerts: Alerts;
   schedules: Schedules;
+  publications: Publication[];
   llm?: LlmSettings;
 }
 
@@ -64,10 +67,14 @@ export function openWorkspace(start = '.', realEnvironment: Environment = proces
   const root = findRoot(resolve(start));
   const environment = readEnvironment(root, realEnvironment);
   const file = new YamlFile(root, join(root, SETTINGS_FILE), 'badSetting');
-  const { value, unset, unsetAt } = substitute(file, environment);
+  const substituted = substitute(file, environment);
+  const { value, unset, unsetAt } = substituted;
   file.conforms(validators.settings, value);
   // A night's data must not be lost for want of an alert's variable.
-  throwIfAny([...file.problems, ...unset.filter((one) => !['alerts', 'llm'].includes(String(unsetAt.get(one)?.[0])))]);
+  throwIfAny([
+    ...file.problems,
+    ...unset.filter((one) => !['alerts', 'llm', 'publish'].includes(String(unsetAt.get(one)?.[0]))),
+  ]);
 
   const { target, landing, contracts, dataset, limits, llm } = value as SettingsFile;
   const localPath = (location: string, ...path: string[]) => {
@@ -94,6 +101,7 @@ export function openWorkspace(start = '.', realEnvironment: Environment = proces
     prefix: dataset?.prefix || undefined,
     limits: readRunLimits(file, limits ?? {}),
     alerts: readAlerts(file, root, value as SettingsFile, unsetAt),
+    publications: readPublications(file, root, substituted, localPath),
     schedules: readSchedules(file, value as SettingsFile),
     llm,
   };

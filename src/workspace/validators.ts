@@ -4,6 +4,7 @@ import settingsSchema from '../../contracts-schema/das.schema.json' with { type:
 import endpointSchema from '../../contracts-schema/endpoint.schema.json' with { type: 'json' };
 import operationSchema from '../../contracts-schema/operation.schema.json' with { type: 'json' };
 import propertiesSchema from '../../contracts-schema/properties.schema.json' with { type: 'json' };
+import publishSchema from '../../contracts-schema/publish.schema.json' with { type: 'json' };
 import sourceSchema from '../../contracts-schema/source.schema.json' with { type: 'json' };
 import specRefSchema from '../../contracts-schema/spec-ref.schema.json' with { type: 'json' };
 import storeSchema from '../../contracts-schema/store.schema.json' with { type: 'json' };
@@ -19,6 +20,7 @@ export const ajv: Ajv = new Ajv({
     contractSchema,
     settingsSchema,
     propertiesSchema,
+    publishSchema,
     sourceSchema,
     specRefSchema,
     storeSchema,

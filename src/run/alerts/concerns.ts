@@ -24,7 +24,7 @@ function failureOf(subject: string, { code, message, place, help, stage }: Recor
 export function lastingConcerns(subject: string, result: Result | undefined): Concern[] {
   const { problems = [], failedChecks = [], openRejects = 0 } = result ?? {};
   const warning = (key: string, text: string): Concern => ({ subject, level: 'warning', key, text });
-  const rejects = `${counted(openRejects, 'rejected row')} not in the table; see \`das rejects ${subject}\``;
+  const rejects = `${counted(openRejects, 'rejected row')} not in the table; see \`${subject.includes(' to ') ? 'das publish' : `das rejects ${subject}`}\``;
   return [
     ...problems.map((problem) => failureOf(subject, problem)),
     ...failedChecks.map(({ name, severity }) => ({

@@ -2,7 +2,7 @@ import { CODES, type Problem } from '../../model/problem.ts';
 import type { RecordedProblem } from '../../model/run-record.ts';
 
 /** These speak of the workspace's files, of numbers of rows and of locks. Only their details may quote data. */
-const FREE_OF_DATA = /^DAS(130|202|30[56]|40[12356]|50[25]|801|901)$/;
+const FREE_OF_DATA = /^DAS(130|202|30[56]|40[12356]|50[25]|73[01]|801|901)$/;
 /** These too, until a stage has begun: then a filter, say, may fail on a row. */
 const OF_SETTINGS = /^DAS30[34]$/;
 /** A driver's, a server's or DuckDB's own words may quote any value, so none of them is kept. */
@@ -19,6 +19,9 @@ const IN_SHORT: Record<string, string> = {
   [CODES.violations]: 'rows break the contract',
   [CODES.missingField]: 'the source lacks a field that the contract names',
   [CODES.unreadable]: 'a file cannot be read',
+  [CODES.foreignTarget]: "the target's table or file is not das's, or cannot take the new columns",
+  [CODES.publishFailed]: 'it cannot be published',
+  [CODES.refusedRows]: 'the target cannot take some rows',
   [CODES.badModel]: "the model's file has a fault",
   [CODES.modelFailed]: 'the model fails on its rows',
   [CODES.mismatch]: 'the source and the warehouse differ',

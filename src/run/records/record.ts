@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { Problem } from '../../model/problem.ts';
+import { subjectOf } from '../../model/publication.ts';
 import type { RecordedCommand, RecordedResource, RunOutcome, RunRecord, Trigger } from '../../model/run-record.ts';
 import type { Reporter, ResourceReport, RunReport } from '../report.ts';
 import { discreet } from './discreet.ts';
@@ -37,7 +38,18 @@ export function endedRecord(begun: RunRecord, report: RunReport, reporter: Repor
     const outcome = ended === 'failed' || ended === 'interrupted' ? ended : isDoubtful ? 'warning' : 'ok';
     return { ...facts, outcome, problems: kept(one.problems, resource) };
   });
-  const owned = new Set(report.resources.flatMap(({ problems }) => problems.map((problem) => JSON.stringify(problem))));
+  for (const table of report.published.filter(({ outcome }) => outcome !== 'skipped')) {
+    const { rows: _, ...counts } = table.counts;
+    const [resource, openRejects] = [subjectOf(table), table.rejects.length];
+    const outcome = table.outcome === 'failed' ? 'failed' : openRejects ? 'warning' : 'ok';
+    const problems = kept(table.problems, resource);
+    resources.push({ ...runningResource(resource), outcome, counts, seconds: table.seconds, openRejects, problems });
+  }
+  const owned = new Set(
+    [...report.resources, ...report.published].flatMap(({ problems }) =>
+      problems.map((problem) => JSON.stringify(problem)),
+    ),
+  );
   return {
     ...begun,
     outcome: outcomeOf(report.exitCode, resources),

@@ -55,7 +55,10 @@ function resultAfter(
     lastRun: { id, command, trigger, outcome, startedAt },
     problems: [...found.problems, ...unresolved.filter((old) => !isKnown(old))],
     failedChecks: found.failedChecks ?? (passed('promote') ? [] : (before?.failedChecks ?? [])),
-    openRejects: passed('promote') || found.openRejects ? found.openRejects : (before?.openRejects ?? 0),
+    openRejects:
+      passed('promote') || (passed('publish') && !before?.freshAt) || found.openRejects
+        ? found.openRejects
+        : (before?.openRejects ?? 0),
     readAt,
     freshAt: passed('promote') ? readAt : before?.freshAt,
     turnAt: command === 'run' && hasBegun && run.outcome !== 'interrupted' ? startedAt : before?.turnAt,

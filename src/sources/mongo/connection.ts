@@ -8,7 +8,7 @@ import {
   MongoServerSelectionError,
 } from 'mongodb';
 import { DasError, failure, messageOf, stopIfAborted } from '../../model/problem.ts';
-import type { SourceContext } from '../../model/source.ts';
+import type { ServerContext } from '../../model/source.ts';
 
 export const DEFAULT_CONNECTIONS = 2;
 const FILE_OPTIONS = ['tlsCAFile', 'tlsCertificateKeyFile', 'tlsCRLFile'];
@@ -35,7 +35,7 @@ export function isPassing(error: unknown): boolean {
 }
 
 /** Contacts nothing until it is used. */
-export function connection({ name, settings, root, redact, signal }: SourceContext): Connection {
+export function connection({ name, settings, root, redact, signal }: ServerContext): Connection {
   // With no login in the environment, the URL has an empty one.
   const url = settings.endpoint.replace('://:@', '://');
   const [, hosts, database, query] = /^mongodb(?:\+srv)?:\/\/(?:[^/]*@)?([^/?]+)\/([^/?]+)\??(.*)$/.exec(url) ?? [];

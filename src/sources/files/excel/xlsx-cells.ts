@@ -14,6 +14,8 @@ export interface Lookups {
   from1904: boolean;
   /** The program that wrote it asks Excel to calculate every formula on opening. */
   awaitsCalculation: boolean;
+  /** Numbers come as they are stored, and not as Excel shows them. */
+  isExact?: boolean;
 }
 
 /** A `<c>` element, as it is stored. */
@@ -38,7 +40,7 @@ export function cellReader(place: string, lookups: Lookups): (row: SheetRow, cel
   const nativeText = (type: string, value: string, style: NumberStyle) => {
     if (type === 'n') {
       const time = style && timeText(Number(value), style, from1904);
-      const digits = time ? undefined : storedNumberText(value);
+      const digits = time ? undefined : lookups.isExact ? value : storedNumberText(value);
       return time || (digits && withLeadingZeros(digits, style));
     }
     if (type === 'b') return TRUTH.get(value);

@@ -18,17 +18,17 @@ const MAX_OTHER_BYTES = 64 * MIB;
 
 const isTrue = (flag?: string) => flag === '1' || flag === 'true';
 
-export async function openXlsx(file: DataFile): Promise<Workbook> {
+export async function openXlsx(file: DataFile, { isExact = false } = {}): Promise<Workbook> {
   const archive = await openArchive(file);
   try {
-    return { sheets: await listSheets(archive, file.name), close: archive.close };
+    return { sheets: await listSheets(archive, file.name, isExact), close: archive.close };
   } catch (error) {
     archive.close();
     throw error;
   }
 }
 
-async function listSheets(archive: Archive, name: string): Promise<Sheet[]> {
+async function listSheets(archive: Archive, name: string, isExact: boolean): Promise<Sheet[]> {
   const required = (path: string, limit: number) => {
     const part = archive.part(path, limit);
     if (!part) throw damaged(name, `its part ${path} is missing`);
@@ -41,7 +41,7 @@ async function listSheets(archive: Archive, name: string): Promise<Sheet[]> {
   }
   const links = await linksOf(archive, main);
   const tabs: Attributes[] = [];
-  const settings = { from1904: false, awaitsCalculation: false };
+  const settings = { from1904: false, awaitsCalculation: false, isExact };
   await eachElement(required(main, MAX_OTHER_BYTES), (element, attributes, parent) => {
     if (element === 'sheet' && parent === 'sheets') tabs.push(attributes);
     if (element === 'workbookPr') settings.from1904 ||= isTrue(attributes.date1904);

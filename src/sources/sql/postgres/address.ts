@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import pg from 'pg';
 import { failure, messageOf } from '../../../model/problem.ts';
-import type { SourceContext } from '../../../model/source.ts';
+import type { ServerContext } from '../../../model/source.ts';
 
 const CONNECT_TIMEOUT_SECONDS = 30;
 
@@ -34,7 +34,7 @@ export interface Address {
 }
 
 /** Reads the endpoint as psql and SQLAlchemy do, since that is where users copy their URLs from. */
-export function addressOf({ name, settings, root, redact }: SourceContext): Address {
+export function addressOf({ name, settings, root, redact }: ServerContext): Address {
   // The driver looks only at $USER, which cron and containers do not set.
   pg.defaults.user ||= systemUser();
   try {

@@ -1,3 +1,4 @@
+import type { Readable, Writable } from 'node:stream';
 import pg from 'pg';
 import { to as copyTo } from 'pg-copy-streams';
 import { stopIfAborted } from '../../../model/problem.ts';
@@ -62,13 +63,18 @@ export class Connection {
 
   /** Streams a query as CSV, and gives how many rows were sent. A slow consumer pauses the socket. */
   async copy(query: string, consume: (chunks: AsyncIterable<Uint8Array>) => Promise<unknown>): Promise<number> {
-    const stream = this.#live.query(copyTo(`COPY (${query}) TO STDOUT (FORMAT csv)`, { highWaterMark: 1024 * 1024 }));
-    // The library emits a server's error without ending the stream.
-    stream.on('error', (error) => stream.destroy(error));
+    const stream = this.stream(copyTo(`COPY (${query}) TO STDOUT (FORMAT csv)`, { highWaterMark: 1024 * 1024 }));
     await consume(stream);
     // The data ends before the server says that it is whole; in a failed transaction this query fails too.
     await this.run('SELECT 1');
     return stream.rowCount;
+  }
+
+  /** Starts a COPY, in either direction. */
+  stream<Copy extends pg.Submittable & (Readable | Writable)>(copy: Copy): Copy {
+    // The library emits a server's error without ending the stream.
+    (copy as Readable).on('error', (error) => copy.destroy(error));
+    return this.#live.query(copy);
   }
 
   /** The driver cuts a connection that is busy, and says goodbye on an idle one. */
