@@ -1,8 +1,10 @@
 import { groupBy } from '../../generators/relations.ts';
 import { abridged, counted } from '../model/names.ts';
 import type { Problem } from '../model/problem.ts';
-import type { RunRecord } from '../model/run-record.ts';
+import type { FailedCheck, RunRecord } from '../model/run-record.ts';
 import { duration, shownTime } from '../model/time-text.ts';
+import { subjectsOf } from '../run/alerts/concerns.ts';
+import type { Standing } from '../run/records/standing.ts';
 import type { Appointment } from '../run/schedule/timetable.ts';
 import type { ResourceStatus } from '../run/status.ts';
 import type { Catalog } from './catalog.ts';
@@ -30,8 +32,16 @@ const failureOf = (subject: string, { message, ...problem }: Problem): Concern =
   message: message.startsWith(`${subject}: `) ? message.slice(subject.length + 2) : message,
 });
 
+function unfinishedWork({ state, waiting }: ResourceStatus): Notice | undefined {
+  if (state === 'empty') return { message: 'has never been loaded', help: 'run `das ingest`' };
+  if (state === 'unfinished') return { message: 'a load was cut off', help: '`das ingest` finishes it' };
+  if (state !== 'waiting') return undefined;
+  return { message: `${counted(waiting.length, 'load')} landed and not promoted`, help: 'run `das promote`' };
+}
+
 function lateness({ freshAt }: ResourceStatus, turn: Appointment | undefined): Notice | undefined {
-  if (turn?.nextAt) {
+  // `das ingest` takes no turn, and may still have read it since.
+  if (turn?.nextAt && turn.state !== 'running' && turn.nextAt > (freshAt ?? '')) {
     const help = 'see that `das schedule` is up, or that cron calls `das run --due`';
     const message = `was due at ${shownTime(turn.nextAt)} UTC, and has not run`;
     return secondsSince(turn.nextAt) > GRACE_SECONDS ? { message, help } : undefined;
@@ -42,31 +52,25 @@ function lateness({ freshAt }: ResourceStatus, turn: Appointment | undefined): N
 }
 
 export function resourceConcerns({ contracts }: Catalog, status: ResourceStatus, turn?: Appointment): Concern[] {
-  const { resource: subject, state, running, failedChecks, openRejects, waiting } = status;
+  const { resource: subject, state, running, failedChecks, openRejects } = status;
   if (state === 'retired') return [];
   const problems = new Set([...status.problems, ...(turn?.problems ?? [])]);
   const found = [...problems].map((one) => failureOf(subject, withoutValues(one, subject, contracts.get(subject))));
   const warn = (notice: Notice, tab?: Concern['tab']) => found.push({ ...notice, tone: 'warn', subject, tab });
-  if (found.length === 0 && !running) {
-    const late = lateness(status, turn);
-    if (state === 'empty') warn({ message: 'has never been loaded', help: 'run `das ingest`' });
-    else if (state === 'unfinished') warn({ message: 'a load was cut off', help: '`das ingest` finishes it' }, 'runs');
-    else if (state === 'waiting')
-      warn({ message: `${counted(waiting.length, 'load')} landed and not promoted`, help: 'run `das promote`' });
-    else if (late) warn(late, 'runs');
-  }
-  if (failedChecks.length > 0) {
-    found.push({
-      tone: failedChecks.some(({ severity }) => severity === 'error') ? 'bad' : 'warn',
-      subject,
-      tab: 'checks',
-      message: `${counted(failedChecks.length, 'check')} failed: ${abridged(failedChecks.map(({ name }) => name))}`,
-      help: `correct the source or change the rule, then run \`das check ${subject}\``,
-    });
-  }
+  const delay = found.length === 0 && ((!running && unfinishedWork(status)) || lateness(status, turn));
+  if (delay) warn(delay, 'runs');
   const help = 'correct them in the source, or let the contract accept them';
   if (openRejects) warn({ message: `${counted(openRejects, 'rejected row')} not in the table`, help }, 'rejects');
-  return found;
+  return [...found, ...checkConcerns(subject, failedChecks)];
+}
+
+function checkConcerns(subject: string, failed: FailedCheck[] = []): Concern[] {
+  if (failed.length === 0) return [];
+  const tone = failed.some(({ severity }) => severity === 'error') ? 'bad' : 'warn';
+  const message = `${counted(failed.length, 'check')} failed: ${abridged(failed.map(({ name }) => name))}`;
+  return [
+    { tone, subject, tab: 'checks', message, help: 'correct the source or change the rule; the next run checks again' },
+  ];
 }
 
 export function driftConcerns(fields: NewField[]): Concern[] {
@@ -79,23 +83,25 @@ export function driftConcerns(fields: NewField[]): Concern[] {
   }));
 }
 
-/** What no resource's status tells: of sources, models and the last run as a whole. `runs` come newest first. */
-export function otherConcerns({ sources, lineage }: Catalog, runs: RunRecord[]): Concern[] {
-  const resources = new Set(sources.flatMap((source) => source.resources.map(({ id }) => id)));
+/** What no resource's status tells: of sources, models, publishing and runs as a whole. `runs` come newest first. */
+export function otherConcerns({ sources, lineage }: Catalog, standing: Standing, runs: RunRecord[]): Concern[] {
+  const known = new Set(sources.flatMap((source) => source.resources.map(({ id }) => id)));
   const ended = runs.filter(({ outcome }) => outcome !== 'running');
-  const [last] = ended;
-  const lastOfModel = (name: string) => ended.flatMap((run) => run.resources).find(({ resource }) => resource === name);
-  const others = new Set([...lineage.models.map(({ id }) => lastOfModel(id)), ...(last?.resources ?? [])]);
-  const broken = [
-    ...sources.filter((source) => source.resources.length === 0),
-    ...lineage.models.map(({ id, problems }) => ({ name: id, problems })),
-  ];
+  // A command typed since must not hide how the night went.
+  const latest = [ended[0], ended.find(({ command }) => command === 'run')].flatMap((run) => run ?? []);
+  const subjects = new Set([...lineage.models.map(({ id }) => id), ...latest.flatMap(subjectsOf)]);
+  const broken = new Map([
+    ...sources.filter(({ resources }) => resources.length === 0).map(({ name, problems }) => [name, problems] as const),
+    ...lineage.models.map(({ id, problems }) => [id, problems] as const),
+  ]);
   return [
-    ...broken.flatMap(({ name, problems }) => problems.map((one) => failureOf(name, withoutSecrets(one)))),
-    ...[...others].flatMap((one) =>
-      one && !resources.has(one.resource) ? one.problems.map((problem) => failureOf(one.resource, problem)) : [],
-    ),
-    ...(last?.problems ?? []).map((problem) => failureOf(`das ${last?.command}`, problem)),
+    ...[...broken].flatMap(([name, problems]) => problems.map((one) => failureOf(name, withoutSecrets(one)))),
+    ...[...subjects]
+      .filter((subject) => !known.has(subject) && !broken.get(subject)?.length)
+      .flatMap((subject) => {
+        const { problems = [], failedChecks } = standing.get('results', subject) ?? {};
+        return [...problems.map((problem) => failureOf(subject, problem)), ...checkConcerns(subject, failedChecks)];
+      }),
   ];
 }
 

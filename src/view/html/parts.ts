@@ -5,7 +5,7 @@ import { type Content, html } from './html.ts';
 
 const TONES = {
   good: ['ok', 'promoted', 'passed', 'new', 'in the contract'],
-  warn: ['warning', 'waiting', 'unfinished', 'interrupted', 'changed', 'not promoted', 'classified', 'masked'],
+  warn: ['warning', 'waiting', 'unfinished', 'empty', 'interrupted', 'changed', 'not promoted', 'classified', 'masked'],
   bad: ['failed', 'killed', 'invalid', 'deleted', 'error'],
   info: ['running', 'key'],
 };

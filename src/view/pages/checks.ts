@@ -23,7 +23,7 @@ function strip(passes: (boolean | null)[]) {
   return html`<span class="strip" role="img" aria-label="${words.join(', ')}">${words.map((word) => html`<i class="${toneOf(word)}"></i>`)}</span>`;
 }
 
-/** Which checks fail is known from the landing zone. The warehouse adds what they measured. */
+/** While the warehouse cannot be read, the landing zone still tells which checks fail. */
 export async function checksPage(catalog: Catalog, relation?: Relation): Promise<Page> {
   const { workspace } = catalog;
   const page = (...body: Content[]): Page =>
@@ -50,24 +50,22 @@ export async function checksPage(catalog: Catalog, relation?: Relation): Promise
       contract.checks.map((check) => {
         const past = found?.(contract, check);
         const fails = failing.get(contract.id)?.some(({ name }) => name === check.name);
-        const word = wordFor(fails ? false : past?.passes[0]);
-        // A load that a check refused was rolled back, and the warehouse only knows of the one before.
-        return { contract, check, past, word, latest: word === wordFor(past?.passes[0]) ? past : undefined };
+        return { contract, check, past, word: wordFor(past ? past.passes[0] : fails ? false : undefined) };
       }),
     )
     .sort((a, b) => ORDER.indexOf(a.word) - ORDER.indexOf(b.word));
   const names = classifiedNames(all);
   const rows = results
     .slice(0, relation ? undefined : MOST_CHECKS)
-    .map(({ contract, check, past, word, latest }) => [
+    .map(({ contract, check, past, word }) => [
       badge(word),
       subjectLink(catalog, contract.id, 'checks'),
       check.name,
       code(ruleOf(check)),
       check.severity,
-      latest?.observed && (hidesObserved(check, contract, names) ? HIDDEN : latest.observed),
+      past?.observed && (hidesObserved(check, contract, names) ? HIDDEN : past.observed),
       past && strip(past.passes),
-      latest && ago(latest.checkedAt),
+      past && ago(past.checkedAt),
     ]);
   const failed = results.filter(({ word }) => word === 'failed').length;
   return page(

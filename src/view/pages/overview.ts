@@ -1,9 +1,12 @@
-import { abridged, counted, grouped } from '../../model/names.ts';
+import { groupBy } from '../../../generators/relations.ts';
+import { counted, grouped } from '../../model/names.ts';
 import { type RunRecord, secondsOf } from '../../model/run-record.ts';
 import { duration } from '../../model/time-text.ts';
 import { history } from '../../run/history.ts';
-import { timetableOf } from '../../run/schedule/timetable.ts';
+import { Standing } from '../../run/records/standing.ts';
+import { type Appointment, timetableOf } from '../../run/schedule/timetable.ts';
 import { type ResourceStatus, statusOfSources } from '../../run/status.ts';
+import { withLanding } from '../../run/stores.ts';
 import type { Catalog } from '../catalog.ts';
 import { byCause, type Concern, driftConcerns, otherConcerns, resourceConcerns } from '../concerns.ts';
 import { newFields } from '../drift.ts';
@@ -18,87 +21,87 @@ const CHARTED_RUNS = 30;
 /** What came on Friday night is still news on Monday. */
 const NEWS_MS = 3 * 86_400_000;
 const OPEN_CAUSES = 6;
+const NAMED_SUBJECTS = 3;
+const WORST_FIRST = ['invalid', 'failed', 'unfinished', 'waiting', 'empty', 'warning', 'running', 'ok', 'retired'];
 
 export async function overview(catalog: Catalog): Promise<Page> {
   const { workspace, sources } = catalog;
-  const [statuses, turns, runs, lately] = await Promise.all([
+  const [statuses, turns, standing, runs, lately] = await Promise.all([
     statusOfSources(workspace, sources),
     timetableOf(workspace, sources),
+    withLanding(workspace, Standing.read),
     history(workspace, { limit: CHARTED_RUNS }),
     history(workspace, { since: new Date(Date.now() - NEWS_MS), limit: 300 }),
   ]);
   const turnOf = new Map(turns.map((turn) => [turn.resource, turn]));
   const concerns = [
     ...statuses.flatMap((status) => resourceConcerns(catalog, status, turnOf.get(status.resource))),
-    ...otherConcerns(catalog, runs),
+    ...otherConcerns(catalog, standing, runs),
     ...driftConcerns(newFields(catalog, lately)),
   ];
-  const subjects = (tone: Concern['tone']) =>
-    new Set(concerns.filter((one) => one.tone === tone).map(({ subject }) => subject));
-  const [failing, doubtful] = [subjects('bad'), subjects('warn')];
-  const rank = ({ resource }: ResourceStatus) => (failing.has(resource) ? 0 : doubtful.has(resource) ? 1 : 2);
   const causes = byCause(concerns);
   const failures = causes.filter(([{ tone }]) => tone === 'bad').length;
-  const active = statuses.filter(({ state }) => state !== 'retired').length;
-  const [tone, verdict] = verdictOf(failures, causes.length - failures, active);
-  const notices = causes.map(([first, ...rest]) => {
-    const others =
-      rest.length > 0 &&
-      `, ${abridged(
-        rest.map(({ subject }) => subject),
-        2,
-      )}`;
-    return notice(first.tone, first, [subjectLink(catalog, first.subject, first.tab), others]);
+  const active = statuses.filter(({ state }) => state !== 'retired');
+  const [tone, verdict] = verdictOf(failures, causes.length - failures, active.length);
+  const notices = causes.map((cause) => {
+    const [first] = cause;
+    const named = cause
+      .slice(0, NAMED_SUBJECTS)
+      .map(({ subject, tab }, index) => [index > 0 && ', ', subjectLink(catalog, subject, tab)]);
+    return notice(first.tone, first, [
+      named,
+      cause.length > named.length && ` and ${cause.length - named.length} more`,
+    ]);
   });
-  const rows = statuses
-    .toSorted((a, b) => rank(a) - rank(b))
-    .map((status) => {
-      const { resource, state, running, freshAt, lastRun, counts, openRejects, failedChecks } = status;
-      const nextAt = turnOf.get(resource)?.nextAt;
-      return [
-        subjectLink(catalog, resource),
-        badge(
-          running
-            ? 'running'
-            : rank(status) === 0 && state !== 'invalid'
-              ? 'failed'
-              : state !== 'promoted'
-                ? state
-                : rank(status) === 1
-                  ? 'warning'
-                  : 'ok',
-        ),
-        freshAt ? ago(freshAt) : muted('never'),
-        lastRun && link(runAddress(lastRun.id), time(lastRun.startedAt)),
-        nextAt && time(nextAt),
-        ...[counts?.new, counts?.changed, counts?.deleted, openRejects, failedChecks.length],
-      ];
-    });
-  const header = [
-    'Resource',
-    'State',
-    'Last read',
-    'Last run (UTC)',
-    'Next (UTC)',
-    '#New',
-    '#Changed',
-    '#Deleted',
-    '#Rejects',
-    '#Failed checks',
-  ];
-  const well = statuses.filter((status) => status.state !== 'retired' && rank(status) === 2).length;
+  const concernsOf = groupBy(concerns, ({ subject }) => subject);
+  const well = active.filter(({ resource }) => !concernsOf.has(resource)).length;
+  const tally = active.length
+    ? `${grouped(well)} of ${counted(active.length, 'resource')} in order.`
+    : 'Write them with `das contract bootstrap <source>`.';
+  const folded = notices.slice(OPEN_CAUSES);
   return {
     title: verdict,
     section: 'Overview',
-    body: html`<div class="verdict ${tone}">
-        <h1>${verdict}</h1>
-        <p>${active ? `${grouped(well)} of ${counted(active, 'resource')} in order.` : prose('Write them with `das contract bootstrap <source>`.')} ${lastWords(runs)}</p>
-      </div>
-      ${notices.slice(0, OPEN_CAUSES)}
-      ${notices.length > OPEN_CAUSES && html`<details><summary>${notices.length - OPEN_CAUSES} more</summary>${notices.slice(OPEN_CAUSES)}</details>`}
-      ${runCharts(runs)}
-      ${rows.length > 0 && section(['Resources ', muted('with the rows of their latest load')], table('Resources', header, rows))}`,
+    body: [
+      html`<div class="verdict ${tone}"><h1>${verdict}</h1><p>${prose(tally)} ${lastWords(runs)}</p></div>`,
+      notices.slice(0, OPEN_CAUSES),
+      folded.length > 0 && html`<details><summary>${folded.length} more</summary>${folded}</details>`,
+      runCharts(runs),
+      statuses.length > 0 && resourcesSection(catalog, statuses, turnOf, concernsOf),
+    ],
   };
+}
+
+function wordFor({ state, running }: ResourceStatus, concerns: Concern[] = []): string {
+  if (running) return 'running';
+  if (state !== 'promoted') return state;
+  return concerns.some(({ tone }) => tone === 'bad') ? 'failed' : concerns.length ? 'warning' : 'ok';
+}
+
+function resourcesSection(
+  catalog: Catalog,
+  statuses: ResourceStatus[],
+  turnOf: Map<string, Appointment>,
+  concernsOf: Map<string, Concern[]>,
+) {
+  const isScheduled = [...turnOf.values()].some(({ nextAt }) => nextAt);
+  const rows = statuses
+    .map((status) => ({ ...status, word: wordFor(status, concernsOf.get(status.resource)) }))
+    .sort((a, b) => WORST_FIRST.indexOf(a.word) - WORST_FIRST.indexOf(b.word))
+    .map(({ resource, word, freshAt, lastRun, counts, openRejects, failedChecks }) => {
+      const nextAt = turnOf.get(resource)?.nextAt;
+      return [
+        subjectLink(catalog, resource),
+        badge(word),
+        freshAt ? ago(freshAt) : muted('never'),
+        lastRun && link(runAddress(lastRun.id), time(lastRun.startedAt)),
+        ...(isScheduled ? [nextAt && time(nextAt)] : []),
+        ...[counts?.new, counts?.changed, counts?.deleted, openRejects, failedChecks.length],
+      ];
+    });
+  const times = ['Last read', 'Last run (UTC)', ...(isScheduled ? ['Next (UTC)'] : [])];
+  const header = ['Resource', 'State', ...times, '#New', '#Changed', '#Deleted', '#Rejects', '#Failed checks'];
+  return section(['Resources ', muted('with the rows of their latest load')], table('Resources', header, rows));
 }
 
 function verdictOf(failures: number, warnings: number, resources: number): [tone: string, verdict: string] {
