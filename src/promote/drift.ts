@@ -150,7 +150,7 @@ export class Drift {
     const [newcomer, another] = unread.filter((field) => !earlier.has(field));
     const renamed = nearest(column.fields[0], unread) ?? (another === undefined ? newcomer : undefined);
     return renamed === undefined
-      ? `if the source may leave it out, set das.sparse: true on ${column.name}. Fields that no column reads: ${abridged(unread) || 'none'}`
+      ? `${newcomer === undefined ? '' : 'if it was renamed, put its new name in das.aliases; '}if the source may leave it out, set das.sparse: true on ${column.name}. Fields that no column reads: ${abridged(unread) || 'none'}`
       : `it may have been renamed to ${renamed}: if so, set das.aliases: [${JSON.stringify(renamed)}] on ${column.name}`;
   }
 }

@@ -67,7 +67,7 @@ async function promoteOne(
       () => warehouse.withResource(tableOf(workspace, contract), options.dryRun ? rehearse : promote),
     );
 
-    const shown = rebuild || loads.length === 0 ? [...replayed, ...loads] : loads;
+    const shown = rebuild || (loads.length === 0 && !problem) ? [...replayed, ...loads] : loads;
     if (shown.length > 0) {
       report.counts = sumCounts([
         ...shown.map(({ counts }) => counts),
