@@ -12,6 +12,7 @@ const ALLOWED = {
   workspace: ['contracts-schema'],
   landing: [],
   promote: [],
+  transform: ['promote', 'workspace', 'sources/http'],
   spark: ['promote', 'generators', 'sources/files'],
   'sources/delimited': [],
   'sources/records': [],
@@ -48,9 +49,20 @@ const ALLOWED = {
     'targets/delta',
     'targets/ducklake',
   ],
-  run: ['sources/http', 'stores', 'publish', 'generators', 'workspace', 'landing', 'promote', 'spark', 'registry.ts'],
+  run: [
+    'sources/http',
+    'stores',
+    'publish',
+    'generators',
+    'workspace',
+    'landing',
+    'promote',
+    'transform',
+    'spark',
+    'registry.ts',
+  ],
   view: ['run', 'workspace', 'generators'],
-  'index.ts': ['run', 'view', 'workspace', 'registry.ts'],
+  'index.ts': ['run', 'transform', 'view', 'workspace', 'registry.ts'],
   cli: ['index.ts', 'package.json'],
 };
 
@@ -65,6 +77,7 @@ const imports = ['src', 'generators']
     [...readFileSync(ROOT + file, 'utf8').matchAll(/(from |import\(|import )'([^']+)'/g)].map(([, form, name]) => ({
       file,
       name,
+      path: posix.join(posix.dirname(file), name),
       isLazy: form === 'import(',
       target: name.startsWith('.') ? partOf(posix.join(posix.dirname(file), name)) : undefined,
     })),
@@ -88,4 +101,14 @@ test('the model and the generators do no I/O', () => {
 test('the registry loads adapters lazily', () => {
   const adapters = imports.filter(({ file, target }) => file === 'src/registry.ts' && target !== 'model');
   expect(adapters.filter(({ isLazy }) => !isLazy)).toEqual([]);
+});
+
+test('ingest knows nothing of models and publishing', () => {
+  const stages = ['land-stage', 'promote-stage'].map((name) => `src/run/${name}.ts`);
+  const reached = new Set(stages);
+  // Lazy imports and those of types count too.
+  for (const one of reached)
+    for (const { file, path, target } of imports) if (file === one && target) reached.add(path);
+  expect(reached).toContain('src/promote/erase-rows.ts');
+  expect([...reached].filter((file) => ['transform', 'publish'].includes(partOf(file)))).toEqual([]);
 });

@@ -16,6 +16,7 @@ import { rejects } from './commands/rejects.ts';
 import { source } from './commands/source.ts';
 import { sql } from './commands/sql.ts';
 import { status } from './commands/status.ts';
+import { transform } from './commands/transform.ts';
 import { unattended } from './commands/unattended.ts';
 import { validate } from './commands/validate.ts';
 import { verify } from './commands/verify.ts';
@@ -42,6 +43,7 @@ for (const addTo of [
   plan,
   pipeline,
   publish,
+  transform,
   verify,
   check,
   unattended,

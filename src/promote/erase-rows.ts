@@ -4,6 +4,7 @@ import { shapeChanges, shapeOf } from '../model/evolution.ts';
 import { failure } from '../model/problem.ts';
 import { identifier, literal } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
+import { dropDerivedFrom } from './derived-tables.ts';
 import { type ErasedKeys, isErased } from './erased-keys.ts';
 import { anyOf } from './expression.ts';
 import { storedShape } from './fit.ts';
@@ -15,6 +16,8 @@ export interface ErasedFromWarehouse {
   versions: number;
   childVersions: number;
   rejects: number;
+  /** The tables and views that were made of the resource, and were dropped whole. */
+  derived?: string[];
 }
 
 /** A resource's erasures in the warehouse. It records which it has had, so that a restored copy has them again. */
@@ -87,7 +90,10 @@ export class ErasedRows {
     const count = async (table: string, condition: string) =>
       Number((await warehouse.rows(`SELECT count(*) AS found FROM ${table} WHERE ${condition}`))[0]?.found);
     const own = storedShape(entry);
-    const erased = { versions: 0, childVersions: 0, rejects: 0 };
+    const erased: ErasedFromWarehouse = { versions: 0, childVersions: 0, rejects: 0 };
+    // No one can say which of their rows came from a key's.
+    const derived = await dropDerivedFrom(warehouse, this.#contract.id, { dryRun });
+    if (derived.length > 0) erased.derived = derived;
     for (const [name, shape] of storedFamily(entry)) {
       const isOwn = name === entry.table_name;
       const table = warehouse.qualify(entry.schema_name, name);

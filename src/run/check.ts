@@ -2,6 +2,7 @@ import { failure } from '../model/problem.ts';
 import { Ledger, prepareLedger } from '../promote/ledger.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { checkStage } from './check-stage.ts';
+import { splitSelectors, transforming } from './models.ts';
 import { runStages } from './pipeline.ts';
 import type { RunReport } from './report.ts';
 import type { RunOptions } from './run.ts';
@@ -13,13 +14,15 @@ export interface CheckOptions extends Pick<RunOptions, 'selectors' | 'signal' | 
 }
 
 /** Runs the contracts' checks on the tables as they are. It contacts no source. */
-export const check = (workspace: Workspace, options: CheckOptions = {}): Promise<RunReport> =>
-  runStages(
+export async function check(workspace: Workspace, options: CheckOptions = {}): Promise<RunReport> {
+  const { ofResources, ofModels } = splitSelectors(workspace, options.selectors);
+  if (!ofResources) return (await transforming()).checkOnlyModels(workspace, options);
+  return runStages(
     workspace,
-    options,
-    (run, contracts) => {
+    { ...options, selectors: ofResources },
+    async (run, contracts) => {
       run.reporter.enter('check');
-      return withWarehouse(run, run.zone.database, contracts, async (warehouse) => {
+      await withWarehouse(run, run.zone.database, contracts, async (warehouse) => {
         await prepareLedger(warehouse);
         await checkStage(run, warehouse, contracts, options.strict);
         // A table that is not there must not look as if it had passed.
@@ -33,6 +36,8 @@ export const check = (workspace: Workspace, options: CheckOptions = {}): Promise
           );
         }
       });
+      if (ofModels) await (await transforming()).checkModelsToo(run, { ...options, selectors: ofModels });
     },
     { command: 'check' },
   );
+}

@@ -11,6 +11,7 @@ import type { Workspace } from '../workspace/settings.ts';
 import { finishErasures, finishInLanding, withErasedRows } from './erasures.ts';
 import { digestsOfGiven, type GivenKey, textsOf } from './given-keys.ts';
 import { erasedKeys, withScratch } from './key-search.ts';
+import { transforming } from './models.ts';
 import { oneResource } from './one-resource.ts';
 import { type Recording, recorded } from './recorded.ts';
 import { type Findings, findings, Reporter, type RunReport } from './report.ts';
@@ -58,9 +59,11 @@ export async function erase(workspace: Workspace, resource: string, options: Era
     await begin(reporter);
     await withZone(workspace, { ...options, resources: [contract.id] }, (zone) =>
       reporter.attempt(contract.id, async ({ notices }) => {
-        const erased = await eraseKeys({ workspace, zone, reporter, options }, contract, texts);
+        const run = { workspace, zone, reporter, options };
+        const erased = await eraseKeys(run, contract, texts);
         if (!erased) return;
         found.set(contract.id, erased);
+        if (erased.derived) await (await transforming()).afterErasure(run, contract.id, erased.derived);
         if (erased.landedRows + erased.versions + erased.rejects === 0) notices.push('no row has such a key');
         if (!workspace.environment[MASK_KEY])
           notices.push(`with no ${MASK_KEY} set, whoever reads the landing zone can test a guess at an erased key`);

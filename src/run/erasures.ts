@@ -5,6 +5,7 @@ import { erasureKey } from '../landing/keys.ts';
 import { Sieve } from '../landing/sieve.ts';
 import type { Contract } from '../model/contract.ts';
 import { lastVerdict, stateOf } from '../model/load.ts';
+import { abridged } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { type ErasedFromWarehouse, ErasedRows } from '../promote/erase-rows.ts';
@@ -107,6 +108,9 @@ export async function finishErasures(run: Run, contracts: Contract[]) {
     const hadNothing = deleted.get(contract) === undefined;
     await rows.record(uids, hadNothing);
     if (hadNothing) return;
+    const { derived } = deleted.get(contract) ?? {};
+    if (derived)
+      reporter.of(contract.id).notices.push(`an erasure has dropped what was made of its rows: ${abridged(derived)}`);
     unpurged.set(contract, uids);
     await recountRejects(searched.journal, await rows.ledger.openRejects());
   });

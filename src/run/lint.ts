@@ -10,6 +10,7 @@ import { likelySlips } from '../workspace/odcs/slips.ts';
 import { openWorkspace, type Workspace } from '../workspace/settings.ts';
 import { CONTRACT_FILE } from '../workspace/source-file.ts';
 import { shownPath } from '../workspace/text-file.ts';
+import { listModels } from './models.ts';
 import { selectChecked, unusableChecks } from './sources.ts';
 
 export interface LintedFile {
@@ -74,12 +75,19 @@ function workspaceAround(folder: string): Workspace | undefined {
 
 async function objectionsOf(workspace: Workspace): Promise<Objections> {
   const entries = (await selectChecked(workspace)).flatMap(({ resources }) => resources);
-  return new Map(
+  const objections: Objections = new Map(
     contractFiles(workspace).map(({ source, resource, path }) => [
       path,
       entries.flatMap(({ id, problems }) => (id === `${source}.${resource}` ? problems : [])),
     ]),
   );
+  for (const { contractFile: file, problems } of await listModels(workspace))
+    if (file)
+      objections.set(
+        join(workspace.root, file),
+        problems.filter(({ place }) => place?.startsWith(file)),
+      );
+  return objections;
 }
 
 const inFileOrder = (problems: Problem[]) => problems.toSorted((a, b) => naturalOrder(a.place ?? '', b.place ?? ''));

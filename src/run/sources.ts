@@ -91,26 +91,6 @@ export async function testSources(
   return results;
 }
 
-/** Checks every file of the workspace, and contacts nothing. */
-export async function validate(workspace: Workspace, selectors?: readonly string[]) {
-  const entries = await selectChecked(workspace, selectors);
-  const { scheduleProblems } = await import('./schedule/read-schedule.ts');
-  const { obstaclesOf } = await import('./alerts/deliver.ts');
-  const { alerts, schedules } = workspace;
-  return {
-    sources: entries.length,
-    contracts: entries.flatMap(({ resources }) => resources).length,
-    problems: entries
-      .flatMap(({ problems, resources }) => [...problems, ...resources.flatMap((resource) => resource.problems)])
-      .concat(scheduleProblems(schedules, entries)),
-    // CI has no secrets, and can still check the files.
-    warnings: entries
-      .flatMap(({ definition }) => [...(definition?.warnings ?? []), ...(definition?.unset ?? [])])
-      .concat(workspace.publications.flatMap(({ warnings, unset }) => [...warnings, ...unset]))
-      .concat(alerts.warnings, alerts.channels.flatMap(obstaclesOf), entries.flatMap(unusableChecks)),
-  };
-}
-
 export function unusableChecks({ resources }: { resources: { contract?: Contract }[] }): Problem[] {
   return resources
     .flatMap(({ contract }) => contract?.checks ?? [])

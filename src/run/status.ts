@@ -7,6 +7,7 @@ import type { FailedCheck } from '../model/run-record.ts';
 import type { Store } from '../model/store.ts';
 import { type ResourceEntry, type SourceEntry, select } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
+import { splitSelectors } from './models.ts';
 import { openRuns } from './records/open-runs.ts';
 import { applyRun, type LastRun, type Result } from './records/results.ts';
 import { Standing } from './records/standing.ts';
@@ -19,7 +20,7 @@ const AT_ONCE = 16;
 export interface ResourceStatus {
   resource: string;
   /** `unfinished`: a load is being landed now, or was cut off. */
-  state: 'promoted' | 'waiting' | 'failed' | 'unfinished' | 'empty' | 'retired' | 'invalid';
+  state: 'promoted' | 'built' | 'waiting' | 'failed' | 'unfinished' | 'empty' | 'retired' | 'invalid';
   /** When the source was last read into the table, whether or not it had changed. */
   freshAt?: string;
   /** The last that has ended, with this resource's own outcome. */
@@ -42,7 +43,11 @@ type Loads = Omit<ResourceStatus, 'resource' | 'freshAt' | 'lastRun' | 'running'
 
 /** Comes from the landing zone alone and takes no lock, so it works during a run and with no warehouse. */
 export async function status(workspace: Workspace, selectors?: readonly string[]): Promise<ResourceStatus[]> {
-  return statusOfSources(workspace, select(workspace, selectors));
+  const { ofResources, ofModels } = splitSelectors(workspace, selectors);
+  return [
+    ...(ofResources ? await statusOfSources(workspace, select(workspace, ofResources)) : []),
+    ...(ofModels ? await (await import('./model-status.ts')).modelStatus(workspace, ofModels) : []),
+  ];
 }
 
 export function statusOfSources(workspace: Workspace, sources: SourceEntry[]): Promise<ResourceStatus[]> {

@@ -42,7 +42,7 @@ export async function targetOf(workspace: Workspace, { signal, onProgress }: Pat
 export async function withWarehouse(
   { workspace, reporter, options }: Run,
   database: string,
-  contracts: Contract[],
+  contracts: Pick<Contract, 'id'>[],
   work: (warehouse: Warehouse, openAgain: (count: number) => Promise<Warehouse[]>) => Promise<void>,
 ): Promise<void> {
   if (contracts.length === 0 || options.signal?.aborted) return;

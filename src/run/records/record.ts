@@ -36,7 +36,7 @@ export function endedRecord(begun: RunRecord, report: RunReport, reporter: Repor
     const isDoubtful = openRejects > 0 || facts.drift.length > 0 || Boolean(facts.failedChecks?.length);
     const ended = one.outcome === 'skipped' ? 'failed' : one.outcome;
     const outcome = ended === 'failed' || ended === 'interrupted' ? ended : isDoubtful ? 'warning' : 'ok';
-    return { ...facts, outcome, problems: kept(one.problems, resource) };
+    return { ...facts, outcome, isBuilt: ended === 'built' || undefined, problems: kept(one.problems, resource) };
   });
   for (const table of report.published.filter(({ outcome }) => outcome !== 'skipped')) {
     const { rows: _, ...counts } = table.counts;

@@ -38,7 +38,7 @@ export function applyRun(standing: Standing, run: RunRecord, isLate: boolean): v
 
 function resultAfter(
   run: RunRecord,
-  { outcome, ...found }: Pick<RecordedResource, 'outcome' | 'problems' | 'openRejects' | 'failedChecks'>,
+  { outcome, ...found }: Pick<RecordedResource, 'outcome' | 'problems' | 'openRejects' | 'failedChecks' | 'isBuilt'>,
   before: Result | undefined,
 ): Result {
   const { id, command, trigger, startedAt } = run;
@@ -60,7 +60,7 @@ function resultAfter(
         ? found.openRejects
         : (before?.openRejects ?? 0),
     readAt,
-    freshAt: passed('promote') ? readAt : before?.freshAt,
+    freshAt: found.isBuilt ? startedAt : passed('promote') && readAt ? readAt : before?.freshAt,
     turnAt: command === 'run' && hasBegun && run.outcome !== 'interrupted' ? startedAt : before?.turnAt,
   };
 }
