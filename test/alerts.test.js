@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import * as das from '../src/index.ts';
 import { lockLanding } from '../src/landing/lock.ts';
@@ -38,8 +39,10 @@ test('a failure is one message, again each night but not each hour, and then a r
   expect(message).toMatchObject({ workspace: 'acme', title: '[das critical] acme: shop.items, shop.orders failed' });
   expect(message.text).toMatch(/items.odcs.yaml:1[\s\S]*shop.orders: 1 of 2 rows breaks the contract \[DAS601\]/);
   expect(JSON.stringify(message) + shop.records()).not.toMatch(/private-value|s3cret/);
+  expect(message.text).toMatch(/`das validate` shows[\s\S]*`das status` shows/);
 
   setClock('2026-03-01T03:00:00Z');
+  shop.write('data/orders.csv', `${BAD}4712,another\n`);
   await shop.ingest();
   await shop.land({ selectors: ['shop.orders'], alerts: false });
   expect(shop.heard()).toEqual([]);
@@ -136,11 +139,16 @@ test.each([
   expect(shop.pings()).toBe(1);
 });
 
-test('a landing zone that cannot be written is alerted all the same', async () => {
+test('an outage of the landing zone is alerted once, and is in the history when it is over', async () => {
   const shop = await alerted();
   shop.write('landing', '');
-  await expect(shop.ingest()).rejects.toThrow('landing zone');
+  for (const _ of [1, 2]) await expect(shop.ingest()).rejects.toThrow('landing zone');
   expect(shop.heard()).toMatchObject([{ level: 'critical', text: expect.stringContaining('DAS502') }]);
+  rmSync(shop.path('landing'));
+  await shop.ingest();
+  await shop.ingest();
+  expect(shop.heard()).toMatchObject([{ level: 'recovery' }]);
+  expect((await shop.history()).map(({ outcome }) => outcome)).toEqual(['ok', 'ok', 'failed', 'failed']);
 });
 
 test('a kill is alerted by the next run, SIGTERM by its own, and Ctrl-C not at all', async () => {

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { localStore } from '../src/landing/local-store.ts';
 import { lockLanding } from '../src/landing/lock.ts';
@@ -49,7 +49,7 @@ test.each([
     'GET /people/4711: connect ECONNREFUSED',
     'the source cannot be reached or read: the connection was refused',
   ],
-  ['DAS304', "das.filter cannot be run: Could not convert '4711'", 'the contract does not fit its source'],
+  ['DAS304', "das.filter cannot be run: Could not convert '4711'", 'the contract cannot be used as it is written'],
   ['DAS302', 'Unresolved tag: !4711', 'a file of the workspace cannot be parsed'],
   ['DAS100', 'Could not convert 4711', 'das met a bug of its own'],
   ['DAS699', 'a code of the future, and 4711', 'data breaks the contract'],
@@ -181,6 +181,15 @@ test('a record that cannot be written is a warning, and the run keeps its result
   shop.write('landing/_runs', '');
   const report = await shop.ingest();
   expect(report).toMatchObject({ exitCode: 0, run: undefined, counts: { new: 2 }, warnings: [{ code: 'DAS502' }] });
+});
+
+test('a table that is built anew from old loads adds no rows to the history', async () => {
+  const shop = nightly();
+  await shop.ingest();
+  rmSync(shop.workspace().database);
+  await shop.ingest();
+  await shop.rebuild();
+  expect((await shop.history()).map(({ resources }) => resources[0].counts.new)).toEqual([2, undefined, 2]);
 });
 
 test('--log-format json makes each line of stderr an event', async () => {

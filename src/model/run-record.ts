@@ -18,6 +18,7 @@ export const COMMANDS = [
   'transform',
   'publish',
   'prune',
+  'forget',
   'erase',
 ] as const;
 /** Those that are recorded. */

@@ -16,8 +16,8 @@ export const subjectsOf = (run: RunRecord) => [...run.resources.map(({ resource 
 
 function failureOf(subject: string, { code, message, place, help, stage }: RecordedProblem): Concern {
   const text = `${message} [${code}]${place ? ` at ${place}` : ''}${help ? `; ${help}` : ''}`;
-  // Numbers of rows and PIDs differ from run to run.
-  return { subject, level: 'critical', key: `${stage} ${code} ${message.replace(/[\d,]+/g, '')}`, text };
+  // The words differ from run to run: they count rows, and name hosts and temporary files.
+  return { subject, level: 'critical', key: `${stage} ${code}`, text };
 }
 
 /** What is wrong with a subject until a run puts it right. */
@@ -28,7 +28,7 @@ export function lastingConcerns(subject: string, result: Result | undefined): Co
   return [
     ...problems.map((problem) => failureOf(subject, problem)),
     ...failedChecks.map(({ name, severity }) => ({
-      ...warning(`check ${name} ${severity}`, `the check ${name} failed`),
+      ...warning(`check ${name} ${severity}`, `the check ${name} failed; see \`das check ${subject}\``),
       level: severity === 'error' ? ('critical' as const) : ('warning' as const),
     })),
     ...(openRejects ? [warning(`rejects ${openRejects}`, rejects)] : []),
@@ -38,7 +38,8 @@ export function lastingConcerns(subject: string, result: Result | undefined): Co
 /** What is said once, and has no recovery: drift, failed upkeep, and a kill that later runs have made up for. */
 export function newsOf(run: RunRecord, standing: Standing): Concern[] {
   return run.resources.flatMap(({ resource: subject, drift, problems }) => {
-    const text = `the source has ${counted(drift.length, 'new field')}: ${abridged(drift)}`;
+    const update = `das contract bootstrap ${subject.split('.')[0]} --update`;
+    const text = `the source has ${counted(drift.length, 'new field')}: ${abridged(drift)}; \`${update}\` adds columns`;
     const isPast = standing.get('results', subject)?.lastRun.id !== run.id;
     return [
       ...(drift.length ? [{ subject, level: 'warning' as const, key: text, text }] : []),

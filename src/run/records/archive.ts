@@ -1,9 +1,12 @@
 import { fingerprint } from '../../model/fingerprint.ts';
 import type { RunRecord } from '../../model/run-record.ts';
 import type { Store } from '../../model/store.ts';
-import { get, namesIn, put } from './files.ts';
+import { drop, get, namesIn, put } from './files.ts';
 
 const MONTHS = 'months';
+const YEAR_MS = 366 * 86_400_000;
+/** Someone may ask, years later, when data was taken out. */
+const KEPT_FOR_GOOD = /^[^.]+\.(erase|forget)\./;
 
 /** What a record's name tells, so that a search need not read the records that it passes over. */
 export interface Label {
@@ -44,5 +47,16 @@ export async function* archived(store: Store, since = ''): AsyncGenerator<Label>
   for (const month of (await namesIn(store, MONTHS)).reverse()) {
     if (month < since.slice(0, 7)) return;
     yield* await labelsOf(store, month);
+  }
+}
+
+/** Removes the records of the months that ended before a time, and more than a year ago. */
+export async function pruneArchive(store: Store, before: number): Promise<void> {
+  const firstKept = new Date(Math.max(0, Math.min(before, Date.now() - YEAR_MS))).toISOString().slice(0, 7);
+  for (const month of (await namesIn(store, MONTHS)).filter((name) => name < firstKept)) {
+    const names = await namesIn(store, month);
+    const going = names.filter((name) => !KEPT_FOR_GOOD.test(name));
+    await Promise.all(going.map((name) => drop(store, month, name)));
+    if (going.length === names.length) await drop(store, MONTHS, month);
   }
 }

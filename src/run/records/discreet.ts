@@ -2,7 +2,7 @@ import { CODES, type Problem } from '../../model/problem.ts';
 import type { RecordedProblem } from '../../model/run-record.ts';
 
 /** These speak of the workspace's files, of numbers of rows and of locks. Only their details may quote data. */
-const FREE_OF_DATA = /^DAS(130|202|30[56]|40[12356]|50[25]|73[01]|801|901)$/;
+const FREE_OF_DATA = /^DAS(130|202|30[156]|40[12356]|50[25]|520|73[01]|801|901)$/;
 /** These too, until a stage has begun: then a filter, say, may fail on a row. */
 const OF_SETTINGS = /^DAS30[34]$/;
 /** A driver's, a server's or DuckDB's own words may quote any value, so none of them is kept. */
@@ -11,7 +11,7 @@ const IN_SHORT: Record<string, string> = {
   [CODES.usage]: 'the command was given a wrong argument',
   // The parser may quote what it stumbled over, and that may be a password.
   [CODES.badSyntax]: 'a file of the workspace cannot be parsed',
-  [CODES.badContract]: 'the contract does not fit its source',
+  [CODES.badContract]: 'the contract cannot be used as it is written',
   [CODES.historyAtRisk]: 'history would be lost, so a person must decide',
   [CODES.sourceFailed]: 'the source cannot be reached or read',
   [CODES.targetFailed]: 'the warehouse cannot be used',
@@ -33,6 +33,22 @@ const BY_EXIT_CODE: Record<string, string> = {
   6: 'data breaks the contract',
   7: 'a check failed',
 };
+/** A problem's own help may quote data too. */
+const BY_STATUS = '`das status` shows the details, and how to correct the source or the contract';
+const BY_REHEARSAL = '`das ingest <resource> --dry-run` shows the details';
+const NEXT_STEP: Record<string, string> = {
+  [CODES.bug]: 'run the same command with --debug, and report it',
+  [CODES.usage]: 'correct the command: see its --help',
+  [CODES.badSyntax]: 'correct the file; `das validate` shows the details',
+  [CODES.badSetting]: `correct the setting; ${BY_REHEARSAL}`,
+  [CODES.badContract]: `correct the contract; ${BY_REHEARSAL}`,
+  [CODES.historyAtRisk]: '`das promote <resource> --dry-run` shows the ways on',
+  [CODES.sourceFailed]: `the next run tries again; if it lasts, ${BY_REHEARSAL}`,
+  [CODES.targetFailed]: 'what has landed is safe: repair the warehouse, and run `das promote`, which shows the details',
+  [CODES.violations]: BY_STATUS,
+  [CODES.missingField]: BY_STATUS,
+  [CODES.unreadable]: `correct the file or its contract; ${BY_REHEARSAL}`,
+};
 const CAUSES: [RegExp, string][] = [
   [/ECONNREFUSED/, 'the connection was refused'],
   [/ENOTFOUND|EAI_AGAIN/, "the host's name is unknown"],
@@ -48,7 +64,7 @@ const CAUSES: [RegExp, string][] = [
 const TALLY = /^[\d,]+ of [\d,]+ rows breaks? the contract/;
 const LONGEST = 400;
 
-/** What may be kept for ever and sent elsewhere. The whole problem is in the output of its run. */
+/** What may be kept for ever and sent elsewhere. The whole problem is in its run's text output. */
 export function discreet({ code, message, place, help }: Problem, resource = '', stage?: string): RecordedProblem {
   const own = message.startsWith(`${resource}: `) ? message.slice(resource.length + 2) : message;
   if (FREE_OF_DATA.test(code) || (!stage && OF_SETTINGS.test(code)))
@@ -60,7 +76,7 @@ export function discreet({ code, message, place, help }: Problem, resource = '',
     stage,
     message: cause ? `${short}: ${cause}` : short,
     // Another place may be a slice, which is named by its keys.
-    place: /\.(ya?ml|sql|js)(:\d+)?$/.test(place ?? '') ? place : undefined,
-    help: "the run's own output has the details",
+    place: /\.(ya?ml|sql|js|env)(:\d+)?$/.test(place ?? '') ? place : undefined,
+    help: NEXT_STEP[code] ?? 'run the same command by hand to see the details',
   };
 }

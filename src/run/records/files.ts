@@ -3,7 +3,7 @@ import { RUN_FORMAT } from '../../model/run-record.ts';
 import type { Store } from '../../model/store.ts';
 
 /** No source's name starts with an underscore. */
-const RUNS = '_runs';
+export const RUNS = '_runs';
 
 /** The names in one of the folders, oldest first, less any file that is still being written. */
 export async function namesIn(store: Store, folder: string): Promise<string[]> {

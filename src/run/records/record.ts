@@ -31,7 +31,10 @@ export function endedRecord(begun: RunRecord, report: RunReport, reporter: Repor
   const kept = (problems: Problem[], resource?: string) =>
     problems.map((problem) => discreet(problem, resource, reporter.stageOf(problem)));
   const resources = report.resources.map((one): RecordedResource => {
-    const { resource, loads, counts, seconds, openRejects } = one;
+    const { resource, seconds, openRejects } = one;
+    // A container replays every table each night, and none of those rows is news.
+    const { loads, counts } =
+      one.outcome === 'rebuilt' && begun.command !== 'rebuild' ? { loads: [], counts: {} } : one;
     const facts = { resource, loads, counts, seconds, openRejects, ...findingsOf(one) };
     const isDoubtful = openRejects > 0 || facts.drift.length > 0 || Boolean(facts.failedChecks?.length);
     const ended = one.outcome === 'skipped' ? 'failed' : one.outcome;

@@ -6,6 +6,7 @@ import { withLanding } from '../stores.ts';
 import { archive, labelsOf } from './archive.ts';
 import { beat, closeRun, keepBeating, openRuns } from './open-runs.ts';
 import { applyRun } from './results.ts';
+import { handOver, withSpare } from './spare.ts';
 import { Standing } from './standing.ts';
 
 interface Options {
@@ -34,6 +35,10 @@ export class Recorder {
     this.#stopBeating = await keepBeating(() =>
       withLanding(this.#workspace, (store) => beat(store, run)).catch(() => undefined),
     );
+    // First, or a run that lost the landing zone half way would be taken for killed.
+    await withSpare(this.#workspace, 'find', (spare) =>
+      withLanding(this.#workspace, (store) => handOver(spare, store)),
+    );
     if (this.#options.alerts === false) return;
     // Now, as this run may be killed too.
     for (const dead of (await this.#inLanding(claimKilled)) ?? []) await this.#conclude(dead, true);
@@ -43,12 +48,14 @@ export class Recorder {
   async close(run: RunRecord): Promise<boolean> {
     await this.#stopBeating?.();
     const isArchived = await this.#inLanding((store) => archive(store, run));
+    if (isArchived === undefined) await withSpare(this.#workspace, 'make', (spare) => archive(spare, run));
     return (await this.#conclude(run, false)) && isArchived === true;
   }
 
   /** Where the landing zone is what failed, the alert still goes out. */
   async #conclude(run: RunRecord, isLate: boolean): Promise<boolean> {
-    const standing = (await this.#inLanding(Standing.read)) ?? new Standing();
+    const spared = (await withSpare(this.#workspace, 'find', Standing.read)) ?? new Standing();
+    const standing = ((await this.#inLanding(Standing.read)) ?? new Standing()).merge(spared);
     applyRun(standing, run, isLate);
     const { alerts = true, signal } = this.#options;
     // A person who presses Ctrl-C knows of it, and a scheduler that is stopped catches up when it starts.
@@ -63,6 +70,7 @@ export class Recorder {
       await closeRun(store, run);
       return true;
     });
+    if (!isWritten) await withSpare(this.#workspace, 'make', (spare) => spared.merge(standing).write(spare));
     return isWritten === true;
   }
 

@@ -19,8 +19,8 @@ export interface Result {
   turnAt?: string;
 }
 
-/** These say nothing of how a resource's data flows, so they neither raise nor clear its problems. */
-const UPKEEP = ['prune', 'erase'];
+/** Unless they promote, these say nothing of how a resource's data flows: they neither raise nor clear its problems. */
+const UPKEEP = ['prune', 'erase', 'forget'];
 
 /** The name under which a run's own problems stand. No resource has a space before its first dot. */
 export const commandSubject = ({ command, shard }: RunRecord) => `das ${command}${shard ? ` --shard ${shard}` : ''}`;
@@ -29,7 +29,8 @@ export const commandSubject = ({ command, shard }: RunRecord) => `das ${command}
 export function applyRun(standing: Standing, run: RunRecord, isLate: boolean): void {
   const { outcome, problems } = run;
   const whole = { resource: commandSubject(run), outcome, openRejects: 0, problems };
-  for (const resource of UPKEEP.includes(run.command) ? [whole] : [...run.resources, whole]) {
+  const isUpkeep = UPKEEP.includes(run.command) && !run.stages.includes('promote');
+  for (const resource of isUpkeep ? [whole] : [...run.resources, whole]) {
     const before = standing.get('results', resource.resource);
     if (isLate && before && before.lastRun.id > run.id) continue;
     standing.set('results', resource.resource, resultAfter(run, resource, before));

@@ -36,11 +36,20 @@ export class Standing {
     for (let names = await namesIn(store, STANDING); names.some((name) => !standing.#files.includes(name)); ) {
       standing.#files = names;
       const files = await getEach<Entries>(store, STANDING, names);
-      for (const [key, entry] of files.flatMap((entries) => Object.entries(entries ?? {})))
-        if (entry.at >= (standing.#entries[key]?.at ?? 0)) standing.#entries[key] = entry;
+      for (const entries of files) standing.#take(entries ?? {});
       if (files.includes(undefined)) names = await namesIn(store, STANDING);
     }
     return standing;
+  }
+
+  merge(other: Standing): this {
+    this.#take(other.#entries);
+    return this;
+  }
+
+  #take(entries: Entries): void {
+    for (const [key, entry] of Object.entries(entries))
+      if (entry.at >= (this.#entries[key]?.at ?? 0)) this.#entries[key] = entry;
   }
 
   get<Section extends keyof Sections>(section: Section, name: string): Sections[Section] | undefined {
