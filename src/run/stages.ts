@@ -1,5 +1,6 @@
 import type { Contract } from '../model/contract.ts';
 import { landStage } from './land-stage.ts';
+import { transformStage } from './models.ts';
 import { promoteStage } from './promote-stage.ts';
 import type { Reading } from './resources.ts';
 import type { Run } from './run.ts';
@@ -45,7 +46,7 @@ const publish: Stage = async (run) => {
 };
 
 /** What `das run` does, in order and under one lock. A stage runs whatever failed before it. */
-const NIGHT: Stage[] = [ingest, publish];
+const NIGHT: Stage[] = [ingest, transformStage, publish];
 
 export const night: Stage = async (run, contracts) => {
   for (const stage of NIGHT) if (!run.options.signal?.aborted) await stage(run, contracts);
