@@ -362,10 +362,18 @@ test('latency is the age of the newest value up to today, or else of the newest 
     { id: 'three', property: 'latency', value: 3, unit: 'd', element: 'orders.day' },
     { id: 'one', property: 'freshness', value: 24, unit: 'hours', element: 'day' },
     { id: 'load', property: 'latency', value: '1h' },
+    { id: 'foreign', property: 'latency', value: 3, unit: 'd', element: 'customers.day' },
     { property: 'retention', value: 3, unit: 'y' },
   ];
   const shop = orders({ top: { slaProperties } }, [`1,open,1,${daysAgo(3)}`, '2,open,1,9999-12-31']);
   const passed = async () => (await shop.ingest()).checks.map((result) => result.passed);
-  expect(await passed()).toEqual([true, false, true]);
-  expect(await passed()).toEqual([true, false, true]);
+  expect(await passed()).toEqual([true, false, true, false]);
+  expect(await passed()).toEqual([true, false, true, false]);
+});
+
+test("a number from another contract's table is judged, and not shown", async () => {
+  const shop = orders({ object: { quality: [sql('pay', 'SELECT max(salary) FROM staff', { mustBeLessThan: 10 })] } });
+  define(shop, { table: 'staff', columns: { id: 'integer', salary: { type: 'integer', classification: 'secret' } } });
+  shop.write('data/staff.csv', 'id,salary\n1,98765\n');
+  expect(found(await shop.ingest())).toEqual({ pay: ['(hidden)', false] });
 });

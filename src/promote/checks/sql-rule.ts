@@ -41,11 +41,12 @@ export async function runSqlRule(
   return byValue(check, value, !facts.isCount && mayBeClassified(target, facts, value ?? ''));
 }
 
-/** A text may be a whole row, or come from another contract's table, though the query names no classified column. */
+/** Another contract's classified columns are not known here, and a text may be a whole row. */
 function mayBeClassified({ classified, ownRows }: Checked, { text, outside }: QueryFacts, value: string): boolean {
   if (classified.some((name) => text.toLowerCase().includes(name.toLowerCase()))) return true;
+  if (outside.some(({ parts }) => !ownRows(parts.join('.')))) return true;
   const isText = !/^(-?\d+(\.\d+)?(e[+-]\d+)?|-?nan|-?inf|true|false)$/.test(value);
-  return isText && (classified.length > 0 || outside.some(({ parts }) => !ownRows(parts.join('.'))));
+  return isText && classified.length > 0;
 }
 
 async function rowsNamed({ warehouse, schema, ownRows }: Checked, parts: string[]): Promise<string | undefined> {

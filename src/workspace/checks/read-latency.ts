@@ -1,5 +1,7 @@
+import type { Subject } from '../../model/check.ts';
 import { isDated } from '../../model/column-type.ts';
-import { columnAt, type Draft, nameOf, type Site, Unusable } from './draft.ts';
+import { snakeCase } from '../../model/names.ts';
+import { columnAt, type Draft, entriesOf, nameOf, type Site, Unusable } from './draft.ts';
 
 const DAY = 86_400;
 const UNITS: [spellings: RegExp, seconds: number][] = [
@@ -19,11 +21,21 @@ export function readLatency(site: Site, { value, unit }: Record<string, unknown>
   const [, amount, word = ''] = /^(\d+(?:\.\d+)?) *([a-z]*)$/.exec(`${value} ${unit ?? ''}`.trim().toLowerCase()) ?? [];
   const seconds = UNITS.find(([spellings]) => spellings.test(word))?.[1];
   if (!seconds) throw new Unusable('it needs a number as value, and a unit such as h or d');
-  const subject = element === undefined ? undefined : columnAt(site, element.split('.').at(-1) ?? '');
+  const subject = element === undefined ? undefined : elementAt(site, element);
   if (subject && !isDated(subject.column.type)) throw new Unusable(`${nameOf(subject)} is no date or timestamp`);
   const bound = String(Math.round(Number(amount) * seconds));
   return {
     measure: { metric: 'latency', subject },
     expectations: [{ operator: 'mustBeLessOrEqualTo', bounds: [bound] }],
   };
+}
+
+/** `column` or `table.column`. */
+function elementAt(site: Site, element: string): Subject {
+  const [column = '', table] = element.split('.').reverse();
+  const [{ name, physicalName, id } = {}] = entriesOf((site.file.value as { schema?: unknown }).schema);
+  const isOwn =
+    table === undefined || [name, physicalName, id].some((own) => snakeCase(String(own)) === snakeCase(table));
+  if (!isOwn) throw new Unusable(`${element} is not in this contract's table, ${name}`);
+  return columnAt(site, column);
 }
