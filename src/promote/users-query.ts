@@ -17,10 +17,9 @@ export interface QueryFacts {
   calls: (Span & { name: string; arity: number })[];
 }
 
-/** A part of `text`, in bytes of UTF-8. */
+/** A place in `text`, in bytes of UTF-8. */
 export interface Span {
   start: number;
-  length: number;
 }
 
 export interface Refusal {
@@ -30,7 +29,8 @@ export interface Refusal {
 
 export const lineAt = (text: string, byte: number) => Buffer.from(text).toString('utf8', 0, byte).split('\n').length;
 
-const QUOTED = String.raw`\b[eE]'(?:[^'\\]|\\[^])*'|'[^']*'|"[^"]*"|--.*|/\*[^]*?\*/|(\$\w*\$)[^]*?\1`;
+/** A string, a quoted name or a comment. It has one group. */
+export const QUOTED = String.raw`\b[eE]'(?:[^'\\]|\\[^])*'|'[^']*'|"[^"]*"|--.*|/\*[^]*?\*/|(\$\w*\$)[^]*?\1`;
 
 /** Puts a space for each such character outside strings, quoted names and comments. */
 const blanked = (sql: string, character: string) =>
@@ -71,8 +71,8 @@ export async function readQuery(warehouse: Warehouse, written: string): Promise<
   };
   for (const [node, inScope] of nodesOf(statements)) {
     const refusal = refusalOf(node);
-    const span = { start: Number(node.query_location), length: Number(node.query_location_length) };
-    if (refusal) return { refusal, line: span.length ? lineAt(sql, span.start) : undefined };
+    const span = { start: Number(node.query_location) };
+    if (refusal) return { refusal, line: span.start < Buffer.byteLength(sql) ? lineAt(sql, span.start) : undefined };
     if (node.type === 'BASE_TABLE') {
       const parts = [node.catalog_name, node.schema_name, node.table_name].filter(Boolean).map(String);
       facts.tables.push(parts);

@@ -40,9 +40,11 @@ export function lakeTables(engine: Engine, session: () => Session): Omit<Tables,
       if (name.schema === LEDGER) return scratch.countObjects(name, suffixes, expected);
       const table = await session().lake.table(name);
       const { draft } = table;
-      const ending = !draft && VIEW_SUFFIXES.find((suffix) => name.table.toLowerCase().endsWith(suffix));
-      const versions = ending && (await session().lake.table({ ...name, table: name.table.slice(0, -ending.length) }));
-      if (versions && versions.draft?.properties[KEY]) return 1;
+      const ending = VIEW_SUFFIXES.find((suffix) => name.table.toLowerCase().endsWith(suffix));
+      if (!draft && ending) {
+        const versions = await session().lake.table({ ...name, table: name.table.slice(0, -ending.length) });
+        if (versions.draft?.properties[KEY]) return 1;
+      }
       if (!draft) return Number(await table.isOccupied());
       // A table that lacks rows is one to build anew, just as one that lacks a view.
       return 1 + (draft.properties[KEY] && !draft.isLacking ? suffixes.length : 0);
