@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import picomatch from 'picomatch';
 import type { Contract } from '../model/contract.ts';
 import { didYouMean, schemaName, VIEW_SUFFIXES } from '../model/names.ts';
+import { tablesOf } from '../model/nested.ts';
 import { DasError, failure, type Problem, problem } from '../model/problem.ts';
 import { readContract } from './read-contract.ts';
 import type { Workspace } from './settings.ts';
@@ -89,10 +90,12 @@ function refuseSharedNames(resources: ResourceEntry[]): void {
   const owners = new Map<string, string>();
   for (const entry of resources) {
     if (!entry.contract) continue;
-    const { table, file } = entry.contract;
+    const { file } = entry.contract;
     const claims = [
       `resource ${entry.resource}`,
-      ...['', ...VIEW_SUFFIXES].map((suffix) => `table or view ${table}${suffix}`),
+      ...tablesOf(entry.contract).flatMap(({ table }) =>
+        ['', ...VIEW_SUFFIXES].map((suffix) => `table or view ${table}${suffix}`),
+      ),
     ];
     const taken = claims.find((claim) => owners.has(claim.toLowerCase()));
     if (taken) {
