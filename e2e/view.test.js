@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import * as das from '../src/index.ts';
 import { nightly } from '../test/support/nightly.js';
 import { viewOf } from '../test/support/view.js';
+import { startMinio } from './support/buckets.js';
 
 const OFFLINE = [
   '--disable-gpu',
@@ -36,7 +37,7 @@ async function shopWithHistory() {
   shop.write('data/orders.csv', `id,amount,note\n1,10.50,${MARKUP}\n2,20,\n`);
   await shop.ingest();
   shop.write('data/orders.csv', `id,amount,note,${MARKUP}\n1,11.50,${MARKUP},\n2,${MARKUP},,\n`);
-  await shop.ingest();
+  await das.run(shop.workspace());
   return shop;
 }
 
@@ -124,4 +125,21 @@ test('the static pages work from a folder', async () => {
   await page.getByRole('region', { name: 'Models that read it' }).getByRole('link').click();
   await page.waitForURL(`${base}/model-silver-sales.html`);
   expect(await page.getByRole('heading', { level: 1 }).textContent()).toContain('silver.sales');
+});
+
+test('the landing zone and the lake may be in a bucket', async () => {
+  const minio = await startMinio();
+  onTestFinished(minio.stop);
+  const shop = nightly({ env: minio.env });
+  shop.write(
+    'das.yaml',
+    JSON.stringify({ landing: { bucket_url: minio.url() }, target: { destination: 'delta', bucket_url: minio.url() } }),
+  );
+  await shop.ingest();
+  const { get } = await viewOf(shop);
+  expect((await get('/')).heading).toBe('All is well');
+  expect((await get('/tables/shop.orders/data')).rows).toEqual([
+    ['load 1', '2', '20.00'],
+    ['load 1', '1', '10.50'],
+  ]);
 });

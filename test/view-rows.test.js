@@ -2,11 +2,13 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
+import { stringify } from 'yaml';
 import { recorded } from '../src/run/recorded.ts';
 import { Reporter } from '../src/run/report.ts';
 import { nightly } from './support/nightly.js';
 import { project } from './support/project.js';
 import { viewOf } from './support/view.js';
+import { hasDuckLake, TARGETS } from './targets/targets.js';
 
 const DATA = '/tables/shop.orders/data';
 const VERSIONS = '/tables/shop.orders/versions';
@@ -14,29 +16,33 @@ const SECRET = { type: 'varchar', classification: 'restricted' };
 const toVersions = ({ links }) => links.filter((link) => link.includes('/versions?'));
 const jsonl = (...records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
 
-test.each([
-  ['DuckDB', undefined],
-  ['Delta', 'target:\n  destination: delta\n  bucket_url: lake\n'],
-])("in %s, a key's versions keep every digit and mark what changed", async (_, settings) => {
-  const shop = nightly();
-  if (settings) shop.write('das.yaml', settings);
-  shop.table('orders', {}, { id: 'bigint', amount: 'decimal(20,2)', note: 'varchar' });
-  for (const row of ['123456789012345678.90,a', '123456789012345678.91,a', '', '123456789012345678.91,']) {
-    shop.write('data/orders.csv', `id,amount,note\n2,1,x\n${row && `9007199254740993,${row}\n`}`);
-    expect((await shop.ingest()).exitCode).toBe(0);
-  }
-  const { get } = await viewOf(shop);
-  const preview = await get(DATA);
-  expect(preview.rows).toEqual([
-    ['load 4', '9007199254740993', '123456789012345678.91', 'NULL'],
-    ['load 1', '2', '1.00', 'x'],
-  ]);
-  const versions = await get(toVersions(preview)[0]);
-  expect(versions.text).toMatch(/new load 4.*deleted load 3.*changed load 2.*new load 1/);
-  expect(versions.marks).toEqual(['123456789012345678.91', 'NULL']);
-  for (const key of ['1.5', "2' OR true --", '9007199254740992'])
-    expect((await get(`${VERSIONS}?key.id=${key}`)).text).toContain('No row has ever had this key');
-});
+const canUseDuckLake = await hasDuckLake();
+
+test.for(Object.keys(TARGETS))(
+  "in %s, a key's versions keep every digit and mark what changed",
+  async (name, { skip }) => {
+    skip(name === 'ducklake' && !canUseDuckLake, "DuckDB's extension does not load here");
+    const shop = nightly();
+    shop.write('das.yaml', stringify({ target: TARGETS[name].settings }));
+    shop.table('orders', {}, { id: 'bigint', amount: 'decimal(20,2)', note: 'varchar' });
+    for (const row of ['123456789012345678.90,a', '123456789012345678.91,a', '', '123456789012345678.91,']) {
+      shop.write('data/orders.csv', `id,amount,note\n2,1,x\n${row && `9007199254740993,${row}\n`}`);
+      expect((await shop.ingest()).exitCode).toBe(0);
+    }
+    const { get } = await viewOf(shop);
+    const preview = await get(DATA);
+    expect(preview.rows).toEqual([
+      ['load 4', '9007199254740993', '123456789012345678.91', 'NULL'],
+      ['load 1', '2', '1.00', 'x'],
+    ]);
+    expect((await get('/rejects')).text).toContain('0 open rejected rows');
+    const versions = await get(toVersions(preview)[0]);
+    expect(versions.text).toMatch(/new load 4.*deleted load 3.*changed load 2.*new load 1/);
+    expect(versions.marks).toEqual(['123456789012345678.91', 'NULL']);
+    for (const key of ['1.5', "2' OR true --", '9007199254740992'])
+      expect((await get(`${VERSIONS}?key.id=${key}`)).text).toContain('No row has ever had this key');
+  },
+);
 
 test('the preview pages through exactly the current rows, with a key or without', async () => {
   const shop = nightly({ names: ['orders', 'lines'] });

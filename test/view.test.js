@@ -121,6 +121,22 @@ test('models show what they read, and a broken one is a failure', async () => {
   expect((await get('/')).notices[0]).toMatch(/^gold.total .*transforms\/gold\/total.sql/);
 });
 
+test('a model or a published table that failed in the night is told, also after another command', async () => {
+  const shop = nightly({
+    settings: { publish: [{ name: 'bi', to: './taken/orders.csv', tables: ['das_shop.orders__current'] }] },
+  });
+  shop.write('taken', 'a file, where a folder is needed');
+  shop.write('transforms/silver/large.sql', 'SELECT no_such_column FROM das_shop.orders__current');
+  await das.run(shop.workspace());
+  await das.check(shop.workspace());
+  const { heading, notices } = await (await viewOf(shop)).get('/');
+  expect(notices).toEqual([
+    expect.stringMatching(/^silver.large /),
+    expect.stringMatching(/^das_shop.orders__current to bi /),
+  ]);
+  expect(heading).toBe('2 failures');
+});
+
 test('the server only reads, and only under its own name', async () => {
   const shop = nightly();
   const { url } = await viewOf(shop);

@@ -1,15 +1,13 @@
 import { groupBy } from '../../generators/relations.ts';
 import { abridged, counted } from '../model/names.ts';
-import type { Problem } from '../model/problem.ts';
-import type { FailedCheck, RunRecord } from '../model/run-record.ts';
+import { CODES, type Problem } from '../model/problem.ts';
+import type { FailedCheck } from '../model/run-record.ts';
 import { duration, shownTime } from '../model/time-text.ts';
-import { subjectsOf } from '../run/alerts/concerns.ts';
-import type { Standing } from '../run/records/standing.ts';
 import type { Appointment } from '../run/schedule/timetable.ts';
 import type { ResourceStatus } from '../run/status.ts';
 import type { Catalog } from './catalog.ts';
 import type { NewField } from './drift.ts';
-import { withoutSecrets, withoutValues } from './hidden.ts';
+import { withoutValues } from './hidden.ts';
 import { type Notice, secondsSince } from './html/parts.ts';
 
 /** A nightly run has then been missed, and half a day more has passed. */
@@ -25,9 +23,10 @@ export interface Concern extends Notice {
   tab?: 'checks' | 'rejects' | 'runs';
 }
 
-const failureOf = (subject: string, { message, ...problem }: Problem): Concern => ({
+export const failureOf = (subject: string, { message, ...problem }: Problem): Concern => ({
   ...problem,
-  tone: 'bad',
+  // What was skipped only follows from a failure that is told too.
+  tone: problem.code === CODES.skipped ? 'warn' : 'bad',
   subject,
   message: message.startsWith(`${subject}: `) ? message.slice(subject.length + 2) : message,
 });
@@ -64,7 +63,7 @@ export function resourceConcerns({ contracts }: Catalog, status: ResourceStatus,
   return [...found, ...checkConcerns(subject, failedChecks)];
 }
 
-function checkConcerns(subject: string, failed: FailedCheck[] = []): Concern[] {
+export function checkConcerns(subject: string, failed: FailedCheck[] = []): Concern[] {
   if (failed.length === 0) return [];
   const tone = failed.some(({ severity }) => severity === 'error') ? 'bad' : 'warn';
   const message = `${counted(failed.length, 'check')} failed: ${abridged(failed.map(({ name }) => name))}`;
@@ -81,28 +80,6 @@ export function driftConcerns(fields: NewField[]): Concern[] {
     message: `the source has ${counted(own.length, 'new field')}: ${abridged(own.map(({ field }) => field))}`,
     help: `\`das contract bootstrap ${source} --update\` adds new fields to the contract`,
   }));
-}
-
-/** What no resource's status tells: of sources, models, publishing and runs as a whole. `runs` come newest first. */
-export function otherConcerns({ sources, lineage }: Catalog, standing: Standing, runs: RunRecord[]): Concern[] {
-  const known = new Set(sources.flatMap((source) => source.resources.map(({ id }) => id)));
-  const ended = runs.filter(({ outcome }) => outcome !== 'running');
-  // A command typed since must not hide how the night went.
-  const latest = [ended[0], ended.find(({ command }) => command === 'run')].flatMap((run) => run ?? []);
-  const subjects = new Set([...lineage.models.map(({ id }) => id), ...latest.flatMap(subjectsOf)]);
-  const broken = new Map([
-    ...sources.filter(({ resources }) => resources.length === 0).map(({ name, problems }) => [name, problems] as const),
-    ...lineage.models.map(({ id, problems }) => [id, problems] as const),
-  ]);
-  return [
-    ...[...broken].flatMap(([name, problems]) => problems.map((one) => failureOf(name, withoutSecrets(one)))),
-    ...[...subjects]
-      .filter((subject) => !known.has(subject) && !broken.get(subject)?.length)
-      .flatMap((subject) => {
-        const { problems = [], failedChecks } = standing.get('results', subject) ?? {};
-        return [...problems.map((problem) => failureOf(subject, problem)), ...checkConcerns(subject, failedChecks)];
-      }),
-  ];
 }
 
 /** A source that is down fails hundreds of resources for one cause. Failures come first. */

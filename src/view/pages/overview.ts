@@ -8,13 +8,14 @@ import { type Appointment, timetableOf } from '../../run/schedule/timetable.ts';
 import { type ResourceStatus, statusOfSources } from '../../run/status.ts';
 import { withLanding } from '../../run/stores.ts';
 import type { Catalog } from '../catalog.ts';
-import { byCause, type Concern, driftConcerns, otherConcerns, resourceConcerns } from '../concerns.ts';
+import { byCause, type Concern, driftConcerns, resourceConcerns } from '../concerns.ts';
 import { newFields } from '../drift.ts';
 import { runCharts } from '../html/charts.ts';
 import { html } from '../html/html.ts';
 import type { Page } from '../html/layout.ts';
 import { runAddress } from '../html/links.ts';
 import { ago, badge, link, muted, notice, prose, section, table, time } from '../html/parts.ts';
+import { otherConcerns } from '../other-concerns.ts';
 import { subjectLink } from './subjects.ts';
 
 const CHARTED_RUNS = 30;
@@ -36,7 +37,7 @@ export async function overview(catalog: Catalog): Promise<Page> {
   const turnOf = new Map(turns.map((turn) => [turn.resource, turn]));
   const concerns = [
     ...statuses.flatMap((status) => resourceConcerns(catalog, status, turnOf.get(status.resource))),
-    ...otherConcerns(catalog, standing, runs),
+    ...otherConcerns(catalog, standing, lately.length > runs.length ? lately : runs),
     ...driftConcerns(newFields(catalog, lately)),
   ];
   const causes = byCause(concerns);
