@@ -72,6 +72,19 @@ export function formatSuite(server) {
     expect(await outcome(remote)).toEqual(expected);
   });
 
+  test('a test of the source, and a bootstrap of one table, leave the other tables in the bucket', async () => {
+    const rows = `id,note\n${Array.from({ length: 99 }, (_, id) => `${id},a\n`).join('')}`;
+    const { url } = await filled(server(), { 'items.csv': rows, 'ledger.csv': `${rows}99,a\n` });
+    const front = await meddler(server());
+    const shop = project({ url, env: front.env });
+    expect(await das.testSources(shop.workspace())).toMatchObject([{ resources: 2 }]);
+    await shop.bootstrap({ include: ['items'] });
+    expect(front.requests.flatMap((line) => /^GET .*\/(\w+\.csv)/.exec(line)?.[1] ?? [])).toEqual([
+      'items.csv',
+      'items.csv',
+    ]);
+  });
+
   test('an endpoint is a folder, a file or a glob', async () => {
     const { url } = await filled(server(), { 'a.csv': 'id\n1\n', 'ab.csv': 'x\n1\n', 'v1.old/c.csv': 'y\n1\n' });
     const found = async (rest) => {

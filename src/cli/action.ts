@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type * as Library from '../index.ts';
 import { exitCodeOf, type Problem, problemsOf } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
-import { jsonLine, type LogFormat, logEntry } from './log.ts';
+import { type Entry, jsonLine, type LogFormat, logEntry } from './log.ts';
 import { progressDisplay } from './progress.ts';
 
 interface GlobalOptions {
@@ -30,7 +30,7 @@ export interface Outcome {
   json: unknown;
   text: string;
   notes?: string[];
-  warnings?: (Problem | string)[];
+  warnings?: Entry[];
   problems?: Problem[];
   errors?: unknown[];
   /** What `--log-format json` adds for a collector, which does not see stdout's table. */
@@ -51,17 +51,17 @@ export function withExample(command: Command, example: string): Command {
 /** Where a command has many outcomes, the JSON of each is one line. */
 export function report(
   { json, text, notes = [], warnings = [], problems = [], errors = [], events = [] }: Outcome,
-  { logFormat, ...options }: GlobalOptions,
+  options: GlobalOptions,
   { isOneOfMany = false } = {},
 ): void {
   const result = options.json ? JSON.stringify(json, null, isOneOfMany ? 0 : 2) : text;
   if (result) process.stdout.write(`${result}\n`);
-  const isJson = logFormat === 'json';
+  const isJson = options.logFormat === 'json';
   const stacks = options.debug ? errors.map(stackOf) : [];
   const messages = [
-    ...notes.map((note) => logEntry(logFormat, 'info', note)),
-    ...warnings.map((warning) => logEntry(logFormat, 'warning', warning)),
-    ...problems.map((problem) => logEntry(logFormat, 'error', problem)),
+    ...notes.map((note) => logEntry(options, 'info', note)),
+    ...warnings.map((warning) => logEntry(options, 'warning', warning)),
+    ...problems.map((problem) => logEntry(options, 'error', problem)),
     ...stacks.map((message) => (isJson ? jsonLine('error', 'stack', { message }) : message)),
     ...(isJson ? events.map(({ event, failed, ...fields }) => jsonLine(failed ? 'error' : 'info', event, fields)) : []),
   ];

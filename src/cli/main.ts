@@ -9,7 +9,7 @@ process.stderr.on('error', () => undefined);
 process.stdout.on('error', (error) => {
   if (systemCode(error) === 'EPIPE') return;
   const lost = problem('fileFailed', `the result cannot be written: ${error.message}`, { help: fileHelp(error) });
-  process.stderr.write(`${logEntry(program.opts().logFormat, 'error', lost)}\n`);
+  process.stderr.write(`${logEntry(program.opts(), 'error', lost)}\n`);
   process.exitCode ||= exitCodeOf([lost]);
 });
 

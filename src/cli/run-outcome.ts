@@ -59,7 +59,10 @@ export function runOutcome(run: RunReport): Outcome {
   const failedChecks = resources.flatMap(({ resource, checks }) =>
     checks
       .filter(({ passed, severity }) => passed === false && severity === 'warning')
-      .map(({ name, detail, place }) => `${resource}: ${name}: ${detail} (${place})`),
+      .map(({ name, detail, place }) => ({
+        whole: `${resource}: ${name}: ${detail} (${place})`,
+        discreet: `${resource}: the check ${name} failed (${place})`,
+      })),
   );
   const header = ['resource', ...counts, 'time'];
   const text = rows.length

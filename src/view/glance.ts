@@ -1,6 +1,6 @@
+import { discreet } from '../model/discreet.ts';
 import { failure, isFailure, type Problem, problemsOf } from '../model/problem.ts';
 import { hasWarehouse } from '../run/inspect.ts';
-import { discreet } from '../run/records/discreet.ts';
 import { openRuns } from '../run/records/open-runs.ts';
 import { withLanding } from '../run/stores.ts';
 import { Turns } from '../run/turns.ts';

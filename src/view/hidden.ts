@@ -1,10 +1,10 @@
 import type { Relation } from '../../generators/relations.ts';
 import type { Check } from '../model/check.ts';
 import type { Column, Contract } from '../model/contract.ts';
+import { discreet } from '../model/discreet.ts';
 import { columnsRead, overlaps, withParts } from '../model/nested.ts';
 import { CODES, type Problem } from '../model/problem.ts';
 import type { Reject } from '../run/inspect.ts';
-import { discreet } from '../run/records/discreet.ts';
 
 // What a run stored, it hid by the contract of its day. A column may have been classified since, so all is judged again.
 

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
+import { discreet } from '../../model/discreet.ts';
 import type { Problem } from '../../model/problem.ts';
 import { subjectOf } from '../../model/publication.ts';
 import type { RecordedCommand, RecordedResource, RunOutcome, RunRecord, Trigger } from '../../model/run-record.ts';
 import type { Reporter, ResourceReport, RunReport } from '../report.ts';
-import { discreet } from './discreet.ts';
 
 export function newRecord(command: RecordedCommand, trigger: Trigger): RunRecord {
   const startedAt = new Date().toISOString();

@@ -72,9 +72,11 @@ export function findFiles(tree: FileTree, pattern: string): string[] {
   return tree.list(base, glob.includes('**') ? undefined : glob.split('/').length).filter(matcher(pattern));
 }
 
+export const mayHoldNothing = (size: number) => size <= 200;
+
 /** What an export of no rows leaves: no byte, a byte-order mark, a line end, or those gzipped. */
 export function holdsNothing(path: string, size: number): boolean {
-  if (size > 200) return false;
+  if (!mayHoldNothing(size)) return false;
   try {
     const bytes = readFileSync(path);
     const text = (/\.gz$/i.test(path) && size > 0 ? gunzipSync(bytes) : bytes).toString('latin1');

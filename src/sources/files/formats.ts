@@ -10,6 +10,8 @@ export interface FileKind {
   pins: (keyof SpecRef)[];
   /** Its records leave out the fields that they have no value for. */
   omitsFields?: boolean;
+  /** Each file is one table, so it need not be opened, or downloaded, to be listed. */
+  isOneTable?: boolean;
   load?(): Promise<{ format: FileFormat }>;
 }
 
@@ -17,6 +19,7 @@ const GRID_PINS = ['header_row', 'units_row', 'totals_row', 'subtotals', 'footno
 
 export const CSV: FileKind = {
   name: 'CSV',
+  isOneTable: true,
   extension: /\.(csv|tsv|txt)(\.gz)?$/i,
   pins: [...GRID_PINS, 'delimiter', 'quote', 'escape', 'encoding', 'short_rows'],
   load: () => import('./csv/format.ts'),
@@ -44,8 +47,8 @@ export const KINDS: FileKind[] = [
     pins: ['json_path', 'encoding'],
     load: () => import('./json/format.ts'),
   },
-  { name: 'QVD', extension: /\.qvd$/i, pins: [], load: () => import('./qvd/format.ts') },
-  { name: 'Parquet', extension: /\.parquet$/i, pins: [], load: () => import('./parquet/format.ts') },
+  { name: 'QVD', isOneTable: true, extension: /\.qvd$/i, pins: [], load: () => import('./qvd/format.ts') },
+  { name: 'Parquet', isOneTable: true, extension: /\.parquet$/i, pins: [], load: () => import('./parquet/format.ts') },
   {
     name: 'PDF',
     extension: /\.pdf$/i,

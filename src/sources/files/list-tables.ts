@@ -4,9 +4,9 @@ import type { Contract } from '../../model/contract.ts';
 import { failure, isFailure } from '../../model/problem.ts';
 import type { DiscoverOptions, ResourceFacts, SourceContext } from '../../model/source.ts';
 import type { SpecRef } from '../../model/spec-ref.ts';
-import { type Folder, guarded, holdsNothing } from './folder.ts';
+import { type Folder, guarded, holdsNothing, mayHoldNothing } from './folder.ts';
 import type { DataFile, FileTable } from './format.ts';
-import { formatOf, kindOf, withoutExtension } from './formats.ts';
+import { CSV, formatOf, kindOf, withoutExtension } from './formats.ts';
 import { locate } from './locate.ts';
 import { pinsFor } from './pins.ts';
 import { familyOf } from './series/series-name.ts';
@@ -30,14 +30,17 @@ export async function listTables(context: SourceContext, folder: Folder, options
     .map((contract) => ({ contract, names: new Set(locate(folder, contract).names) }));
   const listed: ListedTable[] = [];
   const withSeveral = new Set<string>();
-  for (const name of folder.files()) {
+  const names = folder.files();
+  // One is always fetched, to show that the login may read as well as list.
+  const [smallest] = names.toSorted((a, b) => folder.signature(a).size - folder.signature(b).size);
+  for (const name of names) {
     const path = folder.pathOf(name);
     const file = { path, name, size: folder.signature(name).size, pins: pinsFor(name, settings), signal };
     const ofFile = contracts.filter(({ names }) => names.has(name)).map(({ contract }) => contract);
     const withFile = <Result>(work: () => Promise<Result>) => folder.withFiles([name], work);
-    const [isEmpty, tables] = await withFile(
-      async () => [holdsNothing(path, file.size), await tablesOf(file, options)] as const,
-    );
+    const look = async () => [holdsNothing(path, file.size), await tablesOf(file, options)] as const;
+    const isNameEnough = (kindOf(name) ?? CSV).isOneTable && !mayHoldNothing(file.size) && name !== smallest;
+    const [isEmpty, tables] = await (isNameEnough ? look() : withFile(look));
     if (tables.length > 1) withSeveral.add(familyOf(name) + kindOf(name)?.name);
     for (const table of tables) {
       const own = tables.length > 1 ? table.name : undefined;

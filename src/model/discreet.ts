@@ -1,5 +1,5 @@
-import { CODES, type Problem } from '../../model/problem.ts';
-import type { RecordedProblem } from '../../model/run-record.ts';
+import { CODES, type Problem } from './problem.ts';
+import type { RecordedProblem } from './run-record.ts';
 
 /** These speak of the workspace's files, of numbers of rows and of locks. Only their details may quote data. */
 const FREE_OF_DATA = /^DAS(130|202|30[156]|40[12356]|50[25]|520|73[01]|801|901)$/;
