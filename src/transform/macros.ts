@@ -1,4 +1,4 @@
-import type { QueryFacts } from '../promote/users-query.ts';
+import { QUOTED, type QueryFacts } from '../promote/users-query.ts';
 
 const NAME = 'uuid_v5';
 
@@ -21,14 +21,28 @@ export function withMacros({ text, calls }: QueryFacts): string {
   const bytes = Buffer.from(text);
   const edits = calls
     .filter(({ name }) => name === NAME)
-    .flatMap(({ start, length }) => [
-      { from: start, to: bytes.indexOf('(', start), put: BEFORE },
-      { from: start + length, to: start + length, put: AFTER },
-    ]);
+    .flatMap(({ start }) => {
+      const [open, end] = bracketsAfter(bytes, start);
+      return [
+        { from: start, to: open, put: BEFORE },
+        { from: end, to: end, put: AFTER },
+      ];
+    });
   // DuckDB's tree has an expression twice where it rewrites one, as in `CASE x WHEN`.
   const distinct = [...new Map(edits.map((edit) => [edit.from, edit])).values()].sort((a, b) => a.from - b.from);
   const pieces = distinct.map(
     ({ from, put }, index) => bytes.toString('utf8', distinct[index - 1]?.to ?? 0, from) + put,
   );
   return pieces.join('') + bytes.toString('utf8', distinct.at(-1)?.to ?? 0);
+}
+
+/** Where the first bracket opens, and where it has closed. */
+function bracketsAfter(bytes: Buffer, start: number): [open: number, end: number] {
+  const opened: number[] = [];
+  for (const { 0: token, index } of bytes.toString('latin1', start).matchAll(new RegExp(`${QUOTED}|[()]`, 'g'))) {
+    if (token === '(') opened.push(start + index);
+    const open = token === ')' ? opened.pop() : undefined;
+    if (open !== undefined && opened.length === 0) return [open, start + index + 1];
+  }
+  throw new Error('a call that DuckDB has parsed has no brackets');
 }
