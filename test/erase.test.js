@@ -169,6 +169,43 @@ test('the key stays out after the contract or the source renames and retypes it'
   expect(holders(shop, 'Zelda')).toEqual([]);
 });
 
+test("a key that is pointed at another field lets no erased row back, and keeps no one else's out", async () => {
+  const shop = peopleFile({}, { header: 'id,name,successor' });
+  await shop.night(['1,a,7', '7,Zelda,20']);
+  await shop.erase(['7']);
+  shop.define({ id: { type: 'integer', physicalName: 'successor' }, name: 'varchar' });
+  expect((await shop.ingest({ fullRefresh: true })).problems).toEqual([]);
+  expect(await shop.current()).toEqual(['7 a']);
+  expect(holders(shop, 'Zelda')).toEqual([]);
+});
+
+test('a key that moves inside its field is refused, as the erased ones would go unrecognised', async () => {
+  const shop = peopleFile({ spec_ref: { path: 'people.jsonl' } });
+  const define = (path) => shop.define({ id: { type: 'integer', das: { path } }, name: 'varchar' });
+  define('head.id');
+  shop.write('data/people.jsonl', '{"head":{"id":7},"name":"Zelda"}');
+  await shop.erase(['7']);
+  define('head.number');
+  shop.write('data/people.jsonl', '{"head":{"number":7},"name":"Zelda"}');
+  expect((await shop.ingest()).problems[0].message).toContain('under its new das.path');
+  expect(holders(shop, 'Zelda')).toEqual([]);
+});
+
+test('a mistyped key among right ones is named by its number', async () => {
+  const shop = peopleFile({}, { env: { ...SECRET } });
+  await shop.night(['1,a', '2,b', '3,pruned']);
+  await shop.night(['1,a', '2,b']);
+  await shop.prune();
+  shop.deliver(['1,a', '2,b', '4,waiting']);
+  await shop.land();
+  for (const dryRun of [true, false]) {
+    expect(await shop.erase(['2', '22', '3', '4', '02'], { dryRun })).toMatchObject({
+      unknownKeys: [2],
+      notices: ['no row has key number 2'],
+    });
+  }
+});
+
 test('a masked key is given in the clear, and its digests need the secret', async () => {
   const env = { ...SECRET };
   const shop = peopleFile({}, { columns: { id: 'varchar', name: 'varchar' }, env });

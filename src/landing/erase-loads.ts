@@ -21,6 +21,8 @@ export interface ErasedFromLanding {
   rows: number;
   /** Those that held any of the rows. */
   loads: number[];
+  /** Of the keys that had a row. */
+  digests: Set<string>;
 }
 
 /**
@@ -65,7 +67,7 @@ export async function eraseFromLoads(
   { signal, dryRun, onProgress }: Observer & { dryRun?: boolean },
 ): Promise<ErasedFromLanding> {
   const hopeless = await unsearchableParts(journal, finder);
-  const done: ErasedFromLanding = { rows: 0, loads: [] };
+  const done: ErasedFromLanding = { rows: 0, loads: [], digests: new Set() };
   if (!dryRun) await journal.mend();
   for (const load of journal.loads.filter(isLanded)) {
     stopIfAborted(signal);
@@ -79,9 +81,10 @@ export async function eraseFromLoads(
       () => finder.marks(searchable, (part) => journal.localPath(part)),
     );
     const parts = searchable.flatMap((receipt) => (receipt.keysOnly ? [] : receipt.parts));
-    const rows = parts.reduce((sum, part) => sum + (marked.get(part)?.erased.size ?? 0), 0);
-    done.rows += rows;
-    if (rows > 0) done.loads.push(load.id);
+    const digests = parts.flatMap((part) => [...(marked.get(part)?.erased.values() ?? [])]);
+    for (const digest of digests) done.digests.add(digest);
+    done.rows += digests.length;
+    if (digests.length > 0) done.loads.push(load.id);
     if (!dryRun) await rewrite(journal, load, marked, finder);
   }
   if (!dryRun) await removeRemains(journal, hopeless);
@@ -118,7 +121,7 @@ async function rewrite(journal: Journal, load: LandedLoad, marked: Map<Part, Mar
 }
 
 async function nextEdition({ folder }: Journal, part: Part, marks: Marks): Promise<Part[]> {
-  const { gzipped, rows } = await withoutMarked((await folder.read(part.key)) ?? Buffer.alloc(0), marks);
+  const { gzipped, rows } = await withoutMarked((await folder.read(part.key)) ?? Buffer.alloc(0), part, marks);
   if (rows === 0) return [];
   const key = nextEditionKey(part.key);
   await folder.replace(key, gzipped);

@@ -7,21 +7,28 @@ import type { KeyFinder, Marks } from '../model/erasure.ts';
 import type { Part, Receipt, Slice } from '../model/load.ts';
 import { failure } from '../model/problem.ts';
 import type { PutPart } from './part-writer.ts';
-import { linesOf } from './summary.ts';
 
 const POSITION = /"_pos":(\d+)/g;
+const NEWLINE = 0x0a;
 
 /** A part without its erased lines, and without the text of unparsed ones. All other lines keep their bytes. */
-export async function withoutMarked(gzipped: Uint8Array, { erased, unparsed }: Marks) {
-  const isMarked = ([, digits]: RegExpExecArray) => erased.has(Number(digits)) || unparsed.has(Number(digits));
-  const kept = linesOf(await promisify(gunzip)(gzipped)).flatMap((line) => {
+export async function withoutMarked(gzipped: Uint8Array, { rows }: Part, { erased, unparsed }: Marks) {
+  const lines = await promisify(gunzip)(gzipped, { chunkSize: 2 ** 20 });
+  const kept: Buffer[] = [];
+  let done = 0;
+  for (const { 1: digits, index } of lines.toString('latin1').matchAll(POSITION)) {
+    if (index < done || !(erased.has(Number(digits)) || unparsed.has(Number(digits)))) continue;
+    const [start, end] = [lines.lastIndexOf(NEWLINE, index) + 1, lines.indexOf(NEWLINE, index) + 1 || lines.length];
     // A record may have a field named _pos, so only parsing settles it.
-    if (![...line.toString('latin1').matchAll(POSITION)].some(isMarked)) return line;
-    const parsed = JSON.parse(line.toString());
-    if (erased.has(parsed._pos)) return [];
-    return unparsed.has(parsed._pos) ? Buffer.from(`${JSON.stringify({ ...parsed, _raw: null })}\n`) : line;
-  });
-  return { gzipped: await promisify(gzip)(Buffer.concat(kept), { level: 1 }), rows: kept.length };
+    const parsed = JSON.parse(lines.toString('utf8', start, end));
+    if (parsed._pos !== Number(digits)) continue;
+    kept.push(lines.subarray(done, start));
+    done = end;
+    if (erased.has(parsed._pos)) rows--;
+    else kept.push(Buffer.from(`${JSON.stringify({ ...parsed, _raw: null })}\n`));
+  }
+  const rest = Buffer.concat([...kept, lines.subarray(done)]);
+  return { gzipped: await promisify(gzip)(rest, { level: 1, chunkSize: 2 ** 20 }), rows };
 }
 
 /** A receipt for what is left of its parts. Without its cursor, the next read is complete. */
@@ -62,14 +69,14 @@ export class Sieve {
     if (field !== undefined) {
       const message = `${receipt.name} has no field ${field}, by which erased keys are known; nothing was landed`;
       throw failure('missingField', message, {
-        help: "if it was renamed, add its new name to the column's das.aliases",
+        help: "if it was renamed, give the column both names, with das.aliases. If it is gone, run `das erase` again by today's key, and delete the earlier file in _erasures",
       });
     }
     const marked = await this.#finder.marks([receipt], ({ key }) => key);
     const parts: Part[] = [];
     for (const part of receipt.parts) {
       const [held, marks] = [await readFile(part.key), marked.get(part)];
-      const { gzipped, rows } = marks ? await withoutMarked(held, marks) : { gzipped: held, rows: part.rows };
+      const { gzipped, rows } = marks ? await withoutMarked(held, part, marks) : { gzipped: held, rows: part.rows };
       if (rows > 0) parts.push(await put(parts.length, gzipped, rows));
       await rm(part.key);
     }

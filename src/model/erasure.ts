@@ -30,7 +30,8 @@ export interface Erasure {
 
 /** The lines of a part that an erasure touches, by their `_pos`. */
 export interface Marks {
-  erased: Set<number>;
+  /** Each with its key's digest. */
+  erased: Map<number, string>;
   /** Records that could not be parsed and have their text, which could be anyone's. */
   unparsed: Set<number>;
 }

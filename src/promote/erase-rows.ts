@@ -5,7 +5,7 @@ import { failure } from '../model/problem.ts';
 import { identifier, literal } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { dropDerivedFrom } from './derived-tables.ts';
-import { type ErasedKeys, isErased } from './erased-keys.ts';
+import { type ErasedKeys, isErased, peppered } from './erased-keys.ts';
 import { anyOf } from './expression.ts';
 import { storedShape } from './fit.ts';
 import { Ledger } from './ledger.ts';
@@ -82,6 +82,17 @@ export class ErasedRows {
     });
   }
 
+  /** The digests of those keys that have a version. */
+  async digestsHeld(group: ErasedKeys): Promise<string[]> {
+    const { own: entry } = await this.#entries();
+    if (!entry || !(await hasTable(this.#warehouse, entry, entry.table_name))) return [];
+    const keyHash = this.#keyHash(group, (name) => name);
+    const held = await this.#warehouse.rows<{ digest: string }>(`
+      SELECT DISTINCT ${peppered(group.pepper, keyHash)} AS digest
+      FROM ${this.#warehouse.qualify(entry.schema_name, entry.table_name)} WHERE ${isErased(group, keyHash)}`);
+    return held.map(({ digest }) => digest);
+  }
+
   /** Deletes the keys' rows, or only counts them. Undefined where the resource has no table yet. */
   async delete(groups: ErasedKeys[], { dryRun = false }): Promise<ErasedFromWarehouse | undefined> {
     const [warehouse, { rejects, owned }] = [this.#warehouse, this.ledger];
@@ -100,7 +111,7 @@ export class ErasedRows {
       if (!(await hasTable(warehouse, entry, name))) continue;
       // A child's key begins with its parent's, under other names.
       const nameOf = (column: string) => shape.key[own.key.indexOf(column)];
-      const condition = anyOf(groups.map((group) => this.#holdsKey(group, nameOf)));
+      const condition = anyOf(groups.map((group) => isErased(group, this.#keyHash(group, nameOf))));
       erased[isOwn ? 'versions' : 'childVersions'] += await (dryRun
         ? count(table, condition)
         : warehouse.deleteRows(table, condition));
@@ -121,7 +132,7 @@ export class ErasedRows {
     return { own, other: entries.find((entry) => entry !== own) };
   }
 
-  #holdsKey(group: ErasedKeys, nameOf: (name: string) => string | undefined): string {
+  #keyHash(group: ErasedKeys, nameOf: (name: string) => string | undefined): string {
     const values = group.key.map(({ name, type }) => {
       const stored = nameOf(name);
       if (stored !== undefined) return [name, `TRY_CAST(${identifier(stored)} AS ${typeName(type)})`] as const;
@@ -134,9 +145,6 @@ export class ErasedRows {
       );
     });
     const byName = new Map(values);
-    return isErased(
-      group,
-      rowHash(group.key, (name) => byName.get(name) ?? 'NULL'),
-    );
+    return rowHash(group.key, (name) => byName.get(name) ?? 'NULL');
   }
 }

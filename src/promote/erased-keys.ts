@@ -14,7 +14,7 @@ export interface ErasedKeys {
   digests: string[];
 }
 
-const peppered = (pepper: string, keyHash: string) => `sha256(${literal(pepper)} || ${keyHash}::VARCHAR)`;
+export const peppered = (pepper: string, keyHash: string) => `sha256(${literal(pepper)} || ${keyHash}::VARCHAR)`;
 
 /** True where a key's row hash is that of an erased key. */
 export function isErased({ pepper, digests }: ErasedKeys, keyHash: string): string {
@@ -33,11 +33,22 @@ export function asErasedColumn({ name, fields, path, type, masked, reading }: Co
   };
 }
 
-/** The contract's column for the same field, under whatever name it has now. */
-export function successorOf(stored: ErasedColumn, { columns }: Contract): Column | undefined {
-  const readsSame = ({ fields, path }: Column) =>
-    String(path) === String(stored.path) && fields.some((field) => stored.fields.includes(field));
-  return columns.find(readsSame) ?? columns.find(({ name }) => name === stored.name);
+const sharesField = (stored: ErasedColumn, { fields }: Column) => fields.some((field) => stored.fields.includes(field));
+
+/**
+ * The contract's column for the same value, under whatever name it has now. One that has only the name may hold other
+ * numbers, as after a migration, and an erased one would then be someone else's.
+ */
+function successorOf(stored: ErasedColumn, { columns }: Contract): Column | undefined {
+  return columns.find((column) => sharesField(stored, column) && String(column.path) === String(stored.path));
+}
+
+/** The setting under which rows may land with their erased key unrecognised, if the contract has gained one. */
+export function hidingSetting(stored: ErasedColumn, contract: Contract): string | undefined {
+  const now = successorOf(stored, contract);
+  if (now) return now.masked && !stored.masked ? 'das.mask' : undefined;
+  const hasMoved = contract.columns.some((column) => column.name === stored.name && sharesField(stored, column));
+  return hasMoved ? 'its new das.path' : undefined;
 }
 
 /** The name and the type stay, since the digests depend on them. New names and spellings in the source count too. */
@@ -48,7 +59,7 @@ export function asColumn(stored: ErasedColumn, contract: Contract): Column {
     (text) => parseDatePattern(text, type.kind === 'time' ? 'time' : 'date') ?? [],
   );
   return {
-    ...{ name: stored.name, type, masked: stored.masked, path: now?.path ?? stored.path },
+    ...{ name: stored.name, type, masked: stored.masked, path: stored.path },
     fields: [...new Set([...(now?.fields ?? []), ...stored.fields])] as Column['fields'],
     reading: now?.type.kind === type.kind ? now.reading : { ...stored.reading, formats: patterns },
     ...{ required: false, limits: {}, sparse: false, classified: false, place: contract.file },

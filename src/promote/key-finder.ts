@@ -3,7 +3,7 @@ import type { KeyFinder, Marks } from '../model/erasure.ts';
 import type { Delivery, LoadHistory, Part, Receipt } from '../model/load.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { Drift } from './drift.ts';
-import { digestsOf, type ErasedKeys, isErased } from './erased-keys.ts';
+import { digestsOf, type ErasedKeys, isErased, peppered } from './erased-keys.ts';
 import { project } from './projection.ts';
 
 const SEPARATORS = /[\s"'(),:{}[\]]+/;
@@ -34,13 +34,16 @@ export function keyFinder(warehouse: Warehouse, contract: Contract, groups: Eras
       );
       for (const { erased, ...reader } of parts.length > 0 ? readers : []) {
         const { sql } = project({ ...reader, columns: erased.key, inputs, history: { localPath } as LoadHistory });
-        const lines = await warehouse.rows<{ part: number; position: string; unparsed: boolean }>(`
-          SELECT "#input" AS part, "#pos" AS position, "#error" IS NOT NULL AS unparsed FROM (${sql})
+        const lines = await warehouse.rows<{ part: number; position: string; digest: string | null }>(`
+          SELECT "#input" AS part, "#pos" AS position,
+            CASE WHEN "#error" IS NULL THEN ${peppered(erased.pepper, '"#hash"')} END AS digest
+          FROM (${sql})
           WHERE CASE WHEN "#error" IS NULL THEN ${isErased(erased, '"#hash"')} ELSE "#raw" IS NOT NULL END`);
         for (const line of lines) {
           const part = parts[line.part] as Part;
-          const marks = marked.get(part) ?? { erased: new Set(), unparsed: new Set() };
-          marks[line.unparsed ? 'unparsed' : 'erased'].add(Number(line.position));
+          const marks = marked.get(part) ?? { erased: new Map(), unparsed: new Set() };
+          if (line.digest === null) marks.unparsed.add(Number(line.position));
+          else marks.erased.set(Number(line.position), line.digest);
           marked.set(part, marks);
         }
       }

@@ -3,6 +3,7 @@ import { basisFor, beginErasure } from '../landing/erasures.ts';
 import { fieldPolicy, MASK_KEY } from '../landing/field-policy.ts';
 import { Journal } from '../landing/journal.ts';
 import type { Contract } from '../model/contract.ts';
+import { abridged } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import type { ErasedFromWarehouse } from '../promote/erase-rows.ts';
 import { asErasedColumn, type ErasedKeys } from '../promote/erased-keys.ts';
@@ -30,6 +31,8 @@ export interface EraseOptions extends Patience, Recording {
 /** What went, or would go. It holds no value of a key. */
 export interface Erased extends ErasedFromWarehouse {
   keys: number;
+  /** The keys that no row has, by their place among those given, from 1. */
+  unknownKeys: number[];
   landedRows: number;
   /** The loads that held those rows. */
   loads: number[];
@@ -64,7 +67,9 @@ export async function erase(workspace: Workspace, resource: string, options: Era
         if (!erased) return;
         found.set(contract.id, erased);
         if (erased.derived) await (await transforming()).afterErasure(run, contract.id, erased.derived);
-        if (erased.landedRows + erased.versions + erased.rejects === 0) notices.push('no row has such a key');
+        const { unknownKeys } = erased;
+        if (unknownKeys.length === keys.length) notices.push('no row has such a key');
+        else if (unknownKeys.length > 0) notices.push(`no row has key number ${abridged(unknownKeys.map(String), 20)}`);
         if (!workspace.environment[MASK_KEY])
           notices.push(`with no ${MASK_KEY} set, whoever reads the landing zone can test a guess at an erased key`);
       }),
@@ -89,16 +94,19 @@ async function eraseKeys(run: Run, contract: Contract, texts: string[][]): Promi
   const [group] = erasedKeys(searched, [{ ...basis, digests: [] }]) as [ErasedKeys];
 
   let landed: ErasedFromLanding | undefined;
-  const given = await withScratch(searched, async (scratch) => {
-    const { digests, keyCount } = await digestsOfGiven(scratch, contract, group, texts, secret);
+  const { byKey, ...given } = await withScratch(searched, async (scratch) => {
+    const byKey = await digestsOfGiven(scratch, contract, group, texts, secret);
+    const digests = [...new Set(byKey.flat())].sort();
     const finder = keyFinder(scratch, contract, [{ ...group, digests }]);
     if (options.dryRun) landed = await eraseFromLoads(journal, finder, options);
     else await unsearchableParts(journal, finder);
-    return { digests, keyCount };
+    return { byKey, digests, keyCount: new Set(byKey.map(([plain]) => plain)).size };
   });
   let stored: ErasedFromWarehouse | undefined;
+  let held = new Set<string>();
   const fitting = await withErasedRows(run, [contract], async (rows) => {
     await rows.refuseMisfit();
+    held = new Set(await rows.digestsHeld({ ...group, ...given }));
     if (options.dryRun) stored = await rows.delete([{ ...group, ...given }], options);
   });
   if (fitting.length === 0) return undefined;
@@ -111,5 +119,7 @@ async function eraseKeys(run: Run, contract: Contract, texts: string[][]): Promi
     stored = finished.get(contract);
   }
   const { rows: landedRows = 0, loads = [] } = landed ?? {};
-  return { keys: given.keyCount, landedRows, loads, versions: 0, childVersions: 0, rejects: 0, ...stored };
+  const hadRow = (digest: string) => held.has(digest) || landed?.digests.has(digest);
+  const unknownKeys = byKey.flatMap((digests, index) => (digests.some(hadRow) ? [] : index + 1));
+  return { keys: given.keyCount, unknownKeys, landedRows, loads, versions: 0, childVersions: 0, rejects: 0, ...stored };
 }

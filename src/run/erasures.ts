@@ -9,7 +9,7 @@ import { abridged } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { type ErasedFromWarehouse, ErasedRows } from '../promote/erase-rows.ts';
-import { successorOf } from '../promote/erased-keys.ts';
+import { hidingSetting } from '../promote/erased-keys.ts';
 import { keyFinder } from '../promote/key-finder.ts';
 import { prepareLedger } from '../promote/ledger.ts';
 import { erasedKeys, type Searched, withScratch } from './key-search.ts';
@@ -39,11 +39,11 @@ export async function withSieve<Result>(
 ): Promise<Result> {
   const searched = { job: run, contract, journal };
   for (const { number, key } of journal.erasures) {
-    const hidden = key.find((column) => !column.masked && successorOf(column, contract)?.masked);
+    const hidden = key.find((column) => hidingSetting(column, contract));
     if (!hidden) continue;
     throw failure(
       'contractChanged',
-      `${contract.id}: under das.mask, keys that were erased from ${hidden.name} would land again`,
+      `${contract.id}: under ${hidingSetting(hidden, contract)}, keys that were erased from ${hidden.name} would land again`,
       {
         place: journal.folder.place(erasureKey(number)),
         help: 'run `das erase` again for the keys of this erasure, then delete this file',

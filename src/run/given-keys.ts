@@ -41,7 +41,7 @@ export async function digestsOfGiven(
   group: ErasedKeys,
   keys: string[][],
   secret: string | undefined,
-): Promise<{ digests: string[]; keyCount: number }> {
+): Promise<string[][]> {
   const plain = await digestsOf(scratch, group, keys);
   const nth = plain.findIndex(({ misfit }) => misfit !== null);
   const column = contract.key.find(({ name }) => name === plain[nth]?.misfit);
@@ -57,7 +57,6 @@ export async function digestsOfGiven(
   const asMasked = keys.map((texts) =>
     texts.map((text, index) => (group.key[index]?.masked ? maskOf(text, secret) : text)),
   );
-  const all = [...plain, ...(await digestsOf(scratch, group, asMasked))];
-  const distinct = (some: typeof all) => [...new Set(some.map(({ digest }) => digest))];
-  return { digests: distinct(all).sort(), keyCount: distinct(plain).length };
+  const masked = await digestsOf(scratch, group, asMasked);
+  return plain.map(({ digest }, index) => [digest, masked[index]?.digest ?? digest]);
 }
