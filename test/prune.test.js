@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import * as das from '../src/index.ts';
+import { runInDuckdbFile } from './support/database-files.js';
 import { filesBelow, flipBit, partsBelow } from './support/durability.js';
 import { array, child, nestedShop, object } from './support/nested.js';
 import { PEOPLE, peopleFile, peopleTable } from './support/retention.js';
@@ -138,6 +139,14 @@ test('carried versions get the hash of a new das.hash_exclude', async () => {
   shop.define(PEOPLE, { hash_exclude: ['name'] });
   await shop.promote();
   expect(await shop.versions()).toEqual(HISTORY);
+});
+
+test('a rebuild puts right a current row that was edited, though a pruned load made it', async () => {
+  const shop = await threeNights();
+  await shop.prune();
+  await runInDuckdbFile(shop.path('das.duckdb'), "UPDATE das_shop.people SET name = 'slip' WHERE name = 'aa'");
+  await shop.rebuild();
+  expect(await shop.current()).toEqual(['1 aa', '3 c']);
 });
 
 test('a new column is filled from a load that only repeated a pruned one', async () => {

@@ -111,14 +111,13 @@ function carrying({ warehouse, ledger, contract, schema }: Resource, entry: Tabl
   };
 }
 
-/** Stored versions in the table's new shape. Neither a NULL column nor a wider type changes a row's hash. */
+/** Stored versions in the table's new shape. They are hashed anew, so that the loads after them put an edited row right. */
 function reshaped(from: string, stored: Shape, { columns, hashExclude }: Table): string {
   const had = new Map(stored.columns.map(([name, type]) => [name, parseType(type)]));
   const values = columns.map(
     ({ name, type }) => `${widened(identifier(name), had.get(name), type)} AS ${identifier(name)}`,
   );
   const versions = `SELECT ${[...values, ...META_COLUMNS].join(', ')} FROM ${from}`;
-  if (String(stored.hashExclude) === String(hashExclude.toSorted())) return versions;
   const hash = rowHash(columns.filter(({ name }) => !hashExclude.includes(name)));
   return `SELECT * REPLACE (${hash} AS _row_hash) FROM (${versions})`;
 }
