@@ -111,3 +111,13 @@ test('under a cursor, a member that the source gained is read for all rows once 
   await shop.ingest();
   expect(await shop.rows('lines__current', 'qty')).toEqual(['5', '5', '5']);
 });
+
+test('a list that is renamed inside its wrapper stops the load, and deletes nothing', async () => {
+  const record = (name) => ({ id: 1, body: { note: 'x', [name]: [5] } });
+  const shop = nestedShop({ lines: child('lines', 'integer', { das: { path: 'body.line' } }) });
+  expect(await shop.night([record('line')])).toMatchObject({ problems: [], drift: [] });
+  const [problem] = (await shop.night([record('position')])).problems;
+  expect(problem.message).toContain('no field body.line');
+  expect(problem.help).toContain('renamed to position: if so, correct das.path on lines');
+  expect(await shop.rows('lines__current', 'value')).toEqual(['5']);
+});

@@ -23,6 +23,8 @@ interface Sighting {
   members: Column[];
   path: string;
   names: Set<string>;
+  /** Only a step of the `das.path` to a child table's list. Other columns may read what stands beside it. */
+  isOnTheWay?: boolean;
 }
 
 /** Looks at the names inside a load's objects. Throws where a member seems renamed, as it would turn NULL unnoticed. */
@@ -31,7 +33,9 @@ export async function judgeMembers(
   contract: Contract,
   landing: Omit<Landing, 'columns'>,
 ): Promise<NewMembers> {
-  const columns = columnsRead(contract).filter((column) => withParts(column).some(({ members }) => members));
+  const columns = columnsRead(contract).filter((column) =>
+    withParts(column).some(({ members, split, path }) => members || (split && path.length > 0)),
+  );
   const inputs = landing.inputs.filter(({ receipt }) => receipt.rows > 0);
   if (columns.length === 0 || inputs.length === 0) return { all: [], unread: [] };
   const encodings = [...new Set(inputs.map(({ receipt }) => receipt.encoding))];
@@ -47,7 +51,8 @@ export async function judgeMembers(
 
   const verdicts = landing.history.loads.flatMap((load) => load.verdicts);
   const known = new Set(verdicts.flatMap((verdict) => (verdict.verdict === 'promoted' && verdict.newMembers) || []));
-  const found = sightings.map(({ members, path, names }) => {
+  const found = sightings.map((sighting) => {
+    const { members, path, names, isOnTheWay } = sighting;
     const isNew = (name: string) => !known.has(`${path}.${name}`);
     const unread = [...names]
       .filter((name) => !PROTOCOL_NAME.test(name) && !members.some(({ fields }) => fields.includes(name)))
@@ -55,10 +60,10 @@ export async function judgeMembers(
     const lacking = members.filter(({ sparse, fields }) => !sparse && !fields.some((name) => names.has(name)));
     for (const member of shapes.length < MOST_SHAPES ? lacking : []) {
       const successor = nearest(member.fields[0], unread) ?? (member.fields.every(isNew) ? undefined : unread[0]);
-      if (successor !== undefined) throw seemsRenamed(contract, path, member, successor);
+      if (successor !== undefined) throw seemsRenamed(contract, sighting, member, successor);
     }
     const paths = (some: string[]) => some.map((name) => `${path}.${name}`);
-    return { all: paths([...names].filter(isNew)), unread: paths(unread) };
+    return { all: paths([...names].filter(isNew)), unread: isOnTheWay ? [] : paths(unread) };
   });
   const gathered = (kind: keyof NewMembers) =>
     [...new Set(found.flatMap((paths) => paths[kind]))].sort().slice(0, MOST_NEW_MEMBERS);
@@ -76,7 +81,12 @@ function sight(column: Column, values: unknown[], above: string): Sighting[] {
   const below = (owners: unknown[], name: string) => objectsIn(owners).map((owner) => owner[name]);
   const [objects, path] = [objectsIn(steps.reduce(below, values)), sourcePath(column, above)];
   const { item, members } = column;
-  if (item) return sight(item, objects, path);
+  const way = (column.split ? steps : []).map((step, nth): Sighting => {
+    const before = steps.slice(0, nth);
+    const names = new Set(objectsIn(before.reduce(below, values)).flatMap(Object.keys));
+    return { members: [{ ...column, fields: [step] }], path: [above, ...before].join('.'), names, isOnTheWay: true };
+  });
+  if (item) return [...way, ...sight(item, objects, path)];
   if (!members) return [];
   const names = new Set(objects.flatMap(Object.keys));
   const inner = members.flatMap((member) =>
@@ -89,9 +99,11 @@ function sight(column: Column, values: unknown[], above: string): Sighting[] {
   return [{ members, path, names }, ...inner];
 }
 
-function seemsRenamed({ id }: Contract, path: string, { name, fields, place }: Column, successor: string) {
+function seemsRenamed({ id }: Contract, { path, isOnTheWay }: Sighting, member: Column, successor: string) {
+  const { name, fields, place } = member;
+  const edit = isOnTheWay ? 'correct das.path' : `set das.aliases: [${JSON.stringify(successor)}]`;
   return failure('missingField', `${id}: the source has no field ${path}.${fields[0]}; nothing was promoted`, {
     place,
-    help: `it may have been renamed to ${successor}: if so, set das.aliases: [${JSON.stringify(successor)}] on ${name}. If the source may leave it out, set das.sparse: true`,
+    help: `it may have been renamed to ${successor}: if so, ${edit} on ${name}. If the source may leave it out, set das.sparse: true`,
   });
 }
