@@ -1,5 +1,6 @@
 import { Journal } from '../landing/journal.ts';
 import { landWithdrawal } from '../landing/land.ts';
+import type { Contract } from '../model/contract.ts';
 import { deliveriesOf, remembered, standingFiles } from '../model/deliveries.ts';
 import { isPruned, stateOf } from '../model/load.ts';
 import { abridged } from '../model/names.ts';
@@ -7,17 +8,17 @@ import { failure } from '../model/problem.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { isInLedger } from './inspect.ts';
 import { oneResource } from './one-resource.ts';
-import { promoteStage } from './promote-stage.ts';
+import { type Begin, type Recording, recorded } from './recorded.ts';
 import { Reporter, type RunReport } from './report.ts';
+import { promote } from './stages.ts';
 import type { Patience } from './wait.ts';
 import { withZone } from './zone.ts';
 
-export interface ForgetOptions extends Patience {
+export interface ForgetOptions extends Patience, Recording {
   /** Files to withdraw, by their names below the source's folder. */
   files?: string[];
   /** Loads to give up. */
   loads?: number[];
-  dryRun?: boolean;
   /** Go on though the table would lose the versions of pruned loads. */
   allowHistoryLoss?: boolean;
 }
@@ -30,11 +31,17 @@ export async function forget(workspace: Workspace, resource: string, options: Fo
   });
   if (files.length + loads.length === 0) throw usage;
   const contract = await oneResource(workspace, resource, usage);
+  return recorded(workspace, 'forget', options, (begin) => takeOut(workspace, contract, options, begin));
+}
+
+async function takeOut(workspace: Workspace, contract: Contract, options: ForgetOptions, begin: Begin) {
+  const { files = [], loads = [] } = options;
   const reporter = new Reporter();
+  const { notices } = reporter.of(contract.id);
+  await begin(reporter);
 
   await withZone(workspace, { ...options, resources: [contract.id] }, async (zone) => {
     const journal = await Journal.open(zone.store, contract);
-    const { notices } = reporter.of(contract.id);
     const latest = remembered(journal.loads).at(-1)?.manifest;
     const asParts = latest?.scope === 'parts';
     const deliveries = asParts
@@ -78,7 +85,7 @@ export async function forget(workspace: Workspace, resource: string, options: Fo
       notices.push(`load ${id} is forgotten`);
     }
     notices.push(...files.map((file) => `${file} is withdrawn, and lands again only if its content changes`));
-    await promoteStage({ workspace, zone, reporter, options }, [contract]);
+    await promote({ workspace, sources: [], zone, reporter, options }, [contract]);
   });
   return reporter.finish(options.dryRun ?? false);
 }

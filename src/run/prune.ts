@@ -5,6 +5,7 @@ import { counted } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { runStages } from './pipeline.ts';
+import { pruneArchive } from './records/archive.ts';
 import { type Findings, findings, type ResourceReport, type RunReport } from './report.ts';
 import type { Run, RunOptions } from './run.ts';
 
@@ -37,9 +38,10 @@ async function pruneEach(
       tell(report, await pruneLoads(await Journal.open(zone.store, contract), contract, before, options)),
     );
   }
+  if (!options.dryRun) await pruneArchive(zone.store, before);
 }
 
-/** Frees the space of loads that later ones make needless. It needs no warehouse, and every record stays. */
+/** Frees the space of loads that later ones make needless. It needs no warehouse, and every load's record stays. */
 export async function prune(workspace: Workspace, options: PruneOptions = {}): Promise<PruneReport> {
   const { dryRun = false, keep = workspace.keep } = options;
   const before = startOf(keep);
