@@ -1,10 +1,10 @@
 import { type ColumnType, type Member, parseType, typeName } from '../model/column-type.ts';
 import { didYouMean } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
-import type { Publication, TableSetting } from '../model/publication.ts';
+import { FILE_FORMATS, type Publication, type TableSetting } from '../model/publication.ts';
 import type { Outgoing, Publisher, Refusal } from '../model/publisher.ts';
 import { identifier, literal } from '../model/sql.ts';
-import type { Engine } from '../model/warehouse.ts';
+import type { Warehouse } from '../model/warehouse.ts';
 import { describe, retyped } from '../targets/duckdb/describe.ts';
 import { cannotHold } from './refusals.ts';
 
@@ -14,7 +14,7 @@ export interface Offer {
   source: string;
   name: string;
   /** Gives a relation. `isStable`: reading it again is cheap and gives the same rows. */
-  rows(): Promise<{ relation: string; isStable: boolean }>;
+  rows(warehouse: Warehouse): Promise<{ relation: string; isStable: boolean }>;
   /** The key that it has unless das.yaml gives another. `isUnique`: promote has seen to that. */
   key: string[];
   isUnique?: boolean;
@@ -37,10 +37,10 @@ export interface Shipment {
 export const FAULT = '"#fault"';
 
 /** Works out what a table looks like in a target. It reads no row. */
-export async function shipmentOf(engine: Engine, publisher: Publisher, publication: Publication, offer: Offer) {
+export async function shipmentOf(warehouse: Warehouse, publisher: Publisher, publication: Publication, offer: Offer) {
   const { setting, source, name, classified } = offer;
-  const { relation, isStable } = await offer.rows();
-  const given = (await describe(engine, `FROM ${relation}`)).map(({ name, type }) => ({
+  const { relation: rows, isStable } = await offer.rows(warehouse);
+  const given = (await describe(warehouse, `FROM ${rows}`)).map(({ name, type }) => ({
     name,
     type: dasType(name, type),
   }));
@@ -57,8 +57,11 @@ export async function shipmentOf(engine: Engine, publisher: Publisher, publicati
   const faults = columns.flatMap(({ name, refusals }) =>
     refusals.map(([condition, reason]) => `WHEN ${condition} THEN ${literal(`${name} ${reason}`)}`),
   );
-  const values = columns.map(({ name, type, value }) => `TRY((${value})::${typeName(type)}) AS ${identifier(name)}`);
+  const values = columns.map(({ name, type, value }) => `(${value})::${typeName(type)} AS ${identifier(name)}`);
   const carried = `${values.join(', ')}, ${faults.length ? `CASE ${faults.join(' ')} END` : 'NULL::VARCHAR'} AS ${FAULT}`;
+  // A resource's rows have no order of their own, and a file should have the same one each night.
+  const isSorted = offer.isUnique && offer.key.length > 0 && FILE_FORMATS.some((type) => type === publication.type);
+  const relation = isSorted ? `(FROM ${rows} ORDER BY ${offer.key.map(identifier)})` : rows;
   const table: Outgoing = {
     ...{ source, name, classified, key, schema: setting.schema, mode: setting.mode, parents: [] },
     columns: columns.map(({ name, type }) => ({ name, type })),

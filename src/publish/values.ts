@@ -92,7 +92,7 @@ export function inParquet(value: string, type: ColumnType): Carried {
   const limit = `'${'9'.repeat(38)}'::HUGEINT`;
   return {
     type: carried,
-    value: `${value}::${typeName(carried)}`,
+    value: mapLeaves(value, type, (one, leaf) => (isHuge(leaf) ? `TRY_CAST(${one} AS DECIMAL(38,0))` : one)),
     refusals: refusalsIn(value, type, (one, leaf) =>
       isHuge(leaf) ? [[`${one} NOT BETWEEN -${limit} AND ${limit}`, 'has 39 digits, and Parquet holds 38']] : [],
     ),

@@ -1,6 +1,6 @@
 import { type Member, typeName } from '../../model/column-type.ts';
-import { isFailure, messageOf } from '../../model/problem.ts';
-import type { Outgoing, PublishContext, Slot } from '../../model/publisher.ts';
+import { failure, isFailure, messageOf } from '../../model/problem.ts';
+import type { Change, Outgoing, PublishContext, Slot } from '../../model/publisher.ts';
 import { identifier, literal } from '../../model/sql.ts';
 import { qualifier } from '../../targets/duckdb/engine.ts';
 import { cannotReshape, notOurs, ownerText, requireOurs } from '../refusals.ts';
@@ -62,19 +62,28 @@ export async function openSlot(
     });
 
   let isEmpty = !found;
+  const write = async ({ clear, rows, gone, counts }: Change) => {
+    isEmpty = false;
+    const values = columns.filter((column) => !key.includes(column.name)).map((column) => identifier(column.name));
+    if (clear) await engine.run(`DELETE FROM ${name}`);
+    else if (counts.deleted > 0)
+      await engine.run(`DELETE FROM ${name} AS t USING ${gone} AS s WHERE ${sameKey(key, 't', 's')}`);
+    if (counts.changed > 0)
+      await engine.run(`UPDATE ${name} AS t SET ${values.map((value) => `${value} = s.${value}`)}
+          FROM ${rows} AS s WHERE NOT s."#new" AND ${sameKey(key, 't', 's')}`);
+    if (counts.new > 0)
+      await engine.run(`INSERT INTO ${name} BY NAME SELECT ${columnList(columns)} FROM ${rows} WHERE "#new"`);
+  };
   return {
     read: async () => (isEmpty ? undefined : `(SELECT ${columnList(columns)} FROM ${name})`),
-    async write({ clear, rows, gone, counts }) {
-      isEmpty = false;
-      const values = columns.filter((column) => !key.includes(column.name)).map((column) => identifier(column.name));
-      if (clear) await engine.run(`DELETE FROM ${name}`);
-      else if (counts.deleted > 0)
-        await engine.run(`DELETE FROM ${name} AS t USING ${gone} AS s WHERE ${sameKey(key, 't', 's')}`);
-      if (counts.changed > 0)
-        await engine.run(`UPDATE ${name} AS t SET ${values.map((value) => `${value} = s.${value}`)}
-          FROM ${rows} AS s WHERE NOT s."#new" AND ${sameKey(key, 't', 's')}`);
-      if (counts.new > 0)
-        await engine.run(`INSERT INTO ${name} BY NAME SELECT ${columnList(columns)} FROM ${rows} WHERE "#new"`);
-    },
+    write: (change) => write(change).catch((error) => Promise.reject(explained(error, table))),
   };
+}
+
+/** DuckDB's words quote the value. */
+function explained(error: unknown, { classified }: Outgoing): unknown {
+  const message = isFailure(error, 'targetFailed') ? messageOf(error.cause).split('\n')[0] : undefined;
+  if (!message?.startsWith('Constraint Error')) return error;
+  const help = "correct the rows or the target's constraint";
+  return failure('refusedRows', `the target refuses a row${classified ? '' : `: ${message}`}`, { help }, error);
 }

@@ -4,7 +4,7 @@ import { copyFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { PublishContext } from '../../model/publisher.ts';
-import type { Store } from '../../model/store.ts';
+import type { Store, StoredObject } from '../../model/store.ts';
 import { notOurs, ownerText, requireOurs } from '../refusals.ts';
 import type { Shape } from '../reshape.ts';
 
@@ -30,6 +30,10 @@ async function sha256Of(path: string): Promise<string> {
   return hash.digest('hex');
 }
 
+/** A draft that a killed run left on a disk. A younger one may be another workspace's, and still growing. */
+const isAbandoned = ({ key, modified }: StoredObject) =>
+  /(^|\/)\.draft-[\da-f-]{36}$/.test(key) && Date.now() - modified > 3_600_000;
+
 function versionsIn(receipt: Buffer | undefined): Version[] {
   try {
     return [...JSON.parse(String(receipt)).versions];
@@ -50,7 +54,9 @@ export async function openFile(
 ): Promise<PublishedFile> {
   const receiptKey = key.replace(/[^/]*$/, '.$&.das');
   const folder = key.replace(/\/?[^/]*$/, '');
-  const exists = (await store.objects(folder, { shallow: true })).some((object) => object.key === key);
+  const objects = await store.objects(folder, { shallow: true });
+  if (!context.dryRun) for (const left of objects.filter(isAbandoned)) await store.remove(left.key);
+  const exists = objects.some((object) => object.key === key);
   const copy = exists ? join(context.scratch, randomUUID()) : undefined;
   if (copy) await store.withFiles([key], ([path = '']) => copyFile(path, copy));
   const sha256 = copy && (await sha256Of(copy));

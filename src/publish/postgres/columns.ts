@@ -36,6 +36,8 @@ export async function reshape(connection: Connection, name: string, table: Outgo
     const names = abridged(lacking.map((column) => column.name));
     throw cannotReshape(`the adopted table lacks ${names}`, 'add them to the table, or leave them out in a model');
   }
+  const taken = change.added.find((column) => has(column.name));
+  if (taken) throw cannotReshape(`the target has a ${taken.name} that das did not make`, 'rename one of the two');
   for (const column of change.dropped) await requireUnused(connection, name, column);
   const steps = [
     ...change.dropped.map((column) => `DROP COLUMN ${identifier(column)}`),

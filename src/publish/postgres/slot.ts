@@ -53,10 +53,12 @@ export async function openSlot(server: Server, table: Outgoing, pending: Pending
   else await connection.run(`CREATE TABLE ${name} (${table.columns.map(definition)})`);
   const { primary = [], foreign = [] } = keys ?? (made ? await keysToAdd(connection, name, table, qualified) : {});
   // A key is quicker to build after the rows, but only one that is there can refuse them one by one.
-  if (found || publication.onError === 'dead_letter') for (const sql of primary) await connection.run(sql);
-  else pending.indexes.push(...later(primary));
-  if (!found && publication.onError === 'dead_letter') for (const sql of foreign) await connection.run(sql);
-  else pending.foreignKeys.push(...later(foreign));
+  if (!found && publication.onError === 'dead_letter' && pending.indexes.length === 0) {
+    for (const sql of [...primary, ...foreign]) await connection.run(sql);
+  } else {
+    pending.indexes.push(...later(primary));
+    pending.foreignKeys.push(...later(foreign));
+  }
 
   let isEmpty = !found;
   let sealed: ReturnType<typeof sealOf> | undefined;

@@ -1,9 +1,8 @@
-import type { Warehouse } from '../../model/warehouse.ts';
+import type { Workspace } from '../../workspace/settings.ts';
 import { listModels } from '../models.ts';
-import type { Run } from '../run.ts';
 import { type Publishable, requireBuilt } from './publishable.ts';
 
-export async function publishableModels({ workspace }: Run, warehouse: Warehouse): Promise<Publishable[]> {
+export async function publishableModels(workspace: Workspace): Promise<Publishable[]> {
   return (await listModels(workspace)).map((model) => ({
     source: model.id,
     name: model.table,
@@ -12,7 +11,7 @@ export async function publishableModels({ workspace }: Run, warehouse: Warehouse
       : (model.settings.unique_key?.value ?? []),
     classified: model.classified,
     needs: [...model.resources, ...model.upstream, model.id],
-    rows: async () => ({
+    rows: async (warehouse) => ({
       relation: await requireBuilt(warehouse, model, `transform ${model.id}`),
       isStable: model.kind !== 'view',
     }),

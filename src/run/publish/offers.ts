@@ -4,18 +4,17 @@ import { didYouMean, schemaName } from '../../model/names.ts';
 import { columnsRead, type Table, tablesOf, withParts } from '../../model/nested.ts';
 import { failure } from '../../model/problem.ts';
 import type { TableSetting } from '../../model/publication.ts';
-import type { Warehouse } from '../../model/warehouse.ts';
 import { checked } from '../../promote/checks/checked.ts';
 import { Ledger } from '../../promote/ledger.ts';
 import { columnList } from '../../publish/values.ts';
 import { select } from '../../workspace/selection.ts';
-import type { Run } from '../run.ts';
+import type { Workspace } from '../../workspace/settings.ts';
 import { tableOf } from '../warehouse.ts';
 import { publishableModels } from './models.ts';
 import { type Publishable, requireBuilt } from './publishable.ts';
 
-export async function publishables(run: Run, warehouse: Warehouse): Promise<Publishable[]> {
-  const resources = select(run.workspace).flatMap((source) => source.resources);
+export async function publishables(workspace: Workspace): Promise<Publishable[]> {
+  const resources = select(workspace).flatMap((source) => source.resources);
   const contracts = resources.flatMap(({ contract }) => contract ?? []);
   const broken = resources
     .filter(({ contract }) => !contract)
@@ -24,10 +23,10 @@ export async function publishables(run: Run, warehouse: Warehouse): Promise<Publ
       rows: () => Promise.reject(failure('badContract', `its contract cannot be used: ${problems[0]?.message}`)),
     }));
   return [
-    ...contracts.flatMap((contract) => tablesOf(contract).map((table) => currentRows(run, warehouse, contract, table))),
+    ...contracts.flatMap((contract) => tablesOf(contract).map((table) => currentRows(workspace, contract, table))),
     ...broken,
-    ...(await publishableModels(run, warehouse)),
-    ...contracts.flatMap((contract) => tablesOf(contract).flatMap((table) => staging(run, warehouse, contract, table))),
+    ...(await publishableModels(workspace)),
+    ...contracts.flatMap((contract) => tablesOf(contract).flatMap((table) => staging(workspace, contract, table))),
   ];
 }
 
@@ -37,7 +36,7 @@ const hasClassified = (contract: Contract) =>
     .some(({ classified }) => classified);
 
 /** `shop.orders` is a resource's current rows, with its contract's columns alone. */
-function currentRows({ workspace }: Run, warehouse: Warehouse, contract: Contract, table: Table): Publishable {
+function currentRows(workspace: Workspace, contract: Contract, table: Table): Publishable {
   const own = tableOf(workspace, contract);
   const idOf = (name: string) => (name === contract.table ? contract.id : `${contract.source}.${name}`);
   const parent = contract.children.find((child) => child === table)?.parent;
@@ -49,7 +48,7 @@ function currentRows({ workspace }: Run, warehouse: Warehouse, contract: Contrac
     parent: parent && idOf(parent),
     classified: hasClassified(contract),
     needs: [contract.id],
-    async rows() {
+    async rows(warehouse) {
       await requireBuilt(warehouse, { ...own, table: table.table }, `ingest ${contract.id}`);
       const loads = await warehouse.withResource(own, () => new Ledger(warehouse, contract).loads());
       const rows = checked(warehouse, own.schema, contract, loads).ownRows(table.table);
@@ -62,7 +61,7 @@ function currentRows({ workspace }: Run, warehouse: Warehouse, contract: Contrac
 }
 
 /** The table of versions and its views, as they are. */
-function staging({ workspace }: Run, warehouse: Warehouse, contract: Contract, { table, key }: Table): Publishable[] {
+function staging(workspace: Workspace, contract: Contract, { table, key }: Table): Publishable[] {
   const schema = schemaName(workspace.prefix, contract.source);
   const names = key.map(({ name }) => name);
   const ofVersion = names.length ? [...names, '_load_id', '_seq'] : [];
@@ -73,7 +72,7 @@ function staging({ workspace }: Run, warehouse: Warehouse, contract: Contract, {
     classified: hasClassified(contract),
     needs: [contract.id],
     isRaw: true,
-    async rows() {
+    async rows(warehouse) {
       const relation = await requireBuilt(warehouse, { schema, table: table + suffix }, `ingest ${contract.id}`);
       return { relation, isStable: suffix === '' };
     },

@@ -26,7 +26,7 @@ export async function publishStage(run: Run, isChosen: Choice): Promise<void> {
       throw failure('targetFailed', 'there is no warehouse to publish from', { help: 'run `das ingest` first' });
     warehouse = await whenFree(() => target.open({ ...context, dryRun: options.dryRun }), options);
     if (!options.dryRun) await prepareLedger(warehouse);
-    const all = await publishables(run, warehouse);
+    const all = await publishables(workspace);
     const taken = new Map<string, string>();
     for (const publication of workspace.publications)
       if (!options.signal?.aborted) await publishTo(run, warehouse, publication, { all, taken, isChosen });

@@ -1,0 +1,119 @@
+import { existsSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import * as das from '../../src/index.ts';
+import { publishing } from './shop.js';
+
+const ROWS = [
+  [1, 'Ada', '10.50'],
+  [2, '=cmd()', '20.25'],
+  [3, '+46 (70) 1', '-3.00'],
+];
+
+async function start(entry, options) {
+  const shop = publishing({ to: 'out/orders.jsonl', ...entry }, options);
+  await shop.orders(ROWS);
+  return shop;
+}
+
+test('a CSV cell that a spreadsheet would run is refused, escaped or kept', async () => {
+  const shop = await start({ to: 'out/orders.csv' });
+  const { code, stderr } = await shop.cli('publish');
+  expect([code, existsSync(shop.path('out/orders.csv'))]).toEqual([6, false]);
+  expect(stderr).toMatch(
+    /shop.orders to out.orders.csv: .*\n {2}at das.yaml:\d+\n {2}key 2: customer holds what a spread/,
+  );
+  for (const [formulas, cell] of Object.entries({ escape: "'=cmd()", keep: '=cmd()' })) {
+    shop.configure({ formulas });
+    await shop.publish();
+    expect(shop.read('out/orders.csv')).toBe(`id,customer,amount\n1,Ada,10.50\n2,${cell},20.25\n3,+46 (70) 1,-3.00\n`);
+  }
+});
+
+test("a file has a model's order and every digit", async () => {
+  const shop = await start({ tables: ['gold.orders'] });
+  const wide = "{n: '12345678901234567890.12'::DECIMAL(22,2)} AS wide";
+  await shop.model('orders', `SELECT id, ${wide} FROM das_shop.orders__current WHERE id < 3 ORDER BY id DESC`);
+  await shop.publish();
+  expect(shop.read('out/orders.jsonl')).toBe(
+    [2, 1].map((id) => `{"id":${id},"wide":{"n":12345678901234567890.12}}\n`).join(''),
+  );
+});
+
+test('each expectation that fails is named, and none can reach a file', async () => {
+  const conditions = {
+    holds: 'SELECT sum(amount) = 27.75 FROM orders;',
+    few: '(SELECT count(*) FROM orders) > (SELECT count(*) FROM das_shop.orders__current)',
+    unknown: 'SELECT max(id) > 0 FROM orders WHERE false',
+    file: "SELECT count(*) = 3 FROM 'data/orders.csv'",
+  };
+  const { exitCode, problems, outcome } = await (await start({ expect: conditions })).publish();
+  expect([exitCode, outcome]).toEqual([7, 'published']);
+  expect(problems.map(({ message }) => message.replace(/.*expectation /, ''))).toEqual([
+    'few is false',
+    'unknown is NULL',
+    'file cannot be run: there is no table data/orders.csv',
+  ]);
+});
+
+test('a run skips what comes of a failed resource, and records what fails or recovers', async () => {
+  const shop = await start();
+  shop.write('out/orders.jsonl', 'mine');
+  await shop.run();
+  shop.remove('out');
+  await shop.run();
+  const published = shop.read('out/orders.jsonl');
+  shop.write('data/orders.csv', 'id,customer,amount\n1,Ada,many\n');
+  const report = await shop.run();
+  expect(report).toMatchObject({
+    exitCode: 6,
+    published: [{ outcome: 'skipped', notices: ['skipped, as shop.orders failed'] }],
+  });
+  expect(shop.read('out/orders.jsonl')).toBe(published);
+  const tables = (await das.history(shop.workspace())).flatMap(({ resources }) => resources.slice(1));
+  expect(tables.map(({ resource, outcome }) => `${resource}: ${outcome}`).sort()).toEqual([
+    'shop.orders to out/orders.jsonl: failed',
+    'shop.orders to out/orders.jsonl: ok',
+  ]);
+});
+
+test('what cannot be published is refused with its cause', async () => {
+  const shop = await start();
+  await shop.model('odd', 'SELECT INTERVAL 1 DAY AS span');
+  await shop.model('twice', 'SELECT 1 AS id FROM range(2)');
+  await shop.model('many', 'SELECT true AS flag FROM range(1048576)');
+  for (const [entry, cause] of [
+    [{ tables: ['shop.order'] }, 'did you mean shop.orders?'],
+    [{ key: 'idd' }, 'it has no column idd'],
+    [{ mode: 'upsert', key: [] }, 'upsert needs a key'],
+    [{ tables: ['gold.odd'] }, 'span is of type INTERVAL'],
+    [{ tables: ['gold.twice'], key: 'id' }, 'several rows share a key'],
+    [{ tables: ['shop.orders', 'gold.twice'] }, 'a jsonl file holds one table'],
+    [{ to: 'x.duckdb', tables: ['shop.orders', 'das_shop.orders__current'] }, 'already published as orders'],
+    [{ to: 'das.duckdb' }, 'own warehouse'],
+    [{ to: 'x.xlsx', tables: ['gold.many'] }, 'room for 1,048,575'],
+    [{ to: "{{ env_var('NOWHERE') }}" }, 'NOWHERE is not set'],
+  ]) {
+    shop.configure(entry);
+    expect(JSON.stringify((await shop.publish()).problems)).toContain(cause);
+  }
+  shop.configure({ to: "{{ env_var('NOWHERE') }}", tables: ['gold.od'] });
+  expect((await das.validate(shop.workspace())).problems).toMatchObject([{ help: 'did you mean gold.odd?' }]);
+  // A target's variable does not hold up the sources.
+  expect((await shop.ingest()).problems).toEqual([]);
+  shop.configure();
+  expect((await shop.publish({ selectors: ['gold'] })).exitCode).toBe(2);
+  shop.configure({ to: 'mysql://host/db' });
+  expect(shop.workspace).toThrow('cannot tell what to publish to');
+});
+
+test('a Delta warehouse is published like any other', async () => {
+  const shop = publishing({
+    to: 'out/orders.csv',
+    formulas: 'keep',
+    expect: { all: 'SELECT count(*) = 3 FROM orders' },
+  });
+  shop.write('das.yaml', `target: { destination: delta }\n${/^publish:.*/ms.exec(shop.read('das.yaml'))[0]}`);
+  await shop.orders(ROWS.slice(1));
+  await shop.orders(ROWS);
+  expect(await shop.publish()).toMatchObject({ problems: [], counts: { rows: 3 } });
+});
