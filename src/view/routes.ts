@@ -5,12 +5,13 @@ import { LIVE, tableName } from './html/links.ts';
 import { catalogPage } from './pages/catalog.ts';
 import { checksPage } from './pages/checks.ts';
 import { contractPage } from './pages/contract.ts';
-import { dataPage, versionsPage } from './pages/data.ts';
+import { dataPage } from './pages/data.ts';
 import { driftPage } from './pages/drift.ts';
 import { lineagePage, modelPage } from './pages/models.ts';
 import { overview } from './pages/overview.ts';
 import { rejectsPage } from './pages/rejects.ts';
 import { runPage, runsPage } from './pages/runs.ts';
+import { versionsPage } from './pages/versions.ts';
 
 type Found = Promise<Page | undefined> | Page | undefined;
 

@@ -1,11 +1,13 @@
 import type { Relation } from '../../generators/relations.ts';
 import { isExact, typeName } from '../model/column-type.ts';
 import type { Column } from '../model/contract.ts';
+import { isFailure } from '../model/problem.ts';
 import { identifier, literal } from '../model/sql.ts';
 import { views } from '../model/table-layout.ts';
+import type { QueryResult } from '../model/warehouse.ts';
 import { query } from '../run/inspect.ts';
-import type { Patience } from '../run/wait.ts';
 import type { Workspace } from '../workspace/settings.ts';
+import { glance } from './glance.ts';
 import { hiddenColumns } from './hidden.ts';
 
 export const PAGE_ROWS = 50;
@@ -13,7 +15,7 @@ export const MOST_VERSIONS = 200;
 export const MOST_CHARACTERS = 2000;
 
 /** The place of a version in its table, as in `3.17`: its load and its `_seq`. */
-export const POSITION = /^(\d{1,18})\.(\d{1,18})$/;
+const POSITION = /^(\d{1,18})\.(\d{1,18})$/;
 
 export interface Cell {
   column: Column;
@@ -34,13 +36,30 @@ export interface Version {
 const META = '_load_id, _seq, _valid_from, _deleted';
 const NEWEST_FIRST = 'ORDER BY _load_id DESC, _seq DESC';
 
-/** Reads a table's rows. A hidden column is never selected, and never compared with what a visitor typed. */
-export async function openRows(workspace: Workspace, relation: Relation, patience: Patience) {
-  const table = `${identifier(relation.schema)}.${identifier(relation.table)}`;
-  const ask = (sql: string) => query(workspace, sql, patience);
-  // The contract may be ahead of its table.
-  const stored = new Set((await ask(`FROM ${table} LIMIT 0`)).columns.map(({ name }) => name));
-  const columns = relation.columns.filter(({ name }) => stored.has(name));
+const tableOf = ({ schema, table }: Relation) => `${identifier(schema)}.${identifier(table)}`;
+
+/** Has a short look at a table's rows. Where its contract is ahead of it, it reads the columns that are there. */
+export function readRows(
+  workspace: Workspace,
+  relation: Relation,
+  read: (rows: ReturnType<typeof rowsOf>) => Promise<Version[]>,
+) {
+  return glance(workspace, async (patience) => {
+    const ask = (sql: string) => query(workspace, sql, patience);
+    try {
+      return await read(rowsOf(relation, relation.columns, ask));
+    } catch (error) {
+      if (!isFailure(error, 'badQuery')) throw error;
+      const stored = new Set((await ask(`FROM ${tableOf(relation)} LIMIT 0`)).columns.map(({ name }) => name));
+      const columns = relation.columns.filter(({ name }) => stored.has(name));
+      return read(rowsOf(relation, columns, ask));
+    }
+  });
+}
+
+/** A hidden column is never selected, and never compared with what a visitor typed. */
+function rowsOf(relation: Relation, columns: Column[], ask: (sql: string) => Promise<QueryResult>) {
+  const table = tableOf(relation);
   const hidden = hiddenColumns(relation);
   const values = columns.map((column) => (hidden.has(column) ? 'NULL' : bounded(column))).join(', ');
   const versionOf = ([load, seq, validFrom, isDeleted, ...found]: unknown[]): Version => ({
