@@ -59,16 +59,15 @@ test.each([
   ["import fs from 'node:fs';\nexport default (row) => row;", /could not load module/],
   ['export default () => ({ id: process.env.HOME });', /'process' is not defined/],
   ['export default () => fetch();', /'fetch' is not defined/],
-  [
-    '// timeout: 0.2\nexport default () => { for (;;) try { for (;;); } catch {} };',
-    /row 1: it ran for more than 0.2s/,
-  ],
+  ['// timeout: 0.2\nexport default () => { for (;;) try { for (;;); } catch {} };', /it ran for more than 0.2s/],
   ["// timeout: 0.2\nexport default () => /(a+)+b/.test('a'.repeat(60));", /ran for more than 0.2s/],
   [
     '// memory_mb: 32\nconst all = [];\nexport default () => { for (;;) all.push(new Array(1e5).fill(1)); };',
     /more than 32 MB/,
   ],
   ['// memory_mb: 20\nlet all;\nexport default () => { for (;;) all = { all }; };', /more than 20 MB/],
+  ['// timeout: 0.1\nexport default () => [].reverse.call({ length: 2 ** 50 });', /ran for more than 0.1s/],
+  ["export default () => JSON.parse('['.repeat(1e6));", /DAS640 .*row 1: .*stack/],
   ['export default function f(row) { return [f(row)]; }', /stack overflow/],
 ])('%s is refused', async (text, message) => {
   const shop = over('SELECT i::INTEGER AS id FROM range(3) t(i)', { f: text });

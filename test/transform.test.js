@@ -46,6 +46,7 @@ test('what is wrong with a model is named with its file and line, also offline, 
     'b/table.sql': 'SELECT 1\nFROM shop.orders',
     'b/twins.sql': `SELECT o.id, c.id FROM ${ORDERS} o, das_shop.customers__current c`,
     'b/write.sql': 'WITH x AS (DELETE FROM das_shop.orders RETURNING id) FROM x',
+    'c/nul.sql': "SELECT 'a\0'",
     'loose.sql': 'SELECT 1',
   });
   const offline = await das.validate(shop.workspace());
@@ -61,6 +62,7 @@ test('what is wrong with a model is named with its file and line, also offline, 
     'DAS330 transforms/b/table.sql:2 b.table: there is no table shop.orders',
     'DAS330 transforms/b/twins.sql b.twins: two columns are named id',
     expect.stringMatching(/^DAS330 transforms.b.write.sql.*not one SELECT/),
+    'DAS330 transforms/c/nul.sql c.nul: the file holds a NUL character',
     expect.stringMatching(/^DAS330 transforms.loose.sql .*cannot be a model/),
   ]);
   expect(told(offline)).toEqual(told(report));

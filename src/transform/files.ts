@@ -78,6 +78,8 @@ export function newModel(workspace: Workspace, name: string, ending = MODEL_FILE
 export function takeText(model: Model, written: string): void {
   const text = written.replace(/\r\n?/g, '\n');
   if (text.length > LONGEST_FILE) report(model, 'the file is longer than 1 MB', 'keep data in a source');
+  else if (text.includes('\0')) report(model, 'the file holds a NUL character', 'save it as UTF-8 text');
+  else if (!text.trim()) report(model, 'the file is empty', 'write the model in it, or remove it');
   else model.text = text;
   model.settings = readSettings(model);
   if (model.settings.materialized?.value) model.kind = 'table';

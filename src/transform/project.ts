@@ -16,8 +16,7 @@ export interface Project {
 
 export async function readProject(workspace: Workspace, parser: Warehouse): Promise<Project> {
   const models = readModelFiles(workspace);
-  for (const model of models.filter(({ text, problems }) => text || problems.length === 0))
-    await readModelQuery(parser, model);
+  for (const model of models.filter(({ text }) => text)) await readModelQuery(parser, model);
   const staging = readStaging(workspace);
   const project = { models: inBuildOrder(models, staging), staging, prefix: workspace.prefix };
   return { ...project, models: parentsFirst(project) };

@@ -1,3 +1,4 @@
+import { createContext, runInContext } from 'node:vm';
 import build from '@jitl/quickjs-wasmfile-release-sync';
 import {
   newQuickJSWASMModuleFromVariant,
@@ -5,22 +6,23 @@ import {
   type QuickJSHandle,
   type QuickJSSyncVariant,
 } from 'quickjs-emscripten-core';
-import { grouped } from '../../model/names.ts';
-import { failure } from '../../model/problem.ts';
+import { failure, messageOf } from '../../model/problem.ts';
 import type { Model } from '../model.ts';
-import { HIDDEN } from '../sql-errors.ts';
+import { limitsOf, sandboxFailure, type Thrown } from './failures.ts';
 import { DRIVER, STEADY } from './prelude.ts';
 
 // Its CommonJS file, which the bundle requires, has the variant as a member.
 const variant = (build.default ?? build) as QuickJSSyncVariant;
 
-const [DEFAULT_SECONDS, DEFAULT_MEGABYTES] = [10, 256];
 const PAGES_PER_MEGABYTE = 16;
 /** What QuickJS is built to start with. */
 const LEAST_MEGABYTES = 16;
 /** Small enough to be met before Node's own stack ends. */
 const STACK_BYTES = 256 * 1024;
-const STANDARD_ERROR = /^(Type|Range|Reference|Syntax|URI|Internal)?Error$/;
+/** Time for QuickJS to stop by itself, which gives the line. */
+const GRACE_MS = 500;
+/** Bytes for each character of a batch: as UTF-8, and as QuickJS's own string. */
+const ROOM = 6;
 
 export interface Input {
   name: string;
@@ -42,11 +44,8 @@ export async function openSandbox(
   inputs: Input[],
   outputs: Output[],
 ): Promise<(batch: string) => string> {
-  const { file, text, settings } = model;
-  const [seconds, megabytes] = [
-    settings.timeout?.value ?? DEFAULT_SECONDS,
-    settings.memory_mb?.value ?? DEFAULT_MEGABYTES,
-  ];
+  const { file, text } = model;
+  const { seconds, megabytes } = limitsOf(model);
   const wasmMemory = new WebAssembly.Memory({
     initial: LEAST_MEGABYTES * PAGES_PER_MEGABYTE,
     maximum: Math.ceil(megabytes * PAGES_PER_MEGABYTE),
@@ -56,32 +55,30 @@ export async function openSandbox(
   const vm = runtime.newContext();
   let run: QuickJSHandle | undefined;
   let deadline = 0;
+  const timed = createContext();
 
-  const explain = (thrown: { name?: string; message?: string; stack?: string } | null) => {
-    const [row, finding] = run ? ['at', 'finding'].map((name) => vm.dump(vm.getProp(run as QuickJSHandle, name))) : [];
-    const { name = 'Error', message = String(thrown), stack = '' } = thrown ?? {};
-    const line = /^:(\d+)/.exec(String(stack).split(file)[1] ?? '')?.[1];
-    const fail = (what: string, help?: string) =>
-      failure(run ? 'modelFailed' : 'badModel', row ? `row ${grouped(row)}: ${what}` : what, {
-        place: line ? `${file}:${line}` : file,
-        help: help ?? (row ? `that row is: ${model.query.trim()} ORDER BY ALL LIMIT 1 OFFSET ${row - 1}` : undefined),
-      });
-    if (performance.now() > deadline)
-      return fail(`it ran for more than ${seconds}s`, 'a line like // timeout: 60 allows more');
-    // Where no memory is left for an error, QuickJS throws null.
-    if (thrown === null || /out of memory/.test(message))
-      return fail(`it needs more than ${megabytes} MB`, 'a line like // memory_mb: 1024 allows more');
-    if (finding) return fail(model.classified ? finding.replace(/: .*/s, `; ${HIDDEN}`) : finding);
-    // It has seen no row yet, or else its words may quote one.
-    if (!run || !model.classified) return fail(`${name}: ${message}`.slice(0, 300));
-    return fail(`${STANDARD_ERROR.test(name) ? name : 'Error'}; ${HIDDEN}`);
+  const explain = (thrown: Thrown) => {
+    const [row, finding] = ['at', 'finding'].map((name) => run && vm.dump(vm.getProp(run, name)));
+    return sandboxFailure(model, { thrown, row, finding, isLate: performance.now() > deadline });
   };
   const limited = (step: () => { value: QuickJSHandle; error?: undefined } | { error: QuickJSHandle }) => {
     deadline = performance.now() + 1000 * seconds;
     runtime.setInterruptHandler(() => performance.now() > deadline);
-    const result = step();
-    if (!result.error) return result.value;
-    throw explain(vm.dump(result.error));
+    const settle = () => {
+      const result = step();
+      return result.error ? { thrown: vm.dump(result.error) } : { value: result.value };
+    };
+    let outcome: ReturnType<typeof settle>;
+    try {
+      // QuickJS cannot be interrupted inside some of its built-ins, nor count the stack that they take.
+      outcome = runInContext('settle()', Object.assign(timed, { settle }), {
+        timeout: Math.ceil(1000 * seconds) + GRACE_MS,
+      });
+    } catch (error) {
+      throw explain({ message: messageOf(error) });
+    }
+    if (outcome.value) return outcome.value;
+    throw explain(outcome.thrown);
   };
 
   const evaluate = (script: string) => limited(() => vm.evalCode(script, 'das'));
@@ -99,8 +96,12 @@ export async function openSandbox(
     });
   const running = limited(() => vm.callFunction(driver, vm.undefined, transform, ...columns));
   run = running;
-  return (batch) =>
-    vm
-      .newString(batch)
-      .consume((rows) => limited(() => vm.callFunction(running, vm.undefined, rows)).consume(vm.getString));
+  return (batch) => {
+    // The copies in and out do not check that they got their memory.
+    evaluate(`void new ArrayBuffer(${ROOM * batch.length})`);
+    const results = vm.newString(batch).consume((rows) => limited(() => vm.callFunction(running, vm.undefined, rows)));
+    const lines = results.consume(vm.getString);
+    if (!lines) throw explain(null);
+    return lines;
+  };
 }
