@@ -5,7 +5,7 @@ import { lockLanding } from '../src/landing/lock.ts';
 import { runMessage } from '../src/run/alerts/message.ts';
 import { newRecord } from '../src/run/records/record.ts';
 import { reply, serve } from './support/http-server.js';
-import { BAD, GOOD, nightly, setClock } from './support/nightly.js';
+import { BAD, GOOD, nightly, setClock, useOwnTmpdir } from './support/nightly.js';
 
 /** `heard` gives what has been posted since it was last called. */
 async function alerted({ webhook, ...options } = {}) {
@@ -141,6 +141,7 @@ test.each([
 
 test('an outage of the landing zone is alerted once, and is in the history when it is over', async () => {
   const shop = await alerted();
+  useOwnTmpdir();
   shop.write('landing', '');
   for (const _ of [1, 2]) await expect(shop.ingest()).rejects.toThrow('landing zone');
   expect(shop.heard()).toMatchObject([{ level: 'critical', text: expect.stringContaining('DAS502') }]);

@@ -7,7 +7,7 @@ import { archive } from '../src/run/records/archive.ts';
 import { beat } from '../src/run/records/open-runs.ts';
 import { newRecord, runningResource } from '../src/run/records/record.ts';
 import { Standing } from '../src/run/records/standing.ts';
-import { BAD, GOOD, nightly, setClock } from './support/nightly.js';
+import { BAD, GOOD, nightly, setClock, useOwnTmpdir } from './support/nightly.js';
 import { scratchFolder } from './support/project.js';
 
 const outcomes = (runs) => runs.map(({ outcome }) => outcome);
@@ -177,6 +177,7 @@ test('runs that end together lose nothing of each other', async () => {
 
 test('a record that cannot be written is a warning, and the run keeps its result', async () => {
   const shop = nightly();
+  useOwnTmpdir();
   mkdirSync(shop.path('landing'));
   shop.write('landing/_runs', '');
   const report = await shop.ingest();

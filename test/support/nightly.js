@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { stringify } from 'yaml';
 import * as das from '../../src/index.ts';
-import { BIN, project } from './project.js';
+import { BIN, project, scratchFolder } from './project.js';
 
 export const GOOD = 'id,amount\n1,10.50\n2,20.00\n';
 export const BAD = 'id,amount\n1,10.50\n4711,private-value\n';
@@ -45,6 +45,12 @@ export function nightly({ names = ['orders'], settings, env } = {}) {
       return { stderr: () => stderr, stop: async (signal) => child.kill(signal) && (await closed)[0] };
     },
   };
+}
+
+/** Records that the landing zone cannot take wait in TMPDIR, where a test must not leave them. */
+export function useOwnTmpdir() {
+  vi.stubEnv('TMPDIR', scratchFolder());
+  onTestFinished(() => vi.unstubAllEnvs());
 }
 
 /** Stops `Date` at a time, until the test ends. Timers stay real. */
