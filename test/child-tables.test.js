@@ -30,7 +30,7 @@ test('a changed line makes a version of that line only, valid from its order’s
     { sku: 'x', seen: 1 },
   ];
   expect(await shop.night([{ id: 1, day: '2026-01-02', lines }])).toMatchObject({
-    counts: { unchanged: 1 },
+    counts: { changed: 1, unchanged: 0 },
     notices: ['lines: 1 changed, 1 deleted'],
   });
   expect(
@@ -62,8 +62,9 @@ test('a key twice is a conflict where only the lines differ', async () => {
 test('a log that is read again adds no versions, even with its cursor outside the hash', async () => {
   const shop = nestedShop({ at: 'integer', ...LINES }, { cursor: 'at', hash_exclude: 'at' });
   const log = ['a', 'b', 'c'].map((skus, at) => order(1, skus, { at }));
-  await shop.night(log);
-  await shop.night([...log, order(2, '', { at: 3 })]);
+  expect((await shop.night(log)).counts).toMatchObject({ new: 1, changed: 2, duplicate: 0, unchanged: 0 });
+  const again = await shop.night([...log, order(2, '', { at: 3 })]);
+  expect(again.counts).toMatchObject({ new: 1, changed: 0, duplicate: 2, unchanged: 1 });
   expect(await shop.rows('lines', '_load_id, sku')).toEqual(['1 a', '1 b', '1 c']);
 });
 
@@ -120,4 +121,12 @@ test('a list that is renamed inside its wrapper stops the load, and deletes noth
   expect(problem.message).toContain('no field body.line');
   expect(problem.help).toContain('renamed to position: if so, correct das.path on lines');
   expect(await shop.rows('lines__current', 'value')).toEqual(['5']);
+});
+
+test("a child table with the name of another contract's table is refused before any work", async () => {
+  const shop = nestedShop({ lines: child('Lines', 'integer') });
+  shop.contract('lines', { id: 'integer' }, { spec_ref: { path: 'orders.jsonl' } });
+  expect((await shop.night([{ id: 1, lines: [5] }])).problems).toMatchObject([
+    { message: expect.stringContaining('Lines is already that of contracts/shop/lines.odcs.yaml') },
+  ]);
 });

@@ -52,7 +52,7 @@ export async function prepare(bench) {
       place(0);
       bench.ingest('Nested, first load', { new: orders });
       place(1);
-      bench.ingest('Nested, 1% changed', { unchanged: orders });
+      bench.ingest('Nested, 1% changed', { changed: Math.ceil(orders / 100) });
       assert.match(
         bench.das('sql', 'SELECT count(*) FROM das_shop.order_lines', '--json'),
         new RegExp(`\\b${orders * 3 + orders / 100}\\b`),

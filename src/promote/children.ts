@@ -3,7 +3,16 @@ import type { Child } from '../model/nested.ts';
 import { itemsOf, itemValue } from './child-items.ts';
 import { MASS_DELETE_ROWS, refusedDelete } from './deletes.ts';
 import { latestOf } from './heads.ts';
-import { type Changes, countWhere, keep, keyColumns, keysAliased, type Promotion, tally } from './promotion.ts';
+import {
+  type Changes,
+  countWhere,
+  inputIs,
+  keep,
+  keyColumns,
+  keysAliased,
+  type Promotion,
+  tally,
+} from './promotion.ts';
 import { rowHash } from './row-hash.ts';
 
 /** What a load does to one child table. */
@@ -55,6 +64,22 @@ export async function compareChildren(
     if (refusal && !(await approve())) throw refusal;
   }
   return counts;
+}
+
+/** The load's counts, in which a record that differs in its children alone is `changed` too. */
+export async function withChangedChildren(promotion: Promotion, { counts }: Changes): Promise<Changes['counts']> {
+  const { warehouse, contract } = promotion;
+  if (contract.children.length === 0) return counts;
+  const edits = contract.children.map((child) => `SELECT "#seq" FROM "${editsOf(promotion, child)}"`);
+  const { all, later } = await tally(
+    warehouse,
+    { all: 'count(*)', later: countWhere('"#step" > 1') },
+    `(SELECT "#seq" FROM "#incoming" WHERE ${inputIs(promotion, 'fresh')}) AS records
+    SEMI JOIN (${edits.join(' UNION ALL ')}) AS edits USING ("#seq") ANTI JOIN "#appends" USING ("#seq")
+    LEFT JOIN "#steps" USING ("#seq")`,
+  );
+  const { changed = 0, unchanged = 0, duplicate = 0 } = counts;
+  return { ...counts, changed: changed + all, unchanged: unchanged - (all - later), duplicate: duplicate - later };
 }
 
 /** The rows in a child's `__current`. */

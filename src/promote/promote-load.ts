@@ -6,7 +6,7 @@ import { failure } from '../model/problem.ts';
 import { literal } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { appendChildren } from './append-children.ts';
-import { type ChildCounts, childNotices, compareChildren } from './children.ts';
+import { type ChildCounts, childNotices, compareChildren, withChangedChildren } from './children.ts';
 import { appendDeletions, massDelete } from './deletes.ts';
 import { Drift } from './drift.ts';
 import { stageKeyed, stageKeyless } from './heads.ts';
@@ -188,6 +188,7 @@ async function merge(
   const refusal = massDelete(promotion, changes);
   if (refusal && !(await approve())) throw refusal;
   const children = await compareChildren(promotion, changes, approve);
+  const counts = { ...(await withChangedChildren(promotion, changes)), ...apart };
 
   await recordRejects(promotion, changes, bad > 0, sweep !== undefined && tracksDeletes);
   await appendChildren(promotion, children);
@@ -195,7 +196,7 @@ async function merge(
   if (!(await hasAllValues(promotion))) await stage(promotion);
   await appendStaged(promotion);
   await dropWorkTables(warehouse);
-  return { ...changes, children, counts: { ...changes.counts, ...apart } };
+  return { ...changes, children, counts };
 }
 
 async function validFrom({ warehouse, contract }: Resource, manifest: Manifest, inputs: Input[]): Promise<string[]> {
