@@ -1,10 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { stringify } from 'yaml';
+import { query } from '../src/run/inspect.ts';
 import { recorded } from '../src/run/recorded.ts';
 import { Reporter } from '../src/run/report.ts';
+import { glance } from '../src/view/glance.ts';
 import { nightly } from './support/nightly.js';
 import { project } from './support/project.js';
 import { viewOf } from './support/view.js';
@@ -191,4 +193,19 @@ test('a program that writes to the database is named, and not waited for', async
   const { get } = await viewOf(shop);
   expect((await get(DATA)).notices).toEqual([expect.stringContaining(`(PID ${holder.pid}) holds`)]);
   expect((await get('/')).heading).toBe('All is well');
+});
+
+test('a slow query is stopped, and lets go of the database', async () => {
+  const shop = nightly();
+  await shop.ingest();
+  const limit = new AbortController();
+  const timeout = vi.spyOn(AbortSignal, 'timeout').mockReturnValueOnce(limit.signal);
+  onTestFinished(() => timeout.mockRestore());
+  const { obstacle } = await glance(shop.workspace(), (patience) => {
+    setTimeout(() => limit.abort(), 200);
+    return query(shop.workspace(), 'SELECT max(hash(range)) FROM range(1000000000000)', patience);
+  });
+  expect(timeout).toHaveBeenCalledWith(5000);
+  expect(obstacle.message).toBe('this took more than 5 s, and was stopped');
+  expect((await shop.rebuild({ wait: 0 })).exitCode).toBe(0);
 });
