@@ -91,13 +91,18 @@ test('das run skips what reads a resource that failed, and builds only what its 
   const run = (options) => das.run(shop.workspace(), options);
   expect((await run({ dryRun: true })).exitCode).toBe(0);
   expect((await run()).exitCode).toBe(0);
+  const gold = async () => (await das.status(shop.workspace(), ['gold']))[0];
+  const { freshAt } = await gold();
   shop.write('data/orders.csv', 'id,customer_id,amount\n10,1,much\n');
   const report = await run();
   expect([report.exitCode, outcomes(report)]).toMatchObject([
     6,
     { 'silver.customers': 'built', 'silver.orders': 'skipped', 'gold.by_customer': 'skipped' },
   ]);
-  expect((await das.status(shop.workspace(), ['gold']))[0].problems[0].message).toMatch(/as shop.orders failed/);
+  expect(await gold()).toMatchObject({
+    freshAt,
+    problems: [{ message: expect.stringMatching(/as shop.orders failed/) }],
+  });
   shop.models({ 'silver/other.sql': `FROM ${ORDERS}` });
   expect(outcomes(await run({ selectors: ['shop.customers'] }))).not.toHaveProperty(['silver.other']);
 });
