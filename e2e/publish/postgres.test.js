@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { publishing } from '../../test/publish/shop.js';
+import { ORDERS, publishing } from '../../test/publish/shop.js';
 import { postgresDatabases } from './servers.js';
 
 const newDatabase = postgresDatabases();
@@ -137,4 +137,37 @@ test("the manual's recipe lets a BI tool's role read, and its open transaction s
   const { rows } = await tool.query('SELECT amount, row_count FROM reports.orders, reports._das_published');
   await tool.end();
   expect(rows).toEqual([{ amount: '11.00', row_count: '1' }]);
+});
+
+test('a table of many megabytes is read back whole, long rows too', async () => {
+  const { shop, sql } = await start({ tables: ['gold.large'], mode: 'upsert', key: 'id' });
+  const text = 'repeat(chr(10) || id, if(id = 7, 3000000, 100))';
+  await shop.model('large', `SELECT id, id / 7 AS share, ${text} AS words FROM range(20000) AS t(id)`);
+  await shop.publish();
+  await sql('UPDATE large SET words = lower(words) || 1 WHERE id = 19999');
+  expect(await shop.publish()).toMatchObject({ problems: [], counts: { rows: 20000, new: 0, changed: 1 } });
+});
+
+test('PostgreSQL itself sees every digit, and the values of a classified table never show', async () => {
+  const { shop, sql } = await start({ tables: ['gold.extremes'] });
+  await shop.model(
+    'extremes',
+    `SELECT '-${2n ** 127n - 1n}'::HUGEINT AS huge, 2.0 ** 81 AS real, '2024-01-01 10:00:00.123456789'::TIMESTAMP_NS AS nanos,
+      ['a"b', NULL] AS tags, {price: '12345678901234567.89'::DECIMAL(20,2)} AS line`,
+  );
+  await shop.publish();
+  expect(await sql(`SELECT huge, real = 2::float8 ^ 81, nanos, tags, line->>'price' AS price FROM extremes`)).toEqual([
+    [String(1n - 2n ** 127n), true, '2024-01-01 10:00:00.123456789', ['a"b', null], '12345678901234567.89'],
+  ]);
+
+  const customer = { type: 'varchar', classification: 'restricted' };
+  shop.contract('orders', { ...ORDERS, customer }, { key: ['id'], spec_ref: { path: 'orders.csv' } });
+  await sql(
+    'CREATE TABLE orders (id int, customer text CONSTRAINT short CHECK (length(customer) < 3), amount numeric)',
+  );
+  for (const on_error of ['fail', 'dead_letter']) {
+    shop.configure({ tables: ['shop.orders'], adopt: true, on_error });
+    const told = JSON.stringify(await shop.publish());
+    expect([told.includes('for short'), told.includes('Ada')]).toEqual([true, false]);
+  }
 });

@@ -51,6 +51,8 @@ export interface Slot {
   /** The rows that are there now, written ones too. Undefined if there is no table yet. */
   read(): Promise<string | undefined>;
   write(change: Change, refuse: Refuse): Promise<void>;
+  /** After it was cleared and filled: whether it gives back the very bytes that were sent, which saves parsing them. */
+  echoes?(): Promise<boolean>;
   /** `write` is called even if no row differs. */
   alwaysWrites?: boolean;
   mostRows?: number;

@@ -23,6 +23,7 @@ export async function confirm(engine: Engine, plan: Plan, refused: Refused[]): P
   const expected = refused.reduce(withOld, refused.reduce(without, await totalsOf(engine, plan.after)));
   if (plan.isIdle && !slot.alwaysWrites) return expected;
 
+  if (change.clear && (await slot.echoes?.())) return expected;
   if (slot.receipt && !change.clear) {
     // The rows that were not written are the ones that the plan began with.
     const { rows, total } = await slot.receipt.written();

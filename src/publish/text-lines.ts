@@ -4,7 +4,7 @@ import type { Engine } from '../model/warehouse.ts';
 /** The longest row that das reads back from text. */
 const LINE_BYTES = 32 * 2 ** 20;
 
-export const lineLimit = `max_line_size = ${LINE_BYTES}, buffer_size = ${LINE_BYTES + 1}`;
+export const lineLimit = `max_line_size = ${LINE_BYTES}, buffer_size = ${2 * LINE_BYTES}`;
 
 /** Writes one line of JSON for each row. `options` are more of those of COPY. */
 export async function writeJson(

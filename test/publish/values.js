@@ -48,7 +48,7 @@ export const VALUES = {
   document: [
     'json',
     [`'{"b": 12345678901234567.891, "a": [1e2, 1.10, null, "x\\"y", 9007199254740993], "": {}}'`, `'"7"'`, "'[]'"],
-    { [`'{"a": "\\u0000"}'`]: 'postgres' },
+    { 'to_json({a: chr(0)})': 'postgres' },
   ],
   tags: ['varchar[]', [`['a"b', 'c\\d', NULL, 'NULL', '', '{,}']`, '[]']],
   amounts: ['decimal(20,2)[]', ["['123456789012345678.91', NULL]"]],

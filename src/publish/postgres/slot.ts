@@ -4,7 +4,7 @@ import { notOurs, ownerText, requireOurs } from '../refusals.ts';
 import { shapeOf } from '../reshape.ts';
 import { definition, requireNames, reshape } from './columns.ts';
 import { keysToAdd, liftForeignKeys, liftIndexes } from './constraints.ts';
-import { copyOut, type Server } from './copy.ts';
+import { copyOut, echoes, type Server } from './copy.ts';
 import { explained } from './errors.ts';
 import { openReceipts, sealOf } from './receipts.ts';
 import { deleteRows, writeRows } from './write.ts';
@@ -60,6 +60,7 @@ export async function openSlot(server: Server, table: Outgoing, pending: Pending
     pending.foreignKeys.push(...later(foreign));
   }
 
+  let crc: number | undefined;
   let isEmpty = !found;
   let sealed: ReturnType<typeof sealOf> | undefined;
   const seal = () => guarded((sealed ??= sealOf(connection, name)));
@@ -78,12 +79,13 @@ export async function openSlot(server: Server, table: Outgoing, pending: Pending
     if (!clear && counts.deleted > 0)
       if (await isParent(server, name)) pending.deletes.unshift(remove);
       else await remove();
-    if (sent > 0) await writeRows(server, name, table, change, refuse);
+    if (sent > 0) crc = await writeRows(server, name, table, change, refuse);
   };
   return {
     isReferenced: found?.referenced,
     read: async () => (isEmpty ? undefined : guarded(copyOut(server, name, table.columns))),
     write: (change, refuse) => guarded(write(change, refuse)),
+    echoes: async () => crc !== undefined && guarded(echoes(server, name, table.columns, crc)),
     receipt: {
       async mark() {
         const isOwn = before?.mark && before.owner === record.owner;

@@ -22,9 +22,15 @@ export function carry(value: string, type: ColumnType): Carried {
   return { type: carried, value, refusals: own };
 }
 
+/** As PostgreSQL itself prints the usual values, so that what it sends back is the same bytes. */
 function spelled(value: string, type: ScalarType): string {
-  if (type.kind === 'blob') return String.raw`'\x' || hex(${value})`;
-  return type.kind === 'double' || type.kind === 'float' ? asText(value, type) : value;
+  if (type.kind === 'blob') return String.raw`'\x' || lower(hex(${value}))`;
+  if (type.kind === 'boolean') return `CASE ${value} WHEN true THEN 't' WHEN false THEN 'f' END`;
+  if (type.kind === 'double' || type.kind === 'float') {
+    const isWhole = `${value} = trunc(${value}) AND abs(${value}) < 1e15 AND NOT (${value} = 0 AND signbit(${value}))`;
+    return `if(${isWhole}, ${value}::BIGINT::VARCHAR, ${asText(value, type)})`;
+  }
+  return type.kind === 'decimal' ? asText(value, type) : value;
 }
 
 /** A column's value for COPY, in DuckDB's SQL. */

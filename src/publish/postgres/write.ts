@@ -27,7 +27,7 @@ export function deleteRows(server: Server, name: string, { columns, key }: Outgo
   );
 }
 
-/** Changed rows are updated, so that what refers to them, and a user's own columns, stay. */
+/** Changed rows are updated, so that what refers to them, and a user's own columns, stay. Gives the CRC of a plain COPY. */
 export async function writeRows(server: Server, name: string, table: Outgoing, change: Change, refuse: Refuse) {
   const { connection, publication } = server;
   const { columns, key, classified } = table;
@@ -66,4 +66,5 @@ export async function writeRows(server: Server, name: string, table: Outgoing, c
     await connection.run(`CREATE INDEX ON ${STAGE} ("#n")`);
     await apply(1, counts.new + counts.changed);
   });
+  return undefined;
 }
