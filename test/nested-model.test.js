@@ -1,13 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import * as das from '../src/index.ts';
 import { runInDuckdbFile } from './support/database-files.js';
 import { child, nestedShop, object } from './support/nested.js';
 
 const { DAS_MODEL_SEEDS = 1, DAS_MODEL_FIRST_SEED = 1, DAS_MODEL_NIGHTS = 5 } = process.env;
-const COLUMNS = {
+const columnsOf = (number) => ({
   at: 'integer',
-  lines: child('lines', object({ qty: 'integer', taxes: child('taxes', 'integer') })),
-};
+  lines: child('lines', object({ qty: number, taxes: child('taxes', number) })),
+});
+const COLUMNS = columnsOf('integer');
 const VALUES = {
   orders: 'id, "at"',
   lines: 'orders_id, lines_position, qty',
@@ -40,9 +42,17 @@ function edited(source, edits, clock) {
 class Model {
   versions = { orders: new Map(), lines: new Map(), taxes: new Map() };
 
+  erased = new Set();
+
+  erase(id) {
+    this.erased.add(id);
+    for (const versions of Object.values(this.versions))
+      for (const key of versions.keys()) if (key.split(' ')[0] === String(id)) versions.delete(key);
+  }
+
   /** A bad record changes nothing. Without a record, the order is gone. */
   apply(id, record) {
-    if (JSON.stringify(record ?? '').includes('bad')) return;
+    if (this.erased.has(id) || !isGood(record ?? '')) return;
     const lines = record?.lines ?? [];
     const rows = {
       orders: record ? [[`${id}`, record.at]] : [],
@@ -89,8 +99,8 @@ const WAYS = {
     nestedShop(COLUMNS),
     (shop, model, all) => {
       shop.deliver(all);
-      if (all.every(isGood)) model.snapshot(all);
-      return all.every(isGood) ? 0 : 6;
+      if (!all.every((record) => isGood(record) || model.erased.has(record.id))) return 6;
+      model.snapshot(all);
     },
   ],
   'one file with dead letters': () => [
@@ -135,34 +145,57 @@ const WAYS = {
   ],
 };
 
+/** What may happen between two nights. Only an erasure may change a version. */
+const UPKEEP = {
+  prune: (shop) => das.prune(shop.workspace(), { keep: '0d' }),
+  rebuild: (shop) => shop.rebuild(),
+  erase(shop, model, id) {
+    model.erase(id);
+    return das.erase(shop.workspace(), 'shop.orders', { keys: [String(id)] });
+  },
+  widen(shop) {
+    shop.define(columnsOf('bigint'));
+    return shop.promote();
+  },
+};
+const upkeep = fc.array(fc.tuple(fc.constantFrom('prune', ...Object.keys(UPKEEP)), fc.nat(4)), { maxLength: 1 });
+
 const seeds = Array.from({ length: Number(DAS_MODEL_SEEDS) }, (_, index) => index + Number(DAS_MODEL_FIRST_SEED));
 
 test.each(Object.keys(WAYS).flatMap((way, nth) => seeds.map((seed) => [way, seed * 10 + nth])))(
   '%s, seed %i',
   async (way, seed) => {
     const [shop, deliver] = WAYS[way]();
+    if (seed % 3 === 2) shop.write('das.yaml', 'target: { destination: delta }\ndataset: { prefix: das }\n');
     const [model, source] = [new Model(), new Map()];
     let time = 0;
-    const nights = fc.sample(fc.array(edit, { minLength: 3, maxLength: 8 }), {
+    const nights = fc.sample(fc.tuple(fc.array(edit, { minLength: 3, maxLength: 8 }), upkeep), {
       seed,
       numRuns: Number(DAS_MODEL_NIGHTS),
       unbiased: true,
     });
-    for (const [night, edits] of nights.entries()) {
+    for (const [night, [edits, chores]] of nights.entries()) {
       const written = edited(source, edits, () => ++time);
       const exitCode = await deliver(shop, model, [...source.values()], written, night);
       expect((await shop.ingest()).exitCode).toBe(exitCode ?? 0);
       await model.holdsFor(shop);
+      for (const [chore, id] of exitCode ? [] : chores) {
+        expect((await UPKEEP[chore](shop, model, id)).problems, chore).toEqual([]);
+        await model.holdsFor(shop);
+      }
     }
+    // Without an erased key's rows, the others are numbered anew.
+    const columns = model.erased.size > 0 ? '* EXCLUDE (_seq)' : '*';
     const stored = () =>
       shop.sql(
         Object.keys(VALUES)
-          .map((table) => `SELECT t::VARCHAR FROM das_shop.${table} t`)
+          .map((table) => `SELECT t::VARCHAR FROM (SELECT ${columns} FROM das_shop.${table}) t`)
           .join(' UNION ALL ')
           .concat(' ORDER BY 1'),
       );
     const before = await stored();
     await shop.rebuild();
     expect(await stored()).toEqual(before);
+    await model.holdsFor(shop);
   },
 );
