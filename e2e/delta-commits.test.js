@@ -1,4 +1,5 @@
 import { cpSync } from 'node:fs';
+import { basename } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { saved } from '../test/targets/kills.js';
 import { ordersOn, projectOn, TARGETS } from '../test/targets/targets.js';
@@ -96,6 +97,22 @@ test.each([
   expect(await shop.state()).toEqual(after);
   expect(after.filter((line) => / 2 /.test(line))).toEqual(['line 2 w', 'line 2 y', 'order 2 a 2', 'order 2 b 2']);
   expect(dataFiles(shop).filter((name) => name.includes('/orders/'))).toHaveLength(2);
+});
+
+test("another engine's DELETE just before the commit is not built upon", async () => {
+  const shop = await secondNightWaiting();
+  const restore = saved(shop);
+  await shop.promote();
+  const after = await shop.state();
+  restore();
+  lake.before = (method, key) => {
+    if (!isParentCommit(method, key)) return;
+    lake.before = undefined;
+    const path = basename(dataFiles(shop).find((name) => /orders\/das-0+1-/.test(name)));
+    shop.write(`lake/${key}`, JSON.stringify({ remove: { path, dataChange: true, deletionTimestamp: Date.now() } }));
+  };
+  expect(await shop.promote()).toMatchObject({ exitCode: 0 });
+  expect(await shop.state()).toEqual(after);
 });
 
 test('a night opens no other table, and a quiet one reads no rows', async () => {

@@ -10,7 +10,8 @@ import { startDeltaRs } from './support/delta-rs.js';
 import { relayTo } from './support/relay.js';
 
 const { ask, stop } = startDeltaRs();
-afterAll(stop);
+const [minio, azurite] = [startMinio(), startAzurite()];
+afterAll(() => Promise.all([stop(), ...[minio, azurite].map(async (server) => (await server).stop())]));
 
 const ORDERS = 'lake/das_shop/orders';
 const FAMILY = [ORDERS, 'lake/das_shop/order_lines', 'lake/_das/shop/orders/loads', 'lake/_das/shop/orders/rejects'];
@@ -93,20 +94,29 @@ test("das goes on after another engine's OPTIMIZE, VACUUM and log clean-up, and 
   expect(await versions(shop.path(ORDERS))).toEqual(all.filter((line) => !line.includes(' b ')));
 });
 
-test("loads that another engine's RESTORE took back are replayed", async () => {
+test("what another engine's RESTORE, UPDATE or overwrite took is replayed", async () => {
   const shop = ordersOn(TARGETS.delta);
   for (const amount of [1, 2]) await shop.night(['a', amount, 'x']);
   const before = await shop.state();
-  await ask('restore', shop.path(ORDERS), { version: 1 });
-  expect(replayed(await shop.promote())).toBe(true);
-  expect(await shop.state()).toEqual(before);
+  for (const [command, table, args] of [
+    ['restore', ORDERS, { version: 1 }],
+    ['update', ORDERS, { amount: '99' }],
+    ['update', FAMILY[1], { sku: "'other'" }],
+    ['retype', ORDERS, { column: 'amount' }],
+  ]) {
+    await ask(command, shop.path(table), args);
+    expect(replayed(await shop.promote())).toBe(true);
+    expect(await shop.state()).toEqual(before);
+  }
+  expect(replayed(await shop.promote())).toBe(false);
 });
 
 test('a column that another engine adds is left alone', async () => {
   const shop = ordersOn(TARGETS.delta);
   await shop.night(['a', 1], ['b', 1]);
-  const rows = [{ id: 'theirs', _load_id: 0, _seq: 1, _deleted: true, remark: 'kept' }];
+  const rows = [{ id: 'theirs', _load_id: 0, _seq: 1, _deleted: true, remark: 'draft' }];
   await ask('append', shop.path(ORDERS), { rows, schema_mode: 'merge' });
+  await ask('update', shop.path(ORDERS), { remark: "replace(remark, 'draft', 'kept')" });
   expect(await shop.night(['a', 2], ['b', 1])).toMatchObject({ exitCode: 0, counts: { changed: 1, unchanged: 1 } });
   await ask('maintain', shop.path(ORDERS));
   expect(await das.erase(shop.workspace(), 'shop.orders', { keys: ['b'] })).toMatchObject({ exitCode: 0 });
@@ -147,11 +157,10 @@ test("das and delta-rs append to one table at once, and no one's row is lost or 
 });
 
 test.each([
-  ['MinIO', startMinio],
-  ['Azurite', startAzurite],
-])('a lake in %s', async (name, start) => {
-  const server = await start();
-  onTestFinished(server.stop);
+  ['MinIO', minio],
+  ['Azurite', azurite],
+])('a lake in %s', async (name, starting) => {
+  const server = await starting;
   const url = server.url();
   const shop = ordersOn({ settings: { destination: 'delta', bucket_url: url }, env: server.env });
   await shop.night(['a', 1, 'x'], ['b', 'bad'], ['c', 1, 'z']);
@@ -171,8 +180,7 @@ test.each([
 });
 
 test('from a bucket, a night fetches only the columns that it reads', async () => {
-  const server = await startMinio();
-  onTestFinished(server.stop);
+  const server = await minio;
   const relay = await relayTo(server.port);
   const shop = projectOn({
     settings: { destination: 'delta', bucket_url: server.url() },

@@ -78,12 +78,22 @@ def append(path, rows, **options):
     write_deltalake(path, pa.Table.from_pylist(rows), mode="append", **options)
 
 
+def retype(path, column):
+    """As after a round trip through a data frame, with the log cleaned since."""
+    rows = DeltaTable(path).to_pyarrow_table()
+    columns = {name: rows[name].cast(pa.float32()) if name == column else rows[name] for name in rows.column_names}
+    write_deltalake(path, pa.table(columns), mode="overwrite", schema_mode="overwrite")
+    maintain(path)
+
+
 COMMANDS = {
     "read": read,
     "describe": describe,
     "missed": missed,
     "maintain": maintain,
     "append": append,
+    "retype": retype,
+    "update": lambda path, **values: DeltaTable(path).update(values) and None,
     "restore": lambda path, version: DeltaTable(path).restore(version) and None,
     "constrain": lambda path, check: DeltaTable(path).alter.add_constraint({"rule": check}),
     "enable": lambda path, feature: DeltaTable(path).alter.add_feature(

@@ -1,3 +1,4 @@
+import { cpSync, statSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { targetOf } from '../../src/run/warehouse.ts';
 import { ordersOn, projectOn, TARGETS } from './targets.js';
@@ -81,6 +82,49 @@ test.each([
   const before = shop.digests();
   expect(await shop.rebuild()).toMatchObject({ problems: [{ message: expect.stringContaining(name) }] });
   expect(shop.digests()).toEqual(before);
+});
+
+test('columns that another engine has put in another order are not written by position', async () => {
+  const shop = ordersOn(TARGETS.delta);
+  await shop.night(['1', 2]);
+  const { metaData } = actionsOf(shop, 'das_shop/orders', 0);
+  const [id, amount, ...others] = JSON.parse(metaData.schemaString).fields;
+  const schemaString = JSON.stringify({ type: 'struct', fields: [amount, id, ...others] });
+  shop.write(logOf('das_shop/orders', 2), JSON.stringify({ metaData: { ...metaData, schemaString } }));
+  expect(await shop.night(['1', 3])).toMatchObject({ exitCode: 0 });
+  expect(await shop.state()).toEqual(['load 1', 'load 2', 'order 1 1 2', 'order 2 1 3']);
+});
+
+test("another engine's file may lack columns, and a file that is gone is named", async () => {
+  const shop = projectOn(TARGETS.delta);
+  shop.write('data/sites.csv', 'id,constructor\n1,Bau AG\n');
+  shop.contract('sites', { id: 'integer', constructor: 'varchar' }, { key: ['id'], spec_ref: { path: 'sites.csv' } });
+  await shop.ingest();
+  expect(await shop.sql('SELECT constructor FROM das_shop.sites__current')).toEqual([['Bau AG']]);
+
+  const file = 'lake/das_shop/sites/part-0.parquet';
+  await (await opened(shop)).run(`COPY (SELECT 2 AS id) TO '${shop.path(file)}'`);
+  const add = { path: 'part-0.parquet', size: statSync(shop.path(file)).size, partitionValues: {}, dataChange: true };
+  shop.write(logOf('das_shop/sites', 2), JSON.stringify({ add }));
+  expect(await shop.sql('SELECT constructor FROM das_shop.sites ORDER BY id')).toEqual([['Bau AG'], [null]]);
+  shop.remove(file);
+  await expect(shop.sql('FROM das_shop.sites')).rejects.toMatchObject({
+    problems: [{ place: shop.path(file), help: expect.stringContaining('das rebuild') }],
+  });
+});
+
+test('a copy of a table can be read, and is never taken for a stray of its resource', async () => {
+  const shop = ordersOn(TARGETS.delta);
+  await shop.night(['a', 1, 'x']);
+  for (const table of ['orders', 'order_lines'])
+    cpSync(shop.path(`lake/das_shop/${table}`), shop.path(`lake/backup/${table}`), { recursive: true });
+  const copies = () => shop.digests().filter(([name]) => name.startsWith('lake/backup/'));
+  const before = copies();
+  const query = 'SELECT count(*) FROM backup.orders, backup.order_lines';
+  shop.define({ quality: [{ type: 'sql', query, mustBe: 1, severity: 'error' }] });
+  expect(await shop.night(['a', 2, 'y'])).toMatchObject({ exitCode: 0, checks: [{ passed: true }] });
+  expect(await shop.sql(query)).toEqual([['1']]);
+  expect(copies()).toEqual(before);
 });
 
 test('a setting of another target is refused, but for the one that `das init` wrote', () => {

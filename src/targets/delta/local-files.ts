@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
+import { failure } from '../../model/problem.ts';
 import { bucketType, type Store } from '../../model/store.ts';
 import type { Engine } from '../../model/warehouse.ts';
+import { inLanes } from '../../stores/patience.ts';
 import { fileName } from './format/actions.ts';
 import type { DataFile } from './format/data-files.ts';
 import { columnsRead, PartialFile } from './partial-file.ts';
@@ -7,6 +10,7 @@ import type { DeltaTable } from './table.ts';
 
 /** A smaller file comes sooner whole than in several requests. */
 const LEAST_PARTIAL_BYTES = 2 ** 21;
+const FILES_AT_ONCE = 6;
 
 const keyOf = ({ site }: DeltaTable, file: DataFile) => `${site.folder}/${fileName(file)}`;
 
@@ -30,7 +34,7 @@ export class LocalFiles {
 
   /** Whole files. */
   async of(table: DeltaTable, files = table.draft?.files ?? []): Promise<string[]> {
-    for (const file of files) await this.#partial.get(keyOf(table, file))?.fill();
+    await inLanes(FILES_AT_ONCE, [...files], async (file) => this.#partial.get(keyOf(table, file))?.fill());
     return this.#pathsOf(table, files);
   }
 
@@ -39,11 +43,11 @@ export class LocalFiles {
     const files = table.draft?.files ?? [];
     const isWorthIt = (file: DataFile) =>
       !file.staged && file.size >= LEAST_PARTIAL_BYTES && !this.#paths.has(keyOf(table, file));
-    for (const file of bucketType(this.#store.place('')) ? files.filter(isWorthIt) : []) {
+    await inLanes(FILES_AT_ONCE, bucketType(this.#store.place('')) ? files.filter(isWorthIt) : [], async (file) => {
       const partial = await PartialFile.open(table.site, keyOf(table, file), file.size);
       this.#partial.set(keyOf(table, file), partial);
       this.#paths.set(keyOf(table, file), partial.path);
-    }
+    });
     return this.#pathsOf(table, files);
   }
 
@@ -51,7 +55,7 @@ export class LocalFiles {
     const holed = [...this.#partial.values()].filter(({ isWhole }) => !isWhole);
     if (holed.length === 0) return;
     const isRead = await columnsRead(this.#engine, sql);
-    for (const file of holed) await file.fill(isRead);
+    await inLanes(FILES_AT_ONCE, holed, (file) => file.fill(isRead));
   }
 
   async release(): Promise<void> {
@@ -66,6 +70,13 @@ export class LocalFiles {
     const keys = files.map((file) => keyOf(table, file));
     const wanted = keys.filter((key) => !this.#paths.has(key));
     if (wanted.length > 0) await this.#hold(wanted);
+    const lost = wanted.find((key) => !existsSync(this.#paths.get(key) ?? ''));
+    if (lost) {
+      throw failure('targetFailed', 'a file of the Delta table is gone', {
+        place: this.#store.place(lost),
+        help: "if another engine has just vacuumed it, run the same command again. If not, restore the file; or move the table's folder away and run `das rebuild`",
+      });
+    }
     return keys.map((key) => this.#paths.get(key) ?? '');
   }
 

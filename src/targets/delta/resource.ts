@@ -1,6 +1,7 @@
 import { folderName } from '../../model/folder-name.ts';
 import type { ResourceTable } from '../../model/warehouse.ts';
-import { LAST_COMMIT, marked } from './format/commit.ts';
+import { inLanes } from '../../stores/patience.ts';
+import { Conflict, LAST_COMMIT, marked } from './format/commit.ts';
 import { DROPPED, forgetHistory } from './format/vacuum.ts';
 import { type Lake, LEDGER } from './lake.ts';
 import type { DeltaTable } from './table.ts';
@@ -13,6 +14,9 @@ export const [OWNER, ENTRIES] = ['das.resource', 'das.tables'];
 /** With a member's folder, the transaction by which the parent says which of that member's versions counts. */
 const PIN = 'das.member:';
 const UNPINNED = -1;
+
+export const ledgerFolder = ({ source, resource }: Owner) =>
+  [LEDGER, folderName(source), folderName(resource)].join('/');
 
 /**
  * A resource's tables: the parent, and as its members the child tables and its part of the ledger. Delta commits one
@@ -30,7 +34,7 @@ export class LakeResource {
   private constructor(lake: Lake, owner: Owner) {
     this.id = JSON.stringify(owner);
     this.#lake = lake;
-    this.#folder = [LEDGER, folderName(owner.source), folderName(owner.resource)].join('/');
+    this.#folder = ledgerFolder(owner);
   }
 
   static async open(lake: Lake, owner: Owner, known?: DeltaTable): Promise<LakeResource> {
@@ -56,9 +60,10 @@ export class LakeResource {
       if (version === UNPINNED) return;
       const member = await this.#lake.at(appId.slice(PIN.length));
       await member.settleAt(Number(version));
+      await member.audit();
       this.#pins.set(member, Number(version));
     });
-    await Promise.all(reading);
+    await Promise.all([parent.audit(), ...reading]);
     const lacksMember = [...this.#pins.keys()].some(({ settled }) => !settled || settled.isLacking);
     if (parent.settled && (lacksMember || marked(parent.latest, LAST_COMMIT) === undefined))
       parent.settled.isLacking = true;
@@ -90,8 +95,12 @@ export class LakeResource {
       this.#listed.add(table);
     }
     const changed = members.filter((member) => member.isChanged || this.#isAhead(member));
-    for (const outcome of await Promise.allSettled(changed.map((member) => member.commit())))
-      if (outcome.status === 'rejected') throw outcome.reason;
+    // The uploads come first, to keep short the time in which other engines see a member ahead of its parent.
+    await inLanes(changed.length + 1, [parent, ...changed], (table) => table.upload());
+    await inLanes(changed.length, changed, (member) => member.commit()).catch(async (error) => {
+      if (error instanceof Conflict) await parent.withdraw();
+      throw error;
+    });
 
     const pins = new Map(members.map((member) => [member, marked(member.latest, LAST_COMMIT) ?? UNPINNED]));
     const former = [...(parent.latest?.transactions.values() ?? [])].filter(({ appId }) => appId.startsWith(PIN));

@@ -5,7 +5,7 @@ import type { Engine, ResourceTable } from '../../model/warehouse.ts';
 import { Lake } from './lake.ts';
 import { CHECKS, LedgerRows } from './ledger-rows.ts';
 import { LocalFiles } from './local-files.ts';
-import { ENTRIES, type LakeResource, OWNER } from './resource.ts';
+import { ENTRIES, type LakeResource, ledgerFolder, OWNER } from './resource.ts';
 import { Views } from './views.ts';
 
 /** The transaction whose version is the newest load in the table. */
@@ -33,13 +33,17 @@ export class Session {
 
   /** Reads the resource's state, and that of any other which holds the table it wants. */
   async enter(wanted: ResourceTable): Promise<void> {
-    const table = await this.lake.find(wanted);
+    const [table] = await Promise.all([this.lake.find(wanted), this.#openLedger(ledgerFolder(wanted))]);
     const own = await this.lake.resource(wanted, table);
     const holder =
       table.property(ENTRIES) && (await this.lake.resource(JSON.parse(table.property(OWNER) ?? ''), table));
     this.ledger.resources = [...new Set([own, holder || own])];
-    // One that a kill has left is only seen to be stray once it is open.
-    for (const name of await own.ledgerNames()) if (name !== CHECKS) await own.ledgerTable(name);
+  }
+
+  /** A table that a kill has left is only seen to be stray once it is open. Every run asks for the rejects. */
+  async #openLedger(folder: string): Promise<void> {
+    const stored = (await this.lake.folders(folder)).filter((name) => name !== CHECKS && !name.startsWith('_'));
+    await Promise.all([...stored, 'rejects'].map((name) => this.lake.at(`${folder}/${name}`)));
   }
 
   /** Brings into the scratch database what a statement names, and unless it is only to be planned, what it reads. */

@@ -1,21 +1,35 @@
+import { fingerprint } from '../../model/fingerprint.ts';
 import { failure } from '../../model/problem.ts';
 import { identifier } from '../../model/sql.ts';
 import type { TableDefinition } from '../../model/warehouse.ts';
+import { inLanes } from '../../stores/patience.ts';
 import { fileName, rowsIn, type Snapshot } from './format/actions.ts';
-import { type Contents, commit, contentsOf, LAST_COMMIT, marked } from './format/commit.ts';
+import { Conflict, type Contents, commit, contentsOf, LAST_COMMIT, marked } from './format/commit.ts';
 import { adoptFiles, type DataFile, writeRows } from './format/data-files.ts';
 import { refuseUnwritable } from './format/features.ts';
-import { readLatest, readVersion } from './format/log.ts';
+import { losesRows, readLatest, readVersion } from './format/log.ts';
 import { columnsOf, type StoredColumn, schemaStringOf } from './format/schema.ts';
 import type { Site } from './format/site.ts';
 import { DROPPED, isDasFile, removeTable } from './format/vacuum.ts';
 
 // This is a stored format: see adrs/0010-lakes.md.
 const FORMAT = 1;
-const ROWS = 'das.rows';
+const [ROWS, COLUMNS, FOLDER] = ['das.rows', 'das.columns', 'das.folder'];
+const UPLOADS_AT_ONCE = 4;
+
+const ownColumns = (site: Site, schemaString: string) =>
+  fingerprint(columnsOf(site, schemaString).flatMap(({ isForeign, nullable, ...column }) => (isForeign ? [] : column)));
+
+/** A copy or a clone has the properties of its original, but belongs to whoever made it. */
+function unlessCopied({ folder }: Site, snapshot: Snapshot): Snapshot {
+  const { metaData } = snapshot;
+  if ((metaData.configuration[FOLDER] ?? folder).toLowerCase() === folder.toLowerCase()) return snapshot;
+  const kept = Object.entries(metaData.configuration).filter(([key]) => !key.startsWith('das.'));
+  return { ...snapshot, metaData: { ...metaData, configuration: Object.fromEntries(kept) } };
+}
 
 export interface Draft extends Contents {
-  /** It holds less than das committed, as after another engine's DELETE or RESTORE. */
+  /** It no longer holds what das committed, as after another engine's DELETE, UPDATE or change of a column. */
   isLacking?: boolean;
 }
 
@@ -27,6 +41,9 @@ export class DeltaTable {
   /** What counts as committed, and what the open transaction sees. Undefined: there is no such table. */
   settled: Draft | undefined;
   draft: Draft | undefined;
+  #counted: Snapshot | undefined;
+  /** The keys of the files that are in the store for the next commit. */
+  readonly #uploaded = new Set<string>();
 
   private constructor(site: Site, latest: Snapshot | undefined) {
     this.site = site;
@@ -37,7 +54,7 @@ export class DeltaTable {
   static async open(site: Site): Promise<DeltaTable> {
     const latest = await readLatest(site);
     const format = Number(latest?.metaData.configuration['das.format']);
-    if (!(format > FORMAT)) return new DeltaTable(site, latest);
+    if (!(format > FORMAT)) return new DeltaTable(site, latest && unlessCopied(site, latest));
     throw failure('newerFormat', `the Delta table has format ${format}, and this das reads up to ${FORMAT}`, {
       place: site.store.place(site.folder),
       help: 'upgrade das',
@@ -63,9 +80,22 @@ export class DeltaTable {
   }
 
   settle(snapshot: Snapshot | undefined): void {
-    const isLacking = snapshot && rowsIn(snapshot.files.values()) < (marked(snapshot, ROWS) ?? 0);
+    const columns = snapshot?.metaData.configuration[COLUMNS];
+    const isLacking =
+      snapshot &&
+      (rowsIn(snapshot.files.values()) < (marked(snapshot, ROWS) ?? 0) ||
+        (columns !== undefined && columns !== ownColumns(this.site, snapshot.metaData.schemaString)));
+    this.#counted = snapshot;
     const exists = snapshot && !snapshot.metaData.configuration[DROPPED];
     this.settled = this.draft = exists ? { ...contentsOf(snapshot), isLacking } : undefined;
+  }
+
+  /** Notes if another engine has rewritten rows since das's last commit. Where it keeps a column, they may be as they were. */
+  async audit(): Promise<void> {
+    const last = marked(this.#counted, LAST_COMMIT);
+    if (!this.settled || last === undefined || !(await losesRows(this.site, last, this.#counted?.version ?? last)))
+      return;
+    if (!this.columns.some(({ isForeign }) => isForeign)) this.settled.isLacking = true;
   }
 
   /** Leaves out das's commits after that version. If the table can no longer be read without them, it does not exist. */
@@ -83,11 +113,9 @@ export class DeltaTable {
 
   /** Starts the table anew, with no rows. */
   define(columns: TableDefinition['columns'], properties: Record<string, string> = {}): void {
-    this.draft = {
-      schemaString: schemaStringOf(columns),
-      properties: { ...properties, 'das.format': String(FORMAT) },
-      files: [],
-    };
+    const [{ site }, schemaString] = [this, schemaStringOf(columns)];
+    const own = { 'das.format': String(FORMAT), [COLUMNS]: ownColumns(site, schemaString), [FOLDER]: site.folder };
+    this.draft = { schemaString, properties: { ...properties, ...own }, files: [] };
   }
 
   /** Adds a query's rows, matching columns by position, and gives their number. */
@@ -119,12 +147,38 @@ export class DeltaTable {
     );
   }
 
+  /** Puts the draft's new files in the store, where no reader sees them before the commit. */
+  upload(): Promise<void> {
+    const { store, folder } = this.site;
+    return inLanes(UPLOADS_AT_ONCE, [...(this.draft?.files ?? [])], async ({ path, staged }) => {
+      const key = `${folder}/${path}`;
+      if (!staged || this.latest?.files.has(path) || this.#uploaded.has(key)) return;
+      await store.create(key, { file: staged });
+      this.#uploaded.add(key);
+    });
+  }
+
+  /** Takes back the uploads for a commit that has lost its race. */
+  async withdraw(): Promise<void> {
+    for (const key of this.#uploaded) await this.site.store.remove(key);
+    this.#uploaded.clear();
+  }
+
   /** Commits the draft, which counts once the table is settled. */
   async commit(marks: Record<string, number> = {}): Promise<void> {
     if (!this.draft) return;
     this.refuseUnwritable();
     const rows = this.draft.isLacking ? Number.MAX_SAFE_INTEGER : rowsIn(this.draft.files) || 0;
-    this.latest = await commit(this.site, this.latest, this.draft, { ...marks, [ROWS]: rows });
+    await this.upload();
+    try {
+      this.latest = await commit(this.site, this.latest, this.draft, { ...marks, [ROWS]: rows });
+    } catch (error) {
+      if (error instanceof Conflict) await this.withdraw();
+      throw error;
+    } finally {
+      // After any other failure, the commit may stand all the same.
+      this.#uploaded.clear();
+    }
   }
 
   async remove(): Promise<void> {

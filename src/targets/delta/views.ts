@@ -4,6 +4,7 @@ import { isFailure } from '../../model/problem.ts';
 import { META_TYPES, views } from '../../model/table-layout.ts';
 import type { Engine, TableName } from '../../model/warehouse.ts';
 import { readRows } from './format/data-files.ts';
+import { isDasFile } from './format/vacuum.ts';
 import { type Lake, LEDGER, nameOfFolder } from './lake.ts';
 import type { LocalFiles } from './local-files.ts';
 import { namesIn } from './mentions.ts';
@@ -15,7 +16,7 @@ export const KEY = 'das.key';
 /** The queries of a table's views. They are written anew at each reading, so no SQL is taken from the lake. */
 export function viewsOf({ draft, columns }: DeltaTable, table: string): Record<string, string> {
   const key: string[] | undefined = JSON.parse(draft?.properties[KEY] ?? 'null') ?? undefined;
-  const own = columns.filter(({ name, isForeign }) => !isForeign && !(name in META_TYPES));
+  const own = columns.filter(({ name, isForeign }) => !isForeign && !Object.hasOwn(META_TYPES, name));
   return key ? views({ table, columns: own, key: key.map((name) => ({ name })) }) : {};
 }
 
@@ -106,6 +107,9 @@ export class Views {
 
   async #rowsOf(table: DeltaTable): Promise<string> {
     const columns = table.columns.filter(({ isForeign }) => !isForeign);
-    return readRows(columns, await this.#files.forViewOf(table), !table.draft?.properties['das.format']);
+    // Another engine may leave a column out of its files, and a table of its own may have gained one since.
+    const { files = [], properties = {} } = table.draft ?? {};
+    const mayLack = !properties['das.format'] || files.some(({ path }) => !isDasFile(path));
+    return readRows(columns, await this.#files.forViewOf(table), mayLack);
   }
 }

@@ -61,6 +61,9 @@ export interface Snapshot {
 
 export const fileName = ({ path }: { path: string }) => decodeURIComponent(path);
 
+/** As a DELETE, an UPDATE or an overwrite does, but no compaction. */
+export const takesRows = ({ remove }: Action) => remove?.dataChange === true;
+
 export function rowsIn(files: Iterable<Add>): number {
   return [...files].reduce((sum, { stats }) => sum + Number(/"numRecords":\s*(\d+)/.exec(stats ?? '')?.[1]), 0);
 }

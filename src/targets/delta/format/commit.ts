@@ -4,7 +4,7 @@ import { type Action, applied, fileName, type Metadata, type Snapshot } from './
 import { writeCheckpoint } from './checkpoint.ts';
 import { type DataFile, namePrefix } from './data-files.ts';
 import { protocolFor } from './features.ts';
-import { readLatest } from './log.ts';
+import { losesRows, readLatest } from './log.ts';
 import { commitKey, lastName, type Site } from './site.ts';
 
 /** What a table holds, or is to hold. */
@@ -67,8 +67,8 @@ function changesFrom(base: Snapshot | undefined, contents: Contents): Action[] {
 }
 
 /**
- * Makes the table hold `contents`, in one version, along with some transactions' new versions. An append goes on top
- * of other engines' commits since `base`; all else that races is a `Conflict`.
+ * Makes the table hold `contents`, whose files are uploaded, in one version, along with some transactions' new versions.
+ * An append goes on top of other engines' appends and compactions since `base`; all else that races is a `Conflict`.
  */
 export async function commit(
   site: Site,
@@ -76,18 +76,17 @@ export async function commit(
   contents: Contents,
   marks: Record<string, number> = {},
 ): Promise<Snapshot> {
-  const { store, folder } = site;
+  const { store } = site;
   const changes = changesFrom(base, contents);
   const removes = changes.some(({ remove }) => remove);
   const isAppend = changes.every(({ add }) => add);
-  const uploads = contents.files.filter((file) => file.staged && !base?.files.has(fileName(file)));
-  for (const { path, staged = '' } of uploads) await store.create(`${folder}/${path}`, { file: staged });
 
   const footing = (at?: Snapshot) => JSON.stringify([marked(at, LAST_COMMIT), at?.protocol, at?.metaData]);
   for (let latest = base; ; ) {
     // Without this look, a version that a log clean-up has removed in the meantime would be free to take again.
     latest = await readLatest(site, latest);
     if (latest?.version !== base?.version && !(isAppend && footing(latest) === footing(base))) throw new Conflict(site);
+    if (base && latest && (await losesRows(site, base.version, latest.version))) throw new Conflict(site);
     const [version, timestamp] = [(latest?.version ?? -1) + 1, Date.now()];
     const actions = [
       ...changes,

@@ -1,5 +1,5 @@
 import { failure, messageOf } from '../../../model/problem.ts';
-import { type Action, applied, parseAction, type Snapshot } from './actions.ts';
+import { type Action, applied, parseAction, type Snapshot, takesRows } from './actions.ts';
 import { readCheckpoint } from './checkpoint.ts';
 import { refuseUnreadable, unsupported } from './features.ts';
 import { commitKey, lastName, logFolder, numbered, pointerKey, type Site } from './site.ts';
@@ -74,6 +74,14 @@ export async function readLatest(site: Site, known?: Snapshot): Promise<Snapshot
   // The pointer is only a hint, and a known table may have been removed.
   const isThere = known ? names.some((name) => name.startsWith(numbered(from))) : newestCheckpoint(names, Infinity);
   return isThere ? replay(site, names, known) : replay(site, from > 0 ? await listLog(site, 0) : names, undefined);
+}
+
+/** Whether a commit after one version and up to another took rows away, as far as the log still tells. */
+export async function losesRows(site: Site, after: number, upTo: number): Promise<boolean> {
+  if (after >= upTo) return false;
+  const versions = (await listLog(site, after + 1)).flatMap((name) => COMMIT.exec(name)?.[1] ?? []).map(Number);
+  const commits = versions.filter((version) => version <= upTo).map((version) => readCommit(site, version));
+  return (await Promise.all(commits)).flat().some(takesRows);
 }
 
 /** Undefined if the log no longer reaches back to that version. */

@@ -9,7 +9,7 @@ import { logFolder, numbered, pointerKey, type Site } from './site.ts';
 export const DROPPED = 'das.dropped';
 
 /** One of das's data files, or a file that a store is still writing. */
-export const isDasFile = (key: string) => /\/(das-\d{20}-|\.draft-)[^/]*$/.test(key);
+export const isDasFile = (key: string) => /(^|\/)(das-\d{20}-|\.draft-)[^/]*$/.test(key);
 
 /** Leaves only what the table holds now: no earlier file, and no earlier commit, whose statistics are values too. */
 export async function forgetHistory(site: Site, known?: Snapshot): Promise<void> {
