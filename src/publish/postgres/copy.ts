@@ -28,7 +28,7 @@ function quoting(columns: Member[]): string {
 }
 
 /** Sends a relation's columns to a table while DuckDB is still writing them out. Gives the CRC of what it sent. */
-export async function copyIn(server: Server, table: string, columns: Member[], relation: string) {
+export async function copyIn(server: Server, table: string, columns: Member[], relation: string, isNew = false) {
   const path = join(server.scratch, `${randomUUID()}.csv`);
   const file = await open(path, 'w+');
   const values = columns.map((column) => `${toCopy(column)} AS ${identifier(column.name)}`);
@@ -50,7 +50,8 @@ export async function copyIn(server: Server, table: string, columns: Member[], r
       else await sleep(2);
     }
   }
-  const copy = `COPY ${table} (${columnList(columns)}) FROM STDIN (FORMAT csv)`;
+  // Frozen rows are quicker to scan, and nobody else can see a new table yet.
+  const copy = `COPY ${table} (${columnList(columns)}) FROM STDIN (FORMAT csv${isNew ? ', FREEZE' : ''})`;
   try {
     await both(writing, pipeline(chunks(), server.connection.stream(copyFrom(copy))));
     return crc;

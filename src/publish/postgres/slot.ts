@@ -79,7 +79,7 @@ export async function openSlot(server: Server, table: Outgoing, pending: Pending
     if (!clear && counts.deleted > 0)
       if (await isParent(server, name)) pending.deletes.unshift(remove);
       else await remove();
-    if (sent > 0) crc = await writeRows(server, name, table, change, refuse);
+    if (sent > 0) crc = await writeRows(server, name, table, { ...change, isNew: !found }, refuse);
   };
   return {
     isReferenced: found?.referenced,

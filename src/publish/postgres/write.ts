@@ -28,11 +28,17 @@ export function deleteRows(server: Server, name: string, { columns, key }: Outgo
 }
 
 /** Changed rows are updated, so that what refers to them, and a user's own columns, stay. Gives the CRC of a plain COPY. */
-export async function writeRows(server: Server, name: string, table: Outgoing, change: Change, refuse: Refuse) {
+export async function writeRows(
+  server: Server,
+  name: string,
+  table: Outgoing,
+  change: Change & { isNew: boolean },
+  refuse: Refuse,
+) {
   const { connection, publication } = server;
   const { columns, key, classified } = table;
   const { rows, counts } = change;
-  if (counts.changed === 0 && publication.onError === 'fail') return copyIn(server, name, columns, rows);
+  if (counts.changed === 0 && publication.onError === 'fail') return copyIn(server, name, columns, rows, change.isNew);
 
   const values = columns.filter((column) => !key.includes(column.name)).map((column) => identifier(column.name));
   const statements = (range: string) => {
