@@ -1,5 +1,5 @@
-import { cpSync } from 'node:fs';
-import { basename } from 'node:path';
+import { cpSync, readdirSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { saved } from '../test/targets/kills.js';
 import { ordersOn, projectOn, TARGETS } from '../test/targets/targets.js';
@@ -113,6 +113,21 @@ test("another engine's DELETE just before the commit is not built upon", async (
   };
   expect(await shop.promote()).toMatchObject({ exitCode: 0 });
   expect(await shop.state()).toEqual(after);
+});
+
+test("a rebuild is not held up by another engine's commits that change no file", async () => {
+  const shop = await secondNightWaiting();
+  const vacuumed = new Set();
+  lake.before = (method, key) => {
+    if (method !== 'create' || !key.includes('/das-')) return;
+    const log = `lake/${dirname(key)}/_delta_log`;
+    const version = String(readdirSync(shop.path(log)).filter((name) => /^\d+\.json$/.test(name)).length);
+    shop.write(`${log}/${version.padStart(20, '0')}.json`, '{"commitInfo":{"operation":"VACUUM END"}}');
+    vacuumed.add(log);
+  };
+  expect((await shop.rebuild()).problems).toEqual([]);
+  expect(vacuumed.size).toBe(4);
+  expect(await shop.state()).toContain('order 2 a 2');
 });
 
 test('a night opens no other table, and a quiet one reads no rows', async () => {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { fingerprint } from '../../../model/fingerprint.ts';
 import { DasError, problem } from '../../../model/problem.ts';
 import { type Action, applied, fileName, type Metadata, type Snapshot } from './actions.ts';
 import { writeCheckpoint } from './checkpoint.ts';
@@ -68,7 +69,8 @@ function changesFrom(base: Snapshot | undefined, contents: Contents): Action[] {
 
 /**
  * Makes the table hold `contents`, whose files are uploaded, in one version, along with some transactions' new versions.
- * An append goes on top of other engines' appends and compactions since `base`; all else that races is a `Conflict`.
+ * It goes on top of other engines' commits since `base` that change no file, as a VACUUM's. An append also goes on top of
+ * their appends and compactions. All else that races is a `Conflict`.
  */
 export async function commit(
   site: Site,
@@ -81,11 +83,17 @@ export async function commit(
   const removes = changes.some(({ remove }) => remove);
   const isAppend = changes.every(({ add }) => add);
 
-  const footing = (at?: Snapshot) => JSON.stringify([marked(at, LAST_COMMIT), at?.protocol, at?.metaData]);
+  const footing = (at?: Snapshot) => {
+    const files = isAppend ? [] : [...(at?.files.keys() ?? [])].sort();
+    // A checkpoint spells the same records with nulls and in another order.
+    return fingerprint(
+      JSON.parse(JSON.stringify([marked(at, LAST_COMMIT), at?.protocol, at?.metaData, files], withoutNulls)),
+    );
+  };
   for (let latest = base; ; ) {
     // Without this look, a version that a log clean-up has removed in the meantime would be free to take again.
     latest = await readLatest(site, latest);
-    if (latest?.version !== base?.version && !(isAppend && footing(latest) === footing(base))) throw new Conflict(site);
+    if (latest?.version !== base?.version && footing(latest) !== footing(base)) throw new Conflict(site);
     if (base && latest && (await losesRows(site, base.version, latest.version))) throw new Conflict(site);
     const [version, timestamp] = [(latest?.version ?? -1) + 1, Date.now()];
     const actions = [
