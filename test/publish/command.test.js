@@ -117,3 +117,10 @@ test('a Delta warehouse is published like any other', async () => {
   await shop.orders(ROWS);
   expect(await shop.publish()).toMatchObject({ problems: [], counts: { rows: 3 } });
 });
+
+test('two entries cannot overwrite one workbook in turn', async () => {
+  const shop = await start({ to: 'report.xlsx' });
+  shop.write('das.yaml', `${shop.read('das.yaml')}  - { to: ./report.xlsx, tables: [das_shop.orders__history] }\n`);
+  const { published, problem } = await shop.publish({ dryRun: true });
+  expect([published.length, problem.message]).toEqual([1, 'report.xlsx: an earlier entry writes the same workbook']);
+});

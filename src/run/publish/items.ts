@@ -27,6 +27,14 @@ export function itemsOf(
   fail: (error: unknown, place: string) => void,
 ): Listed[] {
   const items = new Map<string, Listed>();
+  if (publication.type === 'xlsx') {
+    if (taken.has(publication.address)) {
+      const help = 'a workbook is written whole, so list all its tables in one entry';
+      fail(failure('badSetting', 'an earlier entry writes the same workbook', { help }), publication.place);
+      return [];
+    }
+    taken.set(publication.address, publication.name);
+  }
   for (const setting of publication.tables) {
     try {
       for (const found of named(setting, all)) {
