@@ -10,10 +10,10 @@ function sections(page) {
   return Object.fromEntries(parts.flatMap((heading, index) => (index % 2 ? [[heading, parts[index + 1]]] : [])));
 }
 
-const leaves = (command, name) =>
-  command.commands.length
-    ? command.commands.flatMap((below) => leaves(below, `${name} ${below.name()}`))
-    : [[name, command]];
+const leaves = (command, name) => [
+  ...(command.commands.length && !command.registeredArguments.length ? [] : [[name, command]]),
+  ...command.commands.flatMap((below) => leaves(below, `${name} ${below.name()}`)),
+];
 const found = (text, pattern) => new Set(text.match(pattern));
 
 const manual = sections('commands.md');
@@ -38,6 +38,6 @@ test('each error code has a cause and a next step, and each exit code a meaning'
   const codes = Object.values(CODES);
   expect(found(errors.Codes, /(?<=^\| )DAS\d+(?= \| .+ \| .+ \|$)/gm)).toEqual(new Set(codes));
   expect(found(errors['Exit codes'], /(?<=^\| )\d+/gm)).toEqual(
-    new Set(['0', ...codes.map((code) => String(exitCodeOf([{ code }])))]),
+    new Set(['0', ...codes.filter((code) => code !== CODES.skipped).map((code) => String(exitCodeOf([{ code }])))]),
   );
 });
