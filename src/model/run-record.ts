@@ -45,8 +45,8 @@ export interface RecordedResource {
   counts: Partial<Counts>;
   seconds: number;
   openRejects: number;
-  /** It is a model, and was built. */
-  isBuilt?: true;
+  /** Only a model has it. */
+  isBuilt?: boolean;
   /** Absent where no check was run. */
   failedChecks?: FailedCheck[];
   /** The names of the fields that are new in the source. */

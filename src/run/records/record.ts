@@ -39,10 +39,11 @@ export function endedRecord(begun: RunRecord, report: RunReport, reporter: Repor
     const isDoubtful = openRejects > 0 || facts.drift.length > 0 || Boolean(facts.failedChecks?.length);
     const ended = one.outcome === 'skipped' ? 'failed' : one.outcome;
     const outcome = ended === 'failed' || ended === 'interrupted' ? ended : isDoubtful ? 'warning' : 'ok';
-    return { ...facts, outcome, isBuilt: ended === 'built' || undefined, problems: kept(one.problems, resource) };
+    return { ...facts, outcome, isBuilt: one.model && ended === 'built', problems: kept(one.problems, resource) };
   });
   for (const table of report.published.filter(({ outcome }) => outcome !== 'skipped')) {
-    const { rows: _, ...counts } = table.counts;
+    // A run's totals are those of its ingest, where it has one.
+    const { rows: _, ...counts } = begun.command === 'publish' ? table.counts : ({} as typeof table.counts);
     const [resource, openRejects] = [subjectOf(table), table.rejects.length];
     const outcome = table.outcome === 'failed' ? 'failed' : openRejects ? 'warning' : 'ok';
     const problems = kept(table.problems, resource);

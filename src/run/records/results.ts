@@ -51,7 +51,7 @@ function resultAfter(
   const unresolved = (before?.problems ?? []).filter(({ stage }) => (stage ? !ran(stage) : outcome === 'interrupted'));
   const isKnown = (old: RecordedProblem) =>
     found.problems.some(({ code, stage }) => code === old.code && stage === old.stage);
-  const readAt = passed('land') ? startedAt : before?.readAt;
+  const readAt = (found.isBuilt ?? passed('land')) ? startedAt : before?.readAt;
   return {
     lastRun: { id, command, trigger, outcome, startedAt },
     problems: [...found.problems, ...unresolved.filter((old) => !isKnown(old))],
@@ -61,7 +61,7 @@ function resultAfter(
         ? found.openRejects
         : (before?.openRejects ?? 0),
     readAt,
-    freshAt: found.isBuilt ? startedAt : passed('promote') && readAt ? readAt : before?.freshAt,
+    freshAt: (found.isBuilt ?? passed('promote')) ? readAt : before?.freshAt,
     turnAt: command === 'run' && hasBegun && run.outcome !== 'interrupted' ? startedAt : before?.turnAt,
   };
 }
