@@ -23,8 +23,9 @@ export interface Job {
   /** Opens the target, when another program has let go of it. */
   open(): Promise<Destination>;
   begin(item: Item): void;
-  /** Without an item, it is the whole entry's failure. */
-  fail(error: unknown, about: Item | { place: string }): void;
+  fail(error: unknown, item: Item): void;
+  /** An expectation has failed, with these tables published. */
+  doubt(error: unknown, place: string, items: Item[]): void;
   note(notice: string): void;
 }
 
@@ -104,10 +105,15 @@ async function publishGroup(job: Job, destination: Destination, work: WorkTables
   }
 }
 
-async function runExpectations({ context, warehouse, fail, note }: Job, items: Item[]): Promise<void> {
+async function runExpectations({ context, warehouse, doubt, note }: Job, items: Item[]): Promise<void> {
   const slots = new Map(items.map(({ offer, slot }) => [offer.name.toLowerCase(), slot]));
   for (const { name, sql, place } of context.publication.expect) {
-    const absent = await assertExpected(warehouse, slots, name, sql).catch((error) => fail(error, { place }));
+    const read = new Set<string>();
+    const absent = await assertExpected(warehouse, slots, name, sql, read).catch((error) => {
+      const published = items.filter(({ slot }) => slot);
+      const named = published.filter(({ offer }) => read.has(offer.name.toLowerCase()));
+      doubt(error, place, named.length ? named : published);
+    });
     if (absent) note(`the expectation ${name} was not tested, as ${absent} was not published`);
   }
 }

@@ -9,9 +9,9 @@ export type Slots = Map<string, Slot | undefined>;
 
 /**
  * Tests a condition, in which a bare name is a table as read back from the target, and `schema.table` is the
- * warehouse's. Gives the name of a table for want of which it was not tested.
+ * warehouse's. Gives the name of a table for want of which it was not tested. `read` gains the bare names.
  */
-export async function assertExpected(warehouse: Warehouse, slots: Slots, name: string, sql: string) {
+export async function assertExpected(warehouse: Warehouse, slots: Slots, name: string, sql: string, read: Set<string>) {
   const cannot = (reason: string) => failure('expectFailed', `the expectation ${name} cannot be run: ${reason}`);
   const facts = await readQuery(warehouse, `SELECT (${sql.replace(/[;\s]+$/, '')}\n)`);
   if ('refusal' in facts) throw cannot(facts.refusal);
@@ -24,6 +24,7 @@ export async function assertExpected(warehouse: Warehouse, slots: Slots, name: s
       throw cannot(`there is no table ${parts.join('.')}`);
     if (bare.has(first)) continue;
     if (slots.has(first) && !slots.get(first)) return first;
+    read.add(first);
     const rows = await slots.get(first)?.read();
     // Outside the reach of its CTE, the name must not be taken for a file's.
     const select = rows ? `FROM ${rows}` : `SELECT 1 WHERE error(${literal(`there is no table ${first}`)})`;

@@ -18,9 +18,10 @@ import { Turns } from './turns.ts';
 const AT_ONCE = 16;
 
 export interface ResourceStatus {
+  /** Or a model, or a published table, as in `shop.orders to reporting`. */
   resource: string;
   /** `unfinished`: a load is being landed now, or was cut off. */
-  state: 'promoted' | 'built' | 'waiting' | 'failed' | 'unfinished' | 'empty' | 'retired' | 'invalid';
+  state: 'promoted' | 'built' | 'published' | 'waiting' | 'failed' | 'unfinished' | 'empty' | 'retired' | 'invalid';
   /** When the source was last read into the table, whether or not it had changed. */
   freshAt?: string;
   /** The last that has ended, with this resource's own outcome. */
@@ -44,10 +45,13 @@ type Loads = Omit<ResourceStatus, 'resource' | 'freshAt' | 'lastRun' | 'running'
 /** Comes from the landing zone alone and takes no lock, so it works during a run and with no warehouse. */
 export async function status(workspace: Workspace, selectors?: readonly string[]): Promise<ResourceStatus[]> {
   const { ofResources, ofModels } = splitSelectors(workspace, selectors);
-  return [
+  const found = [
     ...(ofResources ? await statusOfSources(workspace, select(workspace, ofResources)) : []),
     ...(ofModels ? await (await import('./model-status.ts')).modelStatus(workspace, ofModels) : []),
   ];
+  if (workspace.publications.length === 0) return found;
+  const from = selectors?.length ? found.map(({ resource }) => resource) : undefined;
+  return [...found, ...(await (await import('./publish/status.ts')).publishStatus(workspace, from))];
 }
 
 export function statusOfSources(workspace: Workspace, sources: SourceEntry[]): Promise<ResourceStatus[]> {

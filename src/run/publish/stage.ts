@@ -50,6 +50,7 @@ async function publishTo(run: Run, warehouse: Warehouse, publication: Publicatio
     const told = placed(error, subject, place, redact);
     reporter.caught([], told);
     for (const report of reports) Object.assign(report, { outcome: 'failed', problems: problemsOf(told) });
+    return problemsOf(told);
   };
   const publisher = await publisherAdapter(publication.type);
   let isWhole = true;
@@ -80,9 +81,10 @@ async function publishTo(run: Run, warehouse: Warehouse, publication: Publicatio
         open: () => whenFree(() => publisher.open(context), options),
         begin: (item) => onProgress?.({ type: 'publish', resource: subjectOf(item.report) }),
         note: (notice) => reporter.note(`${publication.name}: ${notice}`),
-        fail(error, about) {
-          if ('place' in about) return tell(error, about.place);
-          tell(error, about.offer.setting.place, [about.report], subjectOf(about.report));
+        fail: (error, { offer, report }) => tell(error, offer.setting.place, [report], subjectOf(report)),
+        doubt(error, place, doubted) {
+          const problems = tell(error, place);
+          for (const { report } of doubted) report.problems.push(...problems);
         },
       },
       items,
