@@ -70,6 +70,21 @@ describe.skipIf(!LONG_RUNS)('with DAS_TEST_SPARK=all, as they take minutes', { t
     expect(cluster.folders.map((folder) => readdirSync(folder).length)).toEqual([3, 3]);
   });
 
+  test('a cluster with no worker is reported, and the load waits', async () => {
+    const cluster = await startCluster(scratchFolder(), 0);
+    onTestFinished(cluster.stop);
+    const shop = sparkShop(['payments']);
+    await shop.landNight(0);
+    const events = [];
+    const { problems } = await shop.promote({
+      ...{ engine: 'spark', master: cluster.master, sparkConf: [...SMALL, 'spark.starvation.timeout=100ms'] },
+      onProgress: (event) => events.push(event),
+    });
+    expect(events).toContainEqual({ type: 'wait', message: expect.stringContaining('no free worker') });
+    expect(problems).toMatchObject([{ code: 'DAS503', message: expect.stringContaining('no free worker') }]);
+    expect(await shop.promote()).toMatchObject({ problems: [], counts: { new: 4 } });
+  });
+
   test('bad rows, a failed check and a mass delete are reported as by DuckDB; a refusal leaves the load waiting', async () => {
     const shop = sparkShop([]);
     const unique = { type: 'varchar', quality: [{ metric: 'duplicateValues', mustBe: 0, severity: 'error' }] };

@@ -51,6 +51,16 @@ describe('das generate spark', () => {
     expect(text).not.toMatch(/9876/);
   });
 
+  test('gives a contract the same script beside others, whether their columns are alike or not', async () => {
+    const shop = project();
+    const contracts = { a: ['integer', 'date'], b: ['integer', 'date'], c: ['integer', 'time'], d: ['date', 'date'] };
+    for (const [name, [id, v]] of Object.entries(contracts)) shop.contract(name, { id, v }, { key: ['id'] });
+    const alone = [];
+    for (const name of Object.keys(contracts))
+      alone.push(...(await das.generateFiles(shop.workspace(), 'spark', { selectors: [`shop.${name}`] })));
+    expect(await das.generateFiles(shop.workspace(), 'spark')).toEqual(alone);
+  });
+
   const limited = (pattern) => ({ v: { type: 'varchar', logicalTypeOptions: { pattern } } });
   test.each([
     [limited('[[:alpha:]]'), {}, '[: in the pattern'],

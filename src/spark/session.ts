@@ -11,6 +11,10 @@ import { inOnePiece, REFUSAL, refuse } from './sql/term.ts';
 const SQL_DRIVER = 'org.apache.spark.sql.hive.thriftserver.SparkSQLCLIDriver';
 const [LOG_CHARACTERS, SHOWN_CHARACTERS, STOP_SECONDS] = [2 ** 20, 400, 20];
 
+/** Spark says this every 15 seconds, for ever, until its first task starts. */
+const NO_WORKER = 'Initial job has not accepted any resources';
+const MOST_WARNINGS = 40;
+
 export interface Session {
   /** Runs statements in order, up to the first that fails. */
   execute(statements: string[]): Promise<void>;
@@ -19,7 +23,7 @@ export interface Session {
 
 /** Starts one `spark-submit` of Spark's own SQL driver in a folder. It ends when its input does, so also with das. */
 export function startSession(options: SparkOptions, folder: string): Session {
-  const { signal } = options;
+  const { signal, onProgress } = options;
   const pairs = (settings: object) => Object.entries(settings).map((pair) => pair.join('='));
   const settings = [...pairs(DEFAULTS), ...options.conf, ...pairs(SESSION_SETTINGS)];
   const master = options.master ? ['--master', options.master] : [];
@@ -30,6 +34,12 @@ export function startSession(options: SparkOptions, folder: string): Session {
   );
   let log = '';
   child.stderr.setEncoding('utf8').on('data', (text) => (log = (log + text).slice(-LOG_CHARACTERS)));
+  let warnings = 0;
+  createInterface({ input: child.stderr }).on('line', (line) => {
+    if (!line.includes(NO_WORKER)) return;
+    if (++warnings === 1) onProgress?.({ type: 'wait', message: 'Spark has no free worker; waiting for one' });
+    if (warnings === MOST_WARNINGS) child.kill();
+  });
   child.stdin.on('error', () => undefined);
   let startError: unknown;
   const ended = once(child, 'close').catch((error) => (startError = error));
@@ -52,6 +62,7 @@ export function startSession(options: SparkOptions, folder: string): Session {
       throw failure('targetFailed', `Spark cannot be started: ${messageOf(startError)}`, {
         help: 'install Spark 4.1 and set SPARK_HOME, or put spark-submit on the PATH; or run with `--engine duckdb`',
       });
+    if (warnings >= MOST_WARNINGS) throw noWorker();
     throw sparkFailure('Spark has stopped', log);
   }
 
@@ -60,6 +71,7 @@ export function startSession(options: SparkOptions, folder: string): Session {
       stopIfAborted(signal);
       if (turn > 0 && child.exitCode === null) log = '';
       if (await succeeds(statements)) return;
+      if (warnings >= MOST_WARNINGS) throw noWorker();
       // The error was written first, but to another pipe.
       await sleep(200);
       const [, refusal] = new RegExp(`USER_RAISED_EXCEPTION\\] ${REFUSAL}(.*?) SQLSTATE`).exec(log) ?? [];
@@ -73,6 +85,11 @@ export function startSession(options: SparkOptions, folder: string): Session {
     },
   };
 }
+
+const noWorker = () =>
+  failure('targetFailed', 'Spark had no free worker, and das has stopped waiting', {
+    help: 'check that a worker is up with the memory and cores that spark.executor.memory and spark.executor.cores ask for; or run with `--engine duckdb`',
+  });
 
 /** Spark's messages can quote a row, so of one that has a class, only the class and its first words are shown. */
 function sparkFailure(what: string, log: string) {

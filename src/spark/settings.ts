@@ -1,5 +1,7 @@
+import type { Observer } from '../model/progress.ts';
+
 /** How to reach Spark. */
-export interface SparkOptions {
+export interface SparkOptions extends Observer {
   /** As `spark-submit --master` takes it. Unset leaves it to Spark's own configuration. */
   master?: string;
   /** The path of `spark-submit`. */
@@ -9,7 +11,6 @@ export interface SparkOptions {
   /** More of Spark's settings, as `name=value`. */
   conf: readonly string[];
   environment: Readonly<Record<string, string | undefined>>;
-  signal?: AbortSignal;
 }
 
 /** The results depend on these, so they are set last, over any of the user's or the cluster's. */
@@ -38,6 +39,8 @@ export const SESSION_SETTINGS = {
 export const DEFAULTS = {
   'spark.app.name': 'das promote',
   'spark.sql.catalogImplementation': 'in-memory',
+  // Only a warning tells that no worker is free.
+  'spark.log.level': 'WARN',
   'spark.ui.showConsoleProgress': 'false',
   // Both Spark's planner and Java's patterns recurse.
   'spark.driver.defaultJavaOptions': '-Xss64m',

@@ -18,6 +18,8 @@ export interface Site {
   /** The years in which Spark's Java and DuckDB disagree on a time zone, where that can be asked. */
   unlikeYears?(zone: string): Promise<number[]>;
   keep(name: string, query: Relation): Promise<Relation & { rows: number }>;
+  /** The translations of queries that read no table, by their text. Only where `landed` always gives the same view. */
+  translations?: Map<string, Relation>;
 }
 
 const pathOf = ({ qualified_name }: Source) => qualified_name?.path ?? [];
@@ -40,12 +42,12 @@ export class WorkTables {
     const names = [...this.#tables.keys(), ...this.#views.keys()];
     if (!orParts && !names.some((name) => query.includes(identifier(name)))) return false;
     const isOurs = (node: Source) => node.type === 'BASE_TABLE' && names.includes(pathOf(node).join('.'));
-    return [...nodesOf(await treeOf(query))].some((node) => isOurs(node) || (orParts && readsParts(node)));
+    return nodesOf(await treeOf(query)).some((node) => isOurs(node) || (orParts && readsParts(node)));
   }
 
   async translate(query: string): Promise<Relation> {
     for (const filter of this.#filters) if (query.includes(condition(filter))) await checkFilter(filter);
-    return this.#translate(await treeOf(query));
+    return this.#site.translations?.get(query) ?? this.#translate(await treeOf(query), query);
   }
 
   /** Carries out a statement that writes a work table, and gives its number of rows. Undefined for any other. */
@@ -94,14 +96,20 @@ export class WorkTables {
     return columns && this.#keep(name, `SELECT ${columns.join(', ')} FROM ${table}`);
   }
 
-  async #translate(tree: Query): Promise<Relation> {
+  async #translate(tree: Query, text?: string): Promise<Relation> {
     const found = new Map<Source, Relation | undefined>();
     for (const node of nodesOf(tree)) {
       if (node.function && readsParts(node)) found.set(node, await this.#site.landed(node.function));
       if (node.function_name === 'timezone') await this.#addUnlikeYears(node);
       if (node.type === 'BASE_TABLE') found.set(node, await this.#relation(pathOf(node)));
     }
-    return translateQuery(tree, (source) => found.get(source) ?? refuse(`the table ${pathOf(source).join('.')}`));
+    let readsTable = false;
+    const translation = translateQuery(tree, (source) => {
+      readsTable ||= !readsParts(source);
+      return found.get(source) ?? refuse(`the table ${pathOf(source).join('.')}`);
+    });
+    if (text && !readsTable) this.#site.translations?.set(text, translation);
+    return translation;
   }
 
   async #addUnlikeYears(call: Expression): Promise<void> {

@@ -5,6 +5,7 @@ import { Ledger } from '../../promote/ledger.ts';
 import { promoteLoad } from '../../promote/promote-load.ts';
 import { explained } from '../engine.ts';
 import { SESSION_SETTINGS } from '../settings.ts';
+import type { Relation } from '../sql/scope.ts';
 import { inOnePiece } from '../sql/term.ts';
 import { recorder } from './recorder.ts';
 import { sampleLoad, withVariables } from './sample-load.ts';
@@ -20,9 +21,9 @@ at the counts that the SELECTs give, and commits to Delta. This script does neit
   tables         a folder that has a folder of Parquet files for each table. Never the lake: files are added to it.
   work           an empty folder`;
 
-async function script(table: Table): Promise<string> {
+async function script(table: Table, translations: Map<string, Relation>): Promise<string> {
   const { contract, schema } = table;
-  const { warehouse, statements } = recorder(contract, schema);
+  const { warehouse, statements } = recorder(contract, schema, translations);
   const { manifest, history } = sampleLoad(table);
   const resource = { warehouse, ledger: new Ledger(warehouse, contract), history, contract, schema };
   await promoteLoad(resource, manifest, manifest.id - 1, { approve: async () => true }).catch((error) =>
@@ -44,9 +45,14 @@ export async function generate(
   { signal }: GeneratorOptions & { signal?: AbortSignal },
 ): Promise<GeneratedFile[]> {
   const files = [];
+  // An ERP has many tables with the same columns, and the conversion of those is most of the work.
+  const translations = new Map<string, Relation>();
   for (const table of tables) {
     stopIfAborted(signal);
-    files.push({ path: `${table.contract.source}/${table.contract.resource}.sql`, text: await script(table) });
+    files.push({
+      path: `${table.contract.source}/${table.contract.resource}.sql`,
+      text: await script(table, translations),
+    });
   }
   return files;
 }

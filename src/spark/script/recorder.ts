@@ -20,7 +20,11 @@ const qualify = (...names: string[]) => names.map(identifier).join('.');
 const folder = (root: string, name: string) => quoted(`${variable(root)}/${name}`);
 
 /** A warehouse that runs nothing, and writes down in Spark SQL what promote asks of it. */
-export function recorder(contract: Contract, schema: string): { warehouse: Warehouse; statements: string[] } {
+export function recorder(
+  contract: Contract,
+  schema: string,
+  translations: Map<string, Relation>,
+): { warehouse: Warehouse; statements: string[] } {
   const statements = [
     `CREATE OR REPLACE TEMPORARY VIEW landed AS\nSELECT value, 0 AS file_index FROM text.\`${variable('parts')}\``,
   ];
@@ -33,6 +37,7 @@ export function recorder(contract: Contract, schema: string): { warehouse: Wareh
   }
   const tableAt = (name: string) => stored.get(name) ?? refuse(`the table ${name}`);
   const site = {
+    translations,
     stored: async (name: string) => tableAt(name),
     landed: async () => ({ sql: 'landed', fields: LINE_FIELDS }),
     async keep(name: string, query: Relation) {

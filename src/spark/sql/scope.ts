@@ -42,11 +42,27 @@ export function memberOf({ sql, type }: Term, which: string | number): Term {
   return member ? { sql: `${sql}.${named(member.name)}`, type: member.type } : refuse(`the member ${which} of ${sql}`);
 }
 
+const indexes = new WeakMap<Field[], Map<string, Field[]>>();
+
+/** A query over a wide table looks up names many thousand times. */
+function fieldsNamed(fields: Field[], name = ''): Field[] {
+  let index = indexes.get(fields);
+  if (!index) {
+    index = new Map();
+    for (const field of fields) {
+      const key = field.name.toLowerCase();
+      index.set(key, [...(index.get(key) ?? []), field]);
+    }
+    indexes.set(fields, index);
+  }
+  return index.get(name.toLowerCase()) ?? [];
+}
+
 export function resolve(names: string[], { fields, parameters, alias }: Scope): Term {
   const [first = '', second, ...rest] = names;
-  const qualified = fields.find(({ name, of }) => isSame(of, first) && isSame(name, second));
+  const qualified = fieldsNamed(fields, second).find(({ of }) => isSame(of, first));
   if (qualified) return rest.reduce(memberOf, { sql: fullName(qualified), type: qualified.type });
-  const field = fields.find(({ name, hidden }) => !hidden && isSame(name, first));
+  const field = fieldsNamed(fields, first).find(({ hidden }) => !hidden);
   const term = parameters.get(first) ?? (field && { sql: named(field.name), type: field.type }) ?? alias?.(first);
   return names.slice(1).reduce(memberOf, term ?? refuse(first));
 }

@@ -79,12 +79,8 @@ export interface Source {
 export const argumentsOf = (call?: Expression) => (call?.arguments ?? []).map(({ expression }) => expression);
 
 /** Every object in a tree, parents first. */
-export function* nodesOf(tree: unknown): Generator<Source & Expression> {
-  const waiting = [tree];
-  while (waiting.length > 0) {
-    const node = waiting.pop();
-    if (typeof node !== 'object' || node === null) continue;
-    yield node as Source & Expression;
-    for (const child of Object.values(node).reverse()) waiting.push(child);
-  }
+export function nodesOf(tree: object, nodes: (Source & Expression)[] = []): (Source & Expression)[] {
+  nodes.push(tree as Source & Expression);
+  for (const child of Object.values(tree)) if (typeof child === 'object' && child !== null) nodesOf(child, nodes);
+  return nodes;
 }
