@@ -119,3 +119,17 @@ test("validate and lint know a model's contract", async () => {
     ['transforms/gold/c.odcs.yaml', 1],
   ]);
 });
+
+test.each(['gold.total', 'total'])("a rule that reads %s sees this run's rows of that model", async (other) => {
+  const shop = await ingested();
+  const query = `SELECT (SELECT sum({property}) FROM {object}) - (SELECT amount FROM ${other})`;
+  const quality = [{ type: 'sql', query, mustBe: 0, severity: 'error' }];
+  shop.modelContract('gold/lines', { amount: { type: 'decimal(12,3)', quality } });
+  shop.models({
+    'gold/lines.sql': `-- materialized: true\nSELECT amount FROM ${ORDERS} WHERE id < 13`,
+    'gold/total.sql': `-- materialized: true\nSELECT sum(amount) AS amount FROM ${ORDERS}`,
+  });
+  expect(outcomes(await shop.transform())).toEqual({ 'gold.lines': 'built', 'gold.total': 'built' });
+  shop.write('data/orders.csv', 'id,customer_id,amount\n10,1,5.250\n11,1,1.005\n12,2,7.000\n13,2,1\n');
+  expect(outcomes(await das.run(shop.workspace()))).toMatchObject({ 'gold.lines': 'failed', 'gold.total': 'built' });
+});

@@ -48,6 +48,9 @@ test.each([
   ],
   ['export default (row) => {\n  return row +;\n};', /DAS330 transforms.b.f.js:3 b.f: SyntaxError/],
   ['const f = 1;', /exports no function/],
+  ['module.exports = (row) => row;', /f.js:2 .*CommonJS/],
+  ["export default ({ id }) => ({ id: id.toLocaleString('de-DE') });", /f.js:2 .*needs Intl/],
+  ["export default () => ({ id: new Date(0).toLocaleDateString('sv-SE') });", /needs Intl/],
   ['export default () => {};', /row 1: the function must return a row/],
   ['export default async (row) => row;', /not be async/],
   ['export default (row) => ({ id: row.idd });', /id is undefined/],
@@ -82,4 +85,14 @@ test("a contract gives a function's columns, also when no row comes", async () =
   shop.modelContract('gold/f', { code: 'varchar' });
   expect(told(await shop.transform())).toEqual([]);
   expect(await shop.sql('SELECT count(code) FROM gold.f')).toEqual([['0']]);
+});
+
+test('a function reads a model whose name needs quotes, and passes on as text what no contract can hold', async () => {
+  const shop = shopWithModels();
+  shop.models({
+    'a/01-odd.sql': "SELECT MAP { 'n': 1 } AS m, [INTERVAL 3 DAY] AS spans, 18446744073709551615::UBIGINT AS u",
+    'b/f.js': '// from: a.01-odd\n// fact_table: a.01-odd\nexport default (row) => row;',
+  });
+  expect(told(await shop.transform())).toEqual([]);
+  expect(await shop.sql('FROM b.f')).toEqual([['{"n":1}', '["3 days"]', '18446744073709551615']]);
 });

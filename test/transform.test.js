@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import * as das from '../src/index.ts';
+import { startCli } from './support/durability.js';
 import { ingested, ORDERS, outcomes, shopWithModels, told } from './support/models.js';
 
 const LAYERS = {
@@ -142,4 +144,43 @@ test("a user's own table can be read and is never replaced, and an orphan stays 
   expect(await shop.sql('FROM gold.goal')).toEqual([[5]]);
   await shop.transform({ dropOrphans: true });
   expect(await shop.sql("SELECT table_name FROM duckdb_tables() WHERE schema_name = 'gold'")).toEqual([['Budget']]);
+});
+
+test('SQL written for another tool is told what to write here', async () => {
+  const shop = shopWithModels();
+  shop.models({
+    'a/create.sql': 'CREATE OR REPLACE VIEW a.b AS SELECT 1',
+    'a/dbt.sql': "SELECT * FROM {{ ref('orders') }}",
+    'a/digit.sql': 'SELECT * FROM a.01_days',
+    'a/macro.sql': 'CREATE TEMP MACRO vat(x) AS x * 1.25;\nSELECT vat(1)',
+    'a/pivot.sql': `PIVOT ${ORDERS} ON id USING sum(amount)`,
+  });
+  expect((await das.validate(shop.workspace())).problems.map(({ help }) => help)).toEqual(
+    [/leave out CREATE/, /no templates/, /quote a name/, /no macro/, /PIVOT's values/].map((help) =>
+      expect.stringMatching(help),
+    ),
+  );
+});
+
+test('a kill between the swap and its commit leaves the earlier model, and the next run replaces it', async () => {
+  const shop = await ingested();
+  shop.models({ 'gold/n.sql': 'SELECT 1 AS n' });
+  await shop.transform();
+  // The rule runs on the new table, before the commit. It would take hours.
+  const query = 'SELECT count(*) FROM range(1e13::BIGINT) AS t(i) WHERE hash(i) = 0';
+  shop.modelContract(
+    'gold/n',
+    { n: 'varchar' },
+    { more: { quality: [{ type: 'sql', query, severity: 'error', mustBe: 0 }] } },
+  );
+  shop.models({ 'gold/n.sql': "-- materialized: true\nSELECT 'new' AS n" });
+  const { child, prints, ended } = startCli(shop.root, 'transform');
+  await prints('gold.n: building');
+  await sleep(500);
+  child.kill('SIGKILL');
+  expect((await ended).code).toBe('SIGKILL');
+  expect(await shop.sql('FROM gold.n')).toEqual([[1]]);
+  shop.remove('transforms/gold/n.odcs.yaml');
+  expect(told(await shop.transform())).toEqual([]);
+  expect(await shop.sql('FROM gold.n')).toEqual([['new']]);
 });

@@ -137,6 +137,19 @@ test('a model or a published table that failed in the night is told, also after 
   expect(heading).toBe('2 failures');
 });
 
+test("a model's failed check is one failure, and is among the checks", async () => {
+  const shop = nightly();
+  shop.write('transforms/gold/fine.sql', '-- unique_key: id\nSELECT 1 AS id');
+  shop.write('transforms/gold/twice.sql', '-- unique_key: id\nSELECT 1 AS id FROM range(2)');
+  await das.run(shop.workspace());
+  const { get } = await viewOf(shop);
+  expect((await get('/')).notices).toEqual([expect.stringMatching(/^gold.twice 1 check failed: unique_key/)]);
+  expect((await get('/checks')).rows.map((row) => row.slice(0, 3))).toEqual([
+    ['failed', 'gold.twice', 'unique_key (error)'],
+    ['ok', 'gold.fine', ''],
+  ]);
+});
+
 test('the server only reads, and only under its own name', async () => {
   const shop = nightly();
   const { url } = await viewOf(shop);

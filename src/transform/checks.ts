@@ -9,14 +9,11 @@ import { withoutFinding } from '../promote/checks/verdict.ts';
 import { exists } from '../promote/derived-tables.ts';
 import { tally } from '../promote/promotion.ts';
 import { asColumn, describe, named } from './columns.ts';
-import type { Model } from './model.ts';
+import { hasChecks, type Model } from './model.ts';
 import type { Project } from './project.ts';
 import { targetOf } from './references.ts';
 
 type Severity = Check['severity'];
-
-export const hasChecks = ({ contract, settings }: Model) =>
-  Boolean(contract?.checks.length || contract?.key.length || settings.unique_key || settings.fact_table);
 
 /** Whether its query may have failed, which ends the transaction that it ran in. */
 export const mayHaveBroken = ({ passed, observed }: CheckResult) => passed === false && observed === null;

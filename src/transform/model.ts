@@ -57,3 +57,6 @@ export interface Model extends TableName {
 }
 
 export const idOf = ({ schema, table }: TableName) => `${schema}.${table}`.toLowerCase();
+
+export const hasChecks = ({ contract, settings }: Model) =>
+  Boolean(contract?.checks.length || contract?.key.length || settings.unique_key || settings.fact_table);

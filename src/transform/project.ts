@@ -4,7 +4,7 @@ import { readModelFiles } from './files.ts';
 import { inBuildOrder } from './graph.ts';
 import type { Model } from './model.ts';
 import { readModelQuery } from './read-query.ts';
-import { parentsFirst } from './references.ts';
+import { consultedFirst } from './references.ts';
 import { readStaging, type Staging } from './staging.ts';
 
 /** A workspace's models, in the order in which they are built, and what they stand on. */
@@ -19,5 +19,5 @@ export async function readProject(workspace: Workspace, parser: Warehouse): Prom
   for (const model of models.filter(({ text }) => text)) await readModelQuery(parser, model);
   const staging = readStaging(workspace);
   const project = { models: inBuildOrder(models, staging), staging, prefix: workspace.prefix };
-  return { ...project, models: parentsFirst(project) };
+  return { ...project, models: await consultedFirst(parser, project) };
 }

@@ -6,6 +6,15 @@ import { idOf, type Model } from './model.ts';
 
 const NAME_TABLES = 'write schema.table, as in das_shop.orders__current or silver.orders';
 
+/** What people bring from other tools, and what to write here. */
+const HABITS: [sign: RegExp, help: string][] = [
+  [/\{\{\s*(ref|source|config)\s*\(|\{%/, `a model has no templates: ${NAME_TABLES}`],
+  [/^\s*create\b[\w\s]*?\b(macro|function)\b/im, 'a model defines no macro: write it out, or in a model of its own'],
+  [/^\s*create\s/im, 'leave out CREATE: the file names the model, and -- materialized: true makes it a table'],
+  [/\bpivot\b/i, "list a PIVOT's values, as in ON year IN (2024, 2025)"],
+  [/\b(from|join)\s+\w+\.(\d|\w+-\w)/i, 'quote a name that starts with a digit or has a -, as in gold."01-days"'],
+];
+
 /** Fills in a model's query and the tables that it names. `parser` need not hold any table. */
 export async function readModelQuery(parser: Warehouse, model: Model): Promise<void> {
   const { file, kind, settings } = model;
@@ -14,7 +23,7 @@ export async function readModelQuery(parser: Warehouse, model: Model): Promise<v
   const read = async (sql: string, placeOf: (line?: number) => string) => {
     const facts = await readQuery(parser, sql);
     if ('refusal' in facts) {
-      const help = /\bpivot\b/i.test(sql) ? "list a PIVOT's values, as in ON year IN (2024, 2025)" : undefined;
+      const help = HABITS.find(([sign]) => sign.test(sql))?.[1];
       return report(`the SQL cannot be used: ${facts.refusal}`, placeOf(facts.line), help);
     }
     const at = ({ start }: { start: number }) => placeOf(lineAt(facts.text, start));

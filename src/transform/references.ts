@@ -1,8 +1,11 @@
 import type { Relationship } from '../model/check.ts';
 import { schemaName, VIEW_SUFFIXES } from '../model/names.ts';
 import { referenced } from '../model/relationships.ts';
-import type { TableName } from '../model/warehouse.ts';
-import type { Model } from './model.ts';
+import { fillPlaceholders } from '../model/rule-placeholders.ts';
+import { identifier } from '../model/sql.ts';
+import type { TableName, Warehouse } from '../model/warehouse.ts';
+import { readQuery } from '../promote/users-query.ts';
+import { idOf, type Model } from './model.ts';
 import type { Project } from './project.ts';
 
 type Target = TableName & { id: string; columns: string[] };
@@ -31,8 +34,23 @@ export function targetOf(
   return { ...(models.find((model) => model.contract === contract) ?? current), columns };
 }
 
-/** Moves each model behind those that it refers to, where what they read allows it. Else a new parent would be missed. */
-export function parentsFirst(project: Project): Model[] {
+/** The ids of the tables that a model's relationships and SQL rules look at. */
+async function consultedBy(parser: Warehouse, project: Project, model: Model): Promise<string[]> {
+  const ids: string[] = [];
+  const own = { schema: identifier(model.schema), table: identifier(model.table), property: 'NULL' };
+  for (const { measure } of model.contract?.checks ?? []) {
+    if (measure.metric === 'relationship') ids.push(targetOf(project, model, measure)?.id ?? '');
+    const facts = measure.metric === 'sql' && (await readQuery(parser, fillPlaceholders(measure.query, own)));
+    for (const { parts } of facts && 'outside' in facts ? facts.outside : [])
+      ids.push(idOf({ schema: parts.at(-2) ?? model.schema, table: parts.at(-1) ?? '' }));
+  }
+  return ids;
+}
+
+/** Moves each model behind those that its checks look at, where what they read allows it. Else a check sees old rows. */
+export async function consultedFirst(parser: Warehouse, project: Project): Promise<Model[]> {
+  const consulted = new Map<Model, string[]>();
+  for (const model of project.models) consulted.set(model, await consultedBy(parser, project, model));
   const byId = new Map(project.models.map((model) => [model.id, model]));
   const [begun, ordered] = [new Set<string>(), new Set<Model>()];
   const isWaiting = (id: string) => begun.has(id) && !ordered.has(byId.get(id) as Model);
@@ -40,10 +58,8 @@ export function parentsFirst(project: Project): Model[] {
     if (!model || begun.has(model.id)) return;
     begun.add(model.id);
     for (const name of model.reads) place(byId.get(name));
-    for (const { measure } of model.contract?.checks ?? []) {
-      const parent = measure.metric === 'relationship' && byId.get(targetOf(project, model, measure)?.id ?? '');
-      if (parent && !parent.upstream.some(isWaiting)) place(parent);
-    }
+    for (const other of (consulted.get(model) ?? []).map((id) => byId.get(id)))
+      if (!other?.upstream.some(isWaiting)) place(other);
     ordered.add(model);
   };
   project.models.forEach(place);

@@ -12,6 +12,10 @@ type Reader<Key extends Name> = [
 const between = (least: number, most: number) => (text: string) =>
   Number(text) >= least && Number(text) <= most ? Number(text) : undefined;
 
+/** A model's name may need quotes in SQL, and needs none here. */
+const readTable = (text: string) =>
+  text.replace(/^([^\s".]+)\.(\d[^\s".]*|[^\s".]+-[^\s".]*)$/, '$1."$2"') || undefined;
+
 function readColumns(text: string) {
   const [star = '', rest = ''] = /^(\*\s*(?:,|$))?(.*)$/.exec(text)?.slice(1) ?? [];
   const columns = (rest ? splitMembers(rest) : []).map(([name, spelled]) => {
@@ -28,12 +32,12 @@ const READERS: { [Key in Name]: Reader<Key> } = {
     (text) => (/^(true|table)$/i.test(text) ? true : /^(false|view)$/i.test(text) ? false : undefined),
     'true',
   ],
-  fact_table: [(text) => text || undefined, 'silver.orders'],
+  fact_table: [readTable, 'silver.orders'],
   unique_key: [
     (text) => (text ? text.split(',').map((name) => name.trim().replace(/^"|"$/g, '')) : undefined),
     'id, line',
   ],
-  from: [(text) => text || undefined, 'silver.orders'],
+  from: [readTable, 'silver.orders'],
   columns: [readColumns, '*, total decimal(12,2)'],
   timeout: [between(0.1, 3600), '30'],
   memory_mb: [between(16, 2000), '512'],

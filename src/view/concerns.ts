@@ -54,7 +54,9 @@ export function resourceConcerns({ contracts }: Catalog, status: ResourceStatus,
   const { resource: subject, state, running, failedChecks, openRejects } = status;
   if (state === 'retired') return [];
   const problems = new Set([...status.problems, ...(turn?.problems ?? [])]);
-  const found = [...problems].map((one) => failureOf(subject, withoutValues(one, subject, contracts.get(subject))));
+  const found = besideChecks([...problems], failedChecks).map((one) =>
+    failureOf(subject, withoutValues(one, subject, contracts.get(subject))),
+  );
   const warn = (notice: Notice, tab?: Concern['tab']) => found.push({ ...notice, tone: 'warn', subject, tab });
   const delay = found.length === 0 && ((!running && unfinishedWork(status)) || lateness(status, turn));
   if (delay) warn(delay, 'runs');
@@ -62,6 +64,13 @@ export function resourceConcerns({ contracts }: Catalog, status: ResourceStatus,
   if (openRejects) warn({ message: `${counted(openRejects, 'rejected row')} not in the table`, help }, 'rejects');
   return [...found, ...checkConcerns(subject, failedChecks)];
 }
+
+/** A failed check is told once: by its name, unless the problem has details. */
+export const besideChecks = (problems: Problem[], failed: FailedCheck[] = []) =>
+  problems.filter(
+    ({ code, details }) =>
+      code !== CODES.checkFailed || details || !failed.some(({ severity }) => severity === 'error'),
+  );
 
 export function checkConcerns(subject: string, failed: FailedCheck[] = []): Concern[] {
   if (failed.length === 0) return [];

@@ -3,7 +3,7 @@ import type { RunRecord } from '../model/run-record.ts';
 import { applyRun, commandSubject } from '../run/records/results.ts';
 import type { Standing } from '../run/records/standing.ts';
 import type { Catalog } from './catalog.ts';
-import { type Concern, checkConcerns, failureOf } from './concerns.ts';
+import { besideChecks, type Concern, checkConcerns, failureOf } from './concerns.ts';
 import { withoutSecrets } from './hidden.ts';
 
 /** The models, the published tables that some runs name, and the latest commands. `runs` come newest first. */
@@ -40,7 +40,7 @@ export function otherConcerns(catalog: Catalog, standing: Standing, runs: RunRec
         ? [{ tone: 'warn', subject, message, help: "the run's own output has the details" }]
         : [];
       return [
-        ...problems.map((problem) => failureOf(subject, problem)),
+        ...besideChecks(problems, failedChecks).map((problem) => failureOf(subject, problem)),
         ...checkConcerns(subject, failedChecks),
         ...rejects,
       ];

@@ -1,4 +1,4 @@
-import { isNested, typeName } from '../../model/column-type.ts';
+import { isNested, parseType, typeName } from '../../model/column-type.ts';
 import type { Column } from '../../model/contract.ts';
 import { identifier, literal } from '../../model/sql.ts';
 import { withQuotedNumbers } from '../../promote/json-text.ts';
@@ -15,7 +15,7 @@ const [BATCH_BYTES, BATCH_ROWS] = [2 ** 19, 2048];
 function kindOf(type: string): Input['kind'] {
   if (/^(U?(TINYINT|SMALLINT|INTEGER)|FLOAT|DOUBLE)$/.test(type)) return 'number';
   if (/^(U?(BIGINT|HUGEINT)|BIGNUM)$/.test(type)) return 'bigint';
-  return type === 'BOOLEAN' ? 'boolean' : isNestedType(type) ? 'nested' : 'text';
+  return type === 'BOOLEAN' ? 'boolean' : isNestedType(type) && parseType(type) ? 'nested' : 'text';
 }
 
 /** Passes a model's input through its function, into the temporary table `results`. */
@@ -37,7 +37,7 @@ export async function applyRowFunction(
   );
   const texts = given.map((column) => {
     const text = exactText(column, identifier(column.name));
-    return isNestedType(column.type) ? withQuotedNumbers(text) : text;
+    return kindOf(column.type) === 'nested' ? withQuotedNumbers(text) : text;
   });
   // Sorted, so that a function which remembers earlier rows gives the same result every time.
   await warehouse.run(`

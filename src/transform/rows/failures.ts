@@ -5,6 +5,8 @@ import { HIDDEN } from '../sql-errors.ts';
 
 const STANDARD_ERROR = /^(Type|Range|Reference|Syntax|URI|Internal)?Error$/;
 
+export const EXPORT = 'write export default (row) => ({ ...row })';
+
 export const limitsOf = ({ settings }: Model) => ({
   seconds: settings.timeout?.value ?? 10,
   megabytes: settings.memory_mb?.value ?? 256,
@@ -36,6 +38,7 @@ export function sandboxFailure(model: Model, { thrown, row, finding, isLate }: M
   if (thrown === null || /out of memory/.test(message))
     return fail(`it needs more than ${megabytes} MB`, 'a line like // memory_mb: 1024 allows more');
   if (finding) return fail(classified ? finding.replace(/: .*/s, `; ${HIDDEN}`) : finding);
+  if (!row && /'(module|exports)' is not defined/.test(message)) return fail('it is a CommonJS file', EXPORT);
   // Once it has seen a row, its words may quote one.
   if (row && classified) return fail(`${STANDARD_ERROR.test(name) ? name : 'Error'}; ${HIDDEN}`);
   return fail(`${name}: ${message}`.slice(0, 300));

@@ -16,8 +16,12 @@ export const STEADY = String.raw`(() => {
   const dates = Real.prototype;
   for (const name of Object.getOwnPropertyNames(dates)) {
     if (name.includes('etUTC')) dates[name.replace('UTC', '')] = dates[name];
-    if (/^to(Locale)?(Date|Time)?String$/.test(name)) dates[name] = dates.toISOString;
+    if (/^to(Date|Time)?String$/.test(name)) dates[name] = dates.toISOString;
   }
+  // QuickJS has them, and passes over the locale and the options.
+  for (const kind of [dates, Number.prototype, BigInt.prototype])
+    for (const name of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString'])
+      if (name in kind) kind[name] = () => { throw new Error(name + '() needs Intl, which a row function has not'); };
   delete dates.getYear;
   delete dates.setYear;
   dates.getTimezoneOffset = () => 0;

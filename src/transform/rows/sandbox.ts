@@ -8,7 +8,7 @@ import {
 } from 'quickjs-emscripten-core';
 import { failure, messageOf } from '../../model/problem.ts';
 import type { Model } from '../model.ts';
-import { limitsOf, sandboxFailure, type Thrown } from './failures.ts';
+import { EXPORT, limitsOf, sandboxFailure, type Thrown } from './failures.ts';
 import { DRIVER, STEADY } from './prelude.ts';
 
 // Its CommonJS file, which the bundle requires, has the variant as a member.
@@ -90,10 +90,7 @@ export async function openSandbox(
     'default',
   );
   if (vm.typeof(transform) !== 'function')
-    throw failure('badModel', 'the file exports no function', {
-      place: file,
-      help: 'write export default (row) => ({ ...row })',
-    });
+    throw failure('badModel', 'the file exports no function', { place: file, help: EXPORT });
   const running = limited(() => vm.callFunction(driver, vm.undefined, transform, ...columns));
   run = running;
   return (batch) => {

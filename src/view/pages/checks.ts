@@ -10,6 +10,7 @@ import { type Content, html } from '../html/html.ts';
 import type { Page } from '../html/layout.ts';
 import { LIVE } from '../html/links.ts';
 import { ago, badge, code, nothing, notice, table, toneOf } from '../html/parts.ts';
+import { modelChecks } from './model-checks.ts';
 import { subjectLink, tablePage } from './subjects.ts';
 import { HIDDEN } from './values.ts';
 
@@ -34,8 +35,11 @@ export async function checksPage(catalog: Catalog, relation?: Relation): Promise
   const contracts = (relation ? [relation.contract] : all.filter(({ retired }) => !retired)).filter(
     ({ checks }) => checks.length > 0,
   );
+  const ofModels = !relation && (await modelChecks(catalog));
   if (contracts.length === 0)
-    return page(nothing('No contract here has a quality rule, a unique column, a relationship or a latency.'));
+    return page(
+      ofModels || nothing('No contract here has a quality rule, a unique column, a relationship or a latency.'),
+    );
 
   const sources = catalog.sources.map((source) => ({
     ...source,
@@ -77,5 +81,6 @@ export async function checksPage(catalog: Catalog, relation?: Relation): Promise
       ['Result', 'Resource', 'Check', 'Rule', 'Severity', '#Observed', 'Latest results', 'Checked'],
       rows,
     ),
+    ofModels,
   );
 }
