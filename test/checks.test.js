@@ -377,3 +377,11 @@ test("a number from another contract's table is judged, and not shown", async ()
   shop.write('data/staff.csv', 'id,salary\n1,98765\n');
   expect(found(await shop.ingest())).toEqual({ pay: ['(hidden)', false] });
 });
+
+test('while a breaking edit waits, its rules are not tried on the former table', async () => {
+  const shop = orders();
+  await shop.ingest();
+  const columns = { id: 'integer', total: { type: 'decimal(20,2)', physicalName: 'amount' } };
+  define(shop, { columns, on: { total: { quality: [{ metric: 'nullValues', severity: 'error' }] } } });
+  expect(await shop.ingest()).toMatchObject({ problems: [{ code: 'DAS402' }], checks: [] });
+});

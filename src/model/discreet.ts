@@ -77,6 +77,9 @@ export function discreet({ code, message, place, help }: Problem, resource = '',
     message: cause ? `${short}: ${cause}` : short,
     // Another place may be a slice, which is named by its keys.
     place: /\.(ya?ml|sql|js|env)(:\d+)?$/.test(place ?? '') ? place : undefined,
-    help: NEXT_STEP[code] ?? 'run the same command by hand to see the details',
+    help:
+      stage === 'publish'
+        ? 'run `das publish` by hand to see the details'
+        : (NEXT_STEP[code] ?? 'run the same command by hand to see the details'),
   };
 }

@@ -45,7 +45,7 @@ export interface RecordedResource {
   counts: Partial<Counts>;
   seconds: number;
   openRejects: number;
-  /** Only a model has it. */
+  /** Of a model or a published table: whether this run brought it up to date. */
   isBuilt?: boolean;
   /** Absent where no check was run. */
   failedChecks?: FailedCheck[];

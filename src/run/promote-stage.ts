@@ -18,11 +18,14 @@ interface Pass {
   readsAgain?: boolean;
 }
 
+/** A table whose promote has `stopped` may not fit its contract, so its checks would find false faults. */
+type End = 'done' | 'behind' | 'stopped';
+
 /** Gives the contracts that are behind: their cursor missed keys, or went on from a load that has since failed. */
 export async function promoteStage(run: Run, selected: Contract[], pass: Pass = {}): Promise<Contract[]> {
   const contracts = await afterErasures(run, selected);
   const { workspace, zone, options } = run;
-  const behind = new Set<Contract>();
+  const ends = new Map<Contract, End>();
   // A rehearsal makes the ledger anew each time, in a rebuild one contract may take another's table, and Spark runs
   // in one session.
   const isSerial = options.dryRun || pass.rebuild || options.engine === 'spark';
@@ -32,24 +35,25 @@ export async function promoteStage(run: Run, selected: Contract[], pass: Pass = 
     const waiting = new Set(contracts);
     const promote = async (task: Task) => {
       waiting.delete(task.contract);
-      if (!options.signal?.aborted && (await promoteOne(run, task, pass))) behind.add(task.contract);
+      if (!options.signal?.aborted) ends.set(task.contract, await promoteOne(run, task, pass));
     };
     if (lanes > 1) await sideBySide(run, contracts, [warehouse, ...(await openAgain(lanes - 1))], promote);
     await withEngine(run, warehouse, contracts, async (engine) => {
       for (const contract of waiting) await promote({ warehouse: engine, contract, budget: memoryBudget(contract) });
     });
-    const settled = contracts.filter((contract) => !(pass.readsAgain && behind.has(contract)));
+    const isSettled = (end?: End) => end === 'done' || (end === 'behind' && !pass.readsAgain);
+    const settled = contracts.filter((contract) => isSettled(ends.get(contract)));
     if (!pass.rebuild && !options.dryRun) await checkStage(run, warehouse, settled);
   });
-  return contracts.filter((contract) => behind.has(contract));
+  return contracts.filter((contract) => ends.get(contract) === 'behind');
 }
 
 async function promoteOne(
   { workspace, zone, reporter, options }: Run,
   { warehouse, contract, budget, journal }: Task,
   { rebuild = false, readsAgain = false }: Pass,
-): Promise<boolean> {
-  let behind = false;
+): Promise<End> {
+  let end: End = 'stopped';
   await reporter.attempt(contract.id, async (report) => {
     const schema = schemaName(workspace.prefix, contract.source);
     const promote = async () => {
@@ -87,8 +91,8 @@ async function promoteOne(
       report.notices.push(
         `the source has ${counted(missedKeys, 'key')} that the cursor did not bring, so the next read is complete`,
       );
-    behind = missedKeys > 0 || stranded;
+    end = missedKeys > 0 || stranded ? 'behind' : 'done';
     if (problem && !(stranded && readsAgain)) reporter.fail([contract.id], [problem]);
   });
-  return behind;
+  return end;
 }

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { discreet } from '../../model/discreet.ts';
 import type { Problem } from '../../model/problem.ts';
-import { subjectOf } from '../../model/publication.ts';
+import { type PublishedTable, subjectOf } from '../../model/publication.ts';
 import type { RecordedCommand, RecordedResource, RunOutcome, RunRecord, Trigger } from '../../model/run-record.ts';
 import type { Reporter, ResourceReport, RunReport } from '../report.ts';
 
@@ -41,13 +41,17 @@ export function endedRecord(begun: RunRecord, report: RunReport, reporter: Repor
     const outcome = ended === 'failed' || ended === 'interrupted' ? ended : isDoubtful ? 'warning' : 'ok';
     return { ...facts, outcome, isBuilt: one.model && ended === 'built', problems: kept(one.problems, resource) };
   });
-  for (const table of report.published.filter(({ outcome }) => outcome !== 'skipped')) {
+  // A table may go to one place twice, as in two formats. The last record of a name stands, so that is the worst.
+  const trouble = ({ problems, rejects }: PublishedTable) => (problems.length ? 2 : Math.sign(rejects.length));
+  const tried = report.published.filter(({ outcome }) => outcome !== 'skipped');
+  for (const table of tried.sort((one, other) => trouble(one) - trouble(other))) {
     // A run's totals are those of its ingest, where it has one.
     const { rows: _, ...counts } = begun.command === 'publish' ? table.counts : ({} as typeof table.counts);
     const [resource, openRejects] = [subjectOf(table), table.rejects.length];
-    const outcome = table.outcome === 'failed' ? 'failed' : openRejects ? 'warning' : 'ok';
+    const outcome = table.problems.length ? 'failed' : openRejects ? 'warning' : 'ok';
     const problems = kept(table.problems, resource);
-    resources.push({ ...runningResource(resource), outcome, counts, seconds: table.seconds, openRejects, problems });
+    const facts = { outcome, counts, seconds: table.seconds, openRejects, isBuilt: outcome !== 'failed' } as const;
+    resources.push({ ...runningResource(resource), ...facts, problems });
   }
   const owned = new Set(
     [...report.resources, ...report.published].flatMap(({ problems }) =>

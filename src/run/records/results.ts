@@ -52,16 +52,14 @@ function resultAfter(
   const isKnown = (old: RecordedProblem) =>
     found.problems.some(({ code, stage }) => code === old.code && stage === old.stage);
   const readAt = (found.isBuilt ?? passed('land')) ? startedAt : before?.readAt;
+  const isWritten = found.isBuilt ?? passed('promote');
   return {
     lastRun: { id, command, trigger, outcome, startedAt },
     problems: [...found.problems, ...unresolved.filter((old) => !isKnown(old))],
     failedChecks: found.failedChecks ?? (passed('promote') ? [] : (before?.failedChecks ?? [])),
-    openRejects:
-      passed('promote') || (passed('publish') && !before?.freshAt) || found.openRejects
-        ? found.openRejects
-        : (before?.openRejects ?? 0),
+    openRejects: isWritten || found.openRejects ? found.openRejects : (before?.openRejects ?? 0),
     readAt,
-    freshAt: (found.isBuilt ?? passed('promote')) ? readAt : before?.freshAt,
+    freshAt: isWritten ? readAt : before?.freshAt,
     turnAt: command === 'run' && hasBegun && run.outcome !== 'interrupted' ? startedAt : before?.turnAt,
   };
 }
