@@ -11,6 +11,8 @@ export class Drift {
   readonly #contract: Contract;
   readonly #loads: readonly Load[];
   readonly #matches = new Map<string, string[][]>();
+  /** Spelling out a receipt's shape for each of its columns would take quadratic time. */
+  readonly #matchesOf = new WeakMap<Receipt, string[][]>();
   readonly #having = new Map<Column, Delivery[]>();
 
   constructor(contract: Contract, loads: readonly Load[]) {
@@ -77,10 +79,14 @@ export class Drift {
     return [...new Set(inputs.flatMap(({ receipt }) => this.#unread(receipt)))].filter((field) => !known.has(field));
   }
 
-  #match({ fields, encoding }: Receipt): string[][] {
+  #match(receipt: Receipt): string[][] {
+    const known = this.#matchesOf.get(receipt);
+    if (known) return known;
+    const { fields, encoding } = receipt;
     const shape = JSON.stringify([fields, encoding]);
     const matches = this.#matches.get(shape) ?? matchFields(this.#contract.columns, fields, isTypedByPeople(encoding));
     this.#matches.set(shape, matches);
+    this.#matchesOf.set(receipt, matches);
     return matches;
   }
 

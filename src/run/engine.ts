@@ -47,6 +47,7 @@ export async function withEngine(
     conf: options.sparkConf ?? [],
     environment: { ...process.env, ...Object.fromEntries(forSpark) },
     signal: options.signal,
+    onProgress: options.onProgress,
   });
   try {
     await work(warehouse);
