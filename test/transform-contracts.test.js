@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import * as das from '../src/index.ts';
-import { ingested, ORDERS, outcomes, told } from './support/models.js';
+import { ingested, ORDERS, outcomes, shopWithModels, told } from './support/models.js';
 
 const TABLE = '-- materialized: true\n';
 
@@ -132,4 +132,14 @@ test.each(['gold.total', 'total'])("a rule that reads %s sees this run's rows of
   expect(outcomes(await shop.transform())).toEqual({ 'gold.lines': 'built', 'gold.total': 'built' });
   shop.write('data/orders.csv', 'id,customer_id,amount\n10,1,5.250\n11,1,1.005\n12,2,7.000\n13,2,1\n');
   expect(outcomes(await das.run(shop.workspace()))).toMatchObject({ 'gold.lines': 'failed', 'gold.total': 'built' });
+});
+
+test("a model's failure is kept with the command that shows its details", async () => {
+  const shop = shopWithModels();
+  shop.models({ 'gold/a.sql': 'SELECT 0.5 AS id' });
+  shop.modelContract('gold/a', { id: 'integer' });
+  await das.run(shop.workspace());
+  expect((await das.status(shop.workspace(), ['gold']))[0].problems).toMatchObject([
+    { code: 'DAS601', help: '`das transform gold.a --dry-run` shows the details' },
+  ]);
 });

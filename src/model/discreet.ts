@@ -70,6 +70,13 @@ export function discreet({ code, message, place, help }: Problem, resource = '',
   if (FREE_OF_DATA.test(code) || (!stage && OF_SETTINGS.test(code)))
     return { code, stage, message: own.slice(0, LONGEST), place, help: help?.slice(0, LONGEST) };
   const cause = code.startsWith('DAS5') && CAUSES.find(([pattern]) => pattern.test(own))?.[1];
+  const ofPublish = stage === 'publish' && 'run `das publish` by hand to see the details';
+  // A model has no loads, so `das status` has no details of it.
+  const ofModel =
+    stage === 'transform' &&
+    resource &&
+    /^DAS[367]/.test(code) &&
+    `\`das transform ${resource} --dry-run\` shows the details`;
   const short = TALLY.exec(own)?.[0] ?? IN_SHORT[code] ?? BY_EXIT_CODE[code.charAt(3)] ?? 'it failed';
   return {
     code,
@@ -77,9 +84,6 @@ export function discreet({ code, message, place, help }: Problem, resource = '',
     message: cause ? `${short}: ${cause}` : short,
     // Another place may be a slice, which is named by its keys.
     place: /\.(ya?ml|sql|js|env)(:\d+)?$/.test(place ?? '') ? place : undefined,
-    help:
-      stage === 'publish'
-        ? 'run `das publish` by hand to see the details'
-        : (NEXT_STEP[code] ?? 'run the same command by hand to see the details'),
+    help: ofModel || ofPublish || NEXT_STEP[code] || 'run the same command by hand to see the details',
   };
 }

@@ -15,5 +15,7 @@ export async function afterErasures(run: Run, contracts: Contract[]): Promise<Co
   const affected = contracts.filter((_, index) => found[index]);
   if (affected.length === 0) return contracts;
   const finished = await (await import('./erasures.ts')).finishErasures(run, affected);
+  if ([...finished.values()].some((erased) => erased?.derived))
+    run.reporter.note('`das transform` and `das run` build again the models that an erasure has dropped');
   return contracts.filter((contract) => finished.has(contract) || !affected.includes(contract));
 }
