@@ -27,9 +27,6 @@ const casesOf = (table, encoding) =>
     texts: [...Object.keys(taken), ...refused].filter((text) => encoding !== 'sql' || !isFar(text)),
   }));
 
-test('every awkward value has the same text, value and verdict on both engines', () =>
-  expectAlike([...casesOf([...EVERYWHERE, ...ONLY_IN.text], 'text'), ...casesOf(ONLY_IN.sql, 'sql')]));
-
 test('the pinned rows have their hashes, but for those that Spark has no type for', async () => {
   const { vectors } = JSON.parse(readFileSync(new URL('../test/row-hash-vectors.json', import.meta.url), 'utf8'));
   const isHeld = ([, type, value]) =>
@@ -68,6 +65,9 @@ test.each([
 
 describe.skipIf(!LONG_RUNS)('with DAS_TEST_SPARK=all, as they take minutes', () => {
   const sample = (arbitrary, numRuns) => fc.sample(arbitrary, { seed: 5, numRuns });
+
+  test('every awkward value has the same text, value and verdict on both engines', () =>
+    expectAlike([...casesOf([...EVERYWHERE, ...ONLY_IN.text], 'text'), ...casesOf(ONLY_IN.sql, 'sql')]));
 
   test('damaged values', () => {
     const pieces = fc.constantFrom(...'019.-+eZT :"\\[]{},\n\0é😀', '9'.repeat(400), '');

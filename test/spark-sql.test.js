@@ -55,10 +55,16 @@ describe('das generate spark', () => {
     const shop = project();
     const contracts = { a: ['integer', 'date'], b: ['integer', 'date'], c: ['integer', 'time'], d: ['date', 'date'] };
     for (const [name, [id, v]] of Object.entries(contracts)) shop.contract(name, { id, v }, { key: ['id'] });
-    const alone = [];
-    for (const name of Object.keys(contracts))
-      alone.push(...(await das.generateFiles(shop.workspace(), 'spark', { selectors: [`shop.${name}`] })));
-    expect(await das.generateFiles(shop.workspace(), 'spark')).toEqual(alone);
+    const filesOf = (selector) => das.generateFiles(shop.workspace(), 'spark', { selectors: [selector] });
+    const alone = await Promise.all(Object.keys(contracts).map((name) => filesOf(`shop.${name}`)));
+    expect(await filesOf('shop')).toEqual(alone.flat());
+  });
+
+  test('stops at an interrupt', async () => {
+    const shop = project();
+    shop.contract('orders', { id: 'integer' });
+    const stopped = das.generate(shop.workspace(), 'spark', { signal: AbortSignal.abort() });
+    await expect(stopped).rejects.toThrow(/interrupted|aborted/);
   });
 
   const limited = (pattern) => ({ v: { type: 'varchar', logicalTypeOptions: { pattern } } });
