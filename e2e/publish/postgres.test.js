@@ -40,6 +40,24 @@ test("a user's view, grant, index and column survive reloads and a new column", 
   expect(await sql(survivors)).toEqual([['32.75', true, "ours'", '2', '0']]);
 });
 
+test("das's own foreign key lets a parent change its key or a type, and a user's is named", async () => {
+  const { shop, sql } = await start();
+  const publish = async (key, name = 'customer') => {
+    await shop.model('people', `SELECT id, customer, ${name} AS name FROM das_shop.orders__current`);
+    const child = { table: 'shop.orders', references: { people: key } };
+    shop.configure({ mode: 'upsert', tables: [{ table: 'gold.people', key }, child] });
+    return (await shop.publish()).problems;
+  };
+  const rules = () => sql(`SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE contype = 'f'`);
+  expect([await publish('id'), await publish('customer'), await publish('customer', '7')]).toEqual([[], [], []]);
+  expect(await rules()).toEqual([['FOREIGN KEY (customer) REFERENCES people(customer)']]);
+  expect(await sql('SELECT sum(name) FROM people JOIN orders USING (customer)')).toEqual([['14']]);
+
+  await sql('CREATE TABLE notes (customer text CONSTRAINT mine REFERENCES people)');
+  expect(await publish('id', '7')).toMatchObject([{ code: 'DAS430', details: [expect.stringContaining('mine')] }]);
+  expect(await rules()).toHaveLength(2);
+});
+
 test('an upsert touches no other row, with its cache, without it and with a damaged one', async () => {
   const { shop, sql } = await start({ mode: 'upsert' });
   await shop.publish();

@@ -6,6 +6,7 @@ import { identifier } from '../../model/sql.ts';
 import type { Connection } from '../../sources/sql/postgres/connection.ts';
 import { cannotHold, cannotReshape } from '../refusals.ts';
 import { reshaping } from '../reshape.ts';
+import { dropReferencesTo } from './constraints.ts';
 import { obstructed } from './errors.ts';
 import { RECEIPTS, type Receipt } from './receipts.ts';
 
@@ -48,6 +49,7 @@ export async function reshape(connection: Connection, name: string, table: Outgo
     ),
   ];
   if (steps.length === 0) return;
+  if (change.startsAnew) await dropReferencesTo(connection, name);
   await connection
     .run(`${change.startsAnew ? `TRUNCATE ${name};` : ''} ALTER TABLE ${name} ${steps.join(', ')}`)
     .catch((error) => Promise.reject(obstructed(error)));

@@ -2,19 +2,20 @@ import { fingerprint } from '../../model/fingerprint.ts';
 import type { Outgoing } from '../../model/publisher.ts';
 import { identifier, literal } from '../../model/sql.ts';
 import type { Connection } from '../../sources/sql/postgres/connection.ts';
+import { obstructed } from './errors.ts';
 
 // All of this happens in the transaction of the rows, so a kill undoes it with them.
 
 const OURS = 'das_';
+const OUR_NAME = `^${OURS}[0-9a-f]{16}$`;
 const listOf = (names: string[]) => names.map(identifier).join(', ');
 
-/** Drops the keys that das made and no longer wants. Gives the statements that make those it lacks. */
-export async function keysToAdd(
-  connection: Connection,
-  name: string,
-  table: Outgoing,
-  nameOf: (table: Outgoing) => string,
-) {
+const isOurs = (conname: string) => new RegExp(OUR_NAME).test(conname);
+
+type NameOf = (table: Outgoing) => string;
+
+/** The keys that das wants, by their names, and those that the table has. */
+async function keysOf(connection: Connection, name: string, table: Outgoing, nameOf: NameOf) {
   const references = table.parents.map(
     ({ table: parent, columns }) =>
       `FOREIGN KEY (${listOf(columns)}) REFERENCES ${nameOf(parent)} (${listOf(parent.key)})`,
@@ -26,16 +27,39 @@ export async function keysToAdd(
     `SELECT conname, contype FROM pg_constraint WHERE conrelid = to_regclass($1) AND contype IN ('p', 'f')`,
     [name],
   );
-  const isOurs = (conname: string) => new RegExp(`^${OURS}[\\da-f]{16}$`).test(conname);
-  for (const { conname } of present)
-    if (isOurs(conname) && ![...primary, ...foreign].some(([wanted]) => wanted === conname))
-      await connection.run(`ALTER TABLE ${name} DROP CONSTRAINT ${conname}`);
+  return { primary, foreign, present };
+}
+
+export async function dropUnwantedKeys(connection: Connection, name: string, table: Outgoing, nameOf: NameOf) {
+  const { primary, foreign, present } = await keysOf(connection, name, table, nameOf);
+  for (const { conname, contype } of present) {
+    if (!isOurs(conname) || [...primary, ...foreign].some(([wanted]) => wanted === conname)) continue;
+    if (contype === 'p') await dropReferencesTo(connection, name);
+    await connection
+      .run(`ALTER TABLE ${name} DROP CONSTRAINT IF EXISTS ${conname}`)
+      .catch((error) => Promise.reject(obstructed(error)));
+  }
+}
+
+/** The statements that make the keys that the table lacks. */
+export async function keysToAdd(connection: Connection, name: string, table: Outgoing, nameOf: NameOf) {
+  const { primary, foreign, present } = await keysOf(connection, name, table, nameOf);
   const lacking = (rules: typeof foreign) =>
     rules
       .filter(([wanted]) => !present.some(({ conname }) => conname === wanted))
       .map(([wanted, rule]) => `ALTER TABLE ${name} ADD CONSTRAINT ${wanted} ${rule}`);
   const hasUsersKey = present.some(({ conname, contype }) => contype === 'p' && !isOurs(conname));
   return { primary: hasUsersKey ? [] : lacking(primary), foreign: lacking(foreign) };
+}
+
+/** das's own foreign keys must not keep a parent from changing. Each child gets its own again when it is published. */
+export async function dropReferencesTo(connection: Connection, name: string): Promise<void> {
+  const found = await connection.rows<{ drop: string }>(
+    `SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) AS drop
+    FROM pg_constraint WHERE confrelid = to_regclass($1) AND conname ~ $2`,
+    [name, OUR_NAME],
+  );
+  for (const { drop } of found) await connection.run(drop);
 }
 
 interface Lifted {

@@ -12,9 +12,10 @@ import { exactPath, identifier, literal } from '../../model/sql.ts';
 import type { Connection } from '../../sources/sql/postgres/connection.ts';
 import { both } from '../plan.ts';
 import { columnList } from '../values.ts';
+import { crcOfCopy } from './crc-of-copy.ts';
 import { asked, fromCopy, toCopy } from './values.ts';
 
-const CHUNK_BYTES = 2 ** 18;
+const CHUNK_BYTES = 2 ** 20;
 const PIECE_BYTES = 2 ** 22;
 
 export interface Server extends PublishContext {
@@ -41,12 +42,14 @@ export async function copyIn(server: Server, table: string, columns: Member[], r
       isWritten = true;
     });
   async function* chunks() {
-    for (;;) {
+    for (let buffer = Buffer.allocUnsafe(CHUNK_BYTES); ; ) {
       const isLast = isWritten;
-      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, null);
-      crc = bytesRead > 0 ? crc32(buffer.subarray(0, bytesRead), crc) : crc;
-      if (bytesRead > 0) yield buffer.subarray(0, bytesRead);
-      else if (isLast) return void (await writing);
+      const { bytesRead } = await file.read(buffer, 0, CHUNK_BYTES, null);
+      if (bytesRead > 0) {
+        crc = crc32(buffer.subarray(0, bytesRead), crc);
+        yield buffer.subarray(0, bytesRead);
+        buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+      } else if (isLast) return void (await writing);
       else await sleep(2);
     }
   }
@@ -65,11 +68,7 @@ export async function copyIn(server: Server, table: string, columns: Member[], r
 export async function echoes({ connection }: Server, table: string, columns: Member[], sent: number): Promise<boolean> {
   if (columns.some(({ type }) => isNested(type))) return false;
   const copy = `COPY (SELECT ${columnList(columns)} FROM ${table}) TO STDOUT (FORMAT csv${quoting(columns)})`;
-  let crc = 0;
-  for await (const chunk of connection.stream(copyTo(copy, { highWaterMark: PIECE_BYTES }))) crc = crc32(chunk, crc);
-  // The data ends before the server says that it is whole.
-  await connection.run('SELECT 1');
-  return crc === sent;
+  return (await crcOfCopy(connection, copy)) === sent;
 }
 
 /** Fetches a table's rows, and gives them as a relation. `from` may end in a condition. */

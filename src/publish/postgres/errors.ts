@@ -37,6 +37,6 @@ export function explained(error: unknown, classified = false): unknown {
 /** What PostgreSQL says when something of a user's stands in the way of ALTER TABLE. */
 export function obstructed(error: unknown): unknown {
   if (!/^(2BP01|0A000|42804)$/.test(systemCode(error) ?? '')) return error;
-  const help = 'drop or change what depends on the column and run again; or keep the column as it was in a model';
+  const help = 'drop or change what depends on the column or the key, and run again; or keep that as it was';
   return cannotReshape(`PostgreSQL refuses: ${messageOf(error)}`, help, (error as Told).detail?.split('\n'));
 }

@@ -3,7 +3,7 @@ import { identifier } from '../../model/sql.ts';
 import { notOurs, ownerText, requireOurs } from '../refusals.ts';
 import { shapeOf } from '../reshape.ts';
 import { definition, requireNames, reshape } from './columns.ts';
-import { keysToAdd, liftForeignKeys, liftIndexes } from './constraints.ts';
+import { dropUnwantedKeys, keysToAdd, liftForeignKeys, liftIndexes } from './constraints.ts';
 import { copyOut, echoes, type Server } from './copy.ts';
 import { explained } from './errors.ts';
 import { openReceipts, sealOf } from './receipts.ts';
@@ -48,10 +48,10 @@ export async function openSlot(server: Server, table: Outgoing, pending: Pending
   const lock = () => connection.run(`LOCK ${name} IN SHARE ROW EXCLUSIVE MODE`);
   const before = found && (await owns().then(lock).then(owns));
   const made = !found || (before?.made ?? false);
-  const keys = found && made ? await keysToAdd(connection, name, table, qualified) : undefined;
+  if (found && made) await dropUnwantedKeys(connection, name, table, qualified);
   if (found) await reshape(connection, name, table, before);
   else await connection.run(`CREATE TABLE ${name} (${table.columns.map(definition)})`);
-  const { primary = [], foreign = [] } = keys ?? (made ? await keysToAdd(connection, name, table, qualified) : {});
+  const { primary = [], foreign = [] } = made ? await keysToAdd(connection, name, table, qualified) : {};
   // A key is quicker to build after the rows, but only one that is there can refuse them one by one.
   if (!found && publication.onError === 'dead_letter' && pending.indexes.length === 0) {
     for (const sql of [...primary, ...foreign]) await connection.run(sql);
