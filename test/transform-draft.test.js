@@ -108,6 +108,7 @@ test.each([
   ['a redirect', reply(307, '', { location: '/elsewhere' }), /answered 307/, 1],
   ['a rate limit', reply(429, '', { 'retry-after': '0' }), /answered 429/, 3],
   ['a login page', reply(200, '<html>'), /did not answer in JSON/, 1],
+  ['a blocked answer', chat(GOOD, 'PROHIBITED_CONTENT'), /cut its answer short/, 1],
   ['half an answer', chat(GOOD, 'length'), /cut its answer short/, 1],
   ['answers that never bind', chat('FROM nowhere.at_all'), /none of 4 answers.*no table nowhere.at_all/, 4],
 ])('after %s, the cause is named and no file is written', async (_, answer, message, requests) => {

@@ -125,6 +125,14 @@ test('selectors choose models, and a dry run builds each on the others and keeps
   );
 });
 
+test("after a failure, a dry run's rules still see the models that it has built", async () => {
+  const shop = shopWithModels();
+  shop.models({ 'a/one.sql': 'SELECT 1 AS n', 'b/bad.sql': "SELECT 'x'::INTEGER", 'c/same.sql': 'SELECT 1 AS n' });
+  const quality = [{ type: 'sql', query: 'FROM a.one', mustBe: 1, severity: 'error' }];
+  shop.modelContract('c/same', { n: 'integer' }, { more: { quality } });
+  expect(outcomes(await shop.transform({ dryRun: true }))).toMatchObject({ 'b.bad': 'failed', 'c.same': 'built' });
+});
+
 test('a dry run makes no database', async () => {
   const shop = shopWithModels();
   shop.models({ 'gold/one.sql': 'SELECT 1 AS one' });

@@ -10,6 +10,8 @@ import type * as Transforming from './transform.ts';
 
 // A workspace without models loads no more than this.
 
+export { hasChecks } from '../transform/model.ts';
+
 export const hasModels = ({ root }: Workspace) =>
   statSync(join(root, TRANSFORMS), { throwIfNoEntry: false })?.isDirectory() ?? false;
 

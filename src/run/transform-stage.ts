@@ -46,9 +46,10 @@ export async function buildModels(run: Run, project: Project, models: Model[], d
 async function rehearse(run: Run, site: Site, models: Model[]): Promise<void> {
   const waiting = [...models];
   const tryAll = async () => {
-    const needed = models.filter(
-      ({ id }) => run.reporter.of(id).outcome === 'built' && waiting.some(({ upstream }) => upstream.includes(id)),
-    );
+    const mayLookAtAny = ({ contract }: Model) =>
+      contract?.checks.some(({ measure }) => ['sql', 'relationship'].includes(measure.metric));
+    const isNeeded = (id: string) => waiting.some((model) => model.upstream.includes(id) || mayLookAtAny(model));
+    const needed = models.filter(({ id }) => run.reporter.of(id).outcome === 'built' && isNeeded(id));
     for (const model of needed) await buildModel(site, model, () => undefined);
     for (let model = waiting.shift(); model; model = waiting.shift()) {
       stopIfAborted(site.signal);

@@ -8,7 +8,8 @@ import { SETTINGS_FILE, type Workspace } from '../../workspace/settings.ts';
 import { type Conversation, PROVIDERS } from './providers.ts';
 
 /** Half a query may still be one that binds. */
-const CUT_SHORT = /^(length|max_tokens|model_context_window_exceeded|content_filter|refusal|safety|recitation)$/i;
+const CUT_SHORT =
+  /^(length|max_tokens|model_context_window_exceeded|content_filter|refusal|safety|recitation|language|blocklist|prohibited_content|spii|other)$/i;
 
 const badSetting = (message: string, help: string) => failure('badSetting', message, { place: SETTINGS_FILE, help });
 

@@ -1,6 +1,6 @@
+import { hasChecks } from '../../run/models.ts';
 import { Standing } from '../../run/records/standing.ts';
 import { withLanding } from '../../run/stores.ts';
-import { hasChecks } from '../../transform/model.ts';
 import type { Catalog } from '../catalog.ts';
 import { ago, badge, section, table } from '../html/parts.ts';
 import { subjectLink } from './subjects.ts';
