@@ -2,12 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, truncateSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
-import { DuckDBInstance } from '@duckdb/node-api';
 import { describe, expect, test } from 'vitest';
 import * as das from '../src/index.ts';
 import { Journal } from '../src/landing/journal.ts';
 import { localStore } from '../src/landing/local-store.ts';
 import { lockLanding } from '../src/landing/lock.ts';
+import { runInDuckdbFile } from './support/database-files.js';
 import {
   expectTidy,
   filesBelow,
@@ -232,7 +232,7 @@ describe('a newer format', () => {
     const shop = deliveries();
     shop.deliver(1);
     await shop.ingest();
-    await withDuckDb(shop.path('das.duckdb'), 'UPDATE _das.format SET version = 2');
+    await runInDuckdbFile(shop.path('das.duckdb'), 'UPDATE _das.format SET version = 2');
     shop.deliver(2);
     for (const stage of [shop.ingest, shop.rebuild])
       expect(await stage()).toMatchObject({ exitCode: 4, problems: [{ code: 'DAS405' }] });
@@ -240,17 +240,6 @@ describe('a newer format', () => {
     expect(await stateOf(shop)).toBe('waiting');
   });
 });
-
-async function withDuckDb(database, sql) {
-  const instance = await DuckDBInstance.create(database);
-  const connection = await instance.connect();
-  try {
-    return (await connection.runAndReadAll(sql)).getRowsJson();
-  } finally {
-    connection.closeSync();
-    instance.closeSync();
-  }
-}
 
 test('zcat and DuckDB read the landing zone as it is, and the warehouse is stored for 1.4 clients', async () => {
   const shop = deliveries();
@@ -260,7 +249,7 @@ test('zcat and DuckDB read the landing zone as it is, and the warehouse is store
   expect(lines.trimEnd().split('\n').map(JSON.parse)).toMatchObject([{ _data: { id: '1' } }, { _data: { id: '2' } }]);
   const day = JSON.parse(shop.read(record(1, 'manifest'))).extractedAt.slice(0, 10);
   const read = `read_json('${shop.path(ORDERS)}/**/*.jsonl.gz', hive_partitioning = true)`;
-  expect(await withDuckDb(':memory:', `SELECT _data.id, _extracted_on FROM ${read} ORDER BY 1`)).toEqual([
+  expect(await runInDuckdbFile(':memory:', `SELECT _data.id, _extracted_on FROM ${read} ORDER BY 1`)).toEqual([
     ['1', day],
     ['2', day],
   ]);

@@ -4,6 +4,9 @@ import type { Problem } from './problem.ts';
 /** The stored records of the landing zone. A change here is a change of format: see adrs/0001-landing-format.md. */
 export const LANDING_FORMAT = 1;
 
+/** The largest record of any source. */
+export const MAX_RECORD_BYTES = 32 * 1024 * 1024;
+
 /**
  * What a load says about its resource.
  * - `complete`: it is the whole resource.

@@ -30,7 +30,7 @@ function found(landed: string, column: Pick<Column, 'path'>): string {
 }
 
 /** A column's text: one element's, or JSON with all of them for a list or json column, be they one or several. */
-export function elementsText(landed: string, column: Column): string {
+function elementsText(landed: string, column: Column): string {
   const { reading } = column;
   const tidy = (text: string) => `nullif(${reading.trim === false ? text : `trim(${text}, ${SPACES})`}, '')`;
   const contentOf = (element: string) =>

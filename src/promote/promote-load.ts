@@ -3,27 +3,21 @@ import { type Counts, type LoadHistory, type Manifest, sumCounts } from '../mode
 import { abridged, counted } from '../model/names.ts';
 import { columnsRead, type Table } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
-import { literal } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
-import { appendChildren } from './append-children.ts';
-import { type ChildCounts, childNotices, compareChildren, withChangedChildren } from './children.ts';
-import { appendDeletions, massDelete } from './deletes.ts';
+import { type ChildCounts, childNotices } from './children.ts';
 import { Drift } from './drift.ts';
-import { stageKeyed, stageKeyless } from './heads.ts';
-import { compareKeyed } from './keyed.ts';
-import { compareKeyless } from './keyless.ts';
 import type { Ledger } from './ledger.ts';
 import { checkPatterns } from './limits.ts';
 import { judgeMembers } from './member-drift.ts';
-import { type Projection, project } from './projection.ts';
-import { type Changes, countWhere, dropWorkTables, extractedAt, inputIs, type Promotion, tally } from './promotion.ts';
-import { IS_REJECTED, recordRejects } from './rejects.ts';
+import { merge } from './merge.ts';
+import { project } from './projection.ts';
+import type { Changes, Promotion } from './promotion.ts';
 import { asRepeat } from './repeat.ts';
-import { type Input, scopeOf } from './scope.ts';
-import { appendStaged, fillEmptyTable, hasAllValues, stage } from './stage.ts';
+import { scopeOf } from './scope.ts';
+import { fillEmptyTable } from './stage.ts';
 import { createTables } from './tables.ts';
+import { validFrom } from './valid-from.ts';
 import { verifyParts } from './verify-parts.ts';
-import { violations } from './violations.ts';
 
 export interface Resource {
   warehouse: Warehouse;
@@ -107,7 +101,7 @@ async function promoteScope(
     table: tableOf(contract),
     tableOf,
     projection,
-    validFrom: await validFrom(resource, manifest, inputs),
+    validFrom: await validFrom(warehouse, contract, manifest, inputs),
   };
   const landed = inputs.reduce((sum, { fresh, receipt }) => sum + (fresh ? receipt.rows : 0), 0);
   const changes = await warehouse.transaction(async () => {
@@ -155,66 +149,4 @@ async function fillOrReset(
   const rows = await fillEmptyTable(promotion);
   if (rows === undefined) await createTables(warehouse, schema, contract);
   return rows;
-}
-
-/** Every check comes before the first write. */
-async function merge(
-  promotion: Promotion,
-  sweep: Projection | undefined,
-  landed: number,
-  approve: () => Promise<boolean>,
-): Promise<Changes> {
-  const { warehouse, contract, extent } = promotion;
-  const keyed = contract.key.length > 0;
-  const fresh = inputIs(promotion, 'fresh');
-  const tracksDeletes = contract.deletes === 'track' && (extent === 'whole' || sweep !== undefined);
-
-  await (keyed ? stageKeyed : stageKeyless)(promotion);
-  const { bad, ...apart } = await tally(
-    warehouse,
-    {
-      bad: countWhere(IS_REJECTED),
-      rejected: countWhere(`${IS_REJECTED} AND ${fresh}`),
-      filtered: countWhere(`"#filtered" AND ${fresh}`),
-    },
-    '"#incoming"',
-  );
-  if (contract.onError === 'fail' ? bad > 0 : apart.rejected > contract.maxErrors)
-    throw await violations(promotion, bad, Math.max(landed, bad));
-
-  const changes = keyed
-    ? await compareKeyed(promotion, sweep, tracksDeletes)
-    : await compareKeyless(promotion, tracksDeletes);
-  const refusal = massDelete(promotion, changes);
-  if (refusal && !(await approve())) throw refusal;
-  const children = await compareChildren(promotion, changes, approve);
-  const counts = { ...(await withChangedChildren(promotion, changes)), ...apart };
-
-  await recordRejects(promotion, changes, bad > 0, sweep !== undefined && tracksDeletes);
-  await appendChildren(promotion, children);
-  if (changes.counts.deleted) await appendDeletions(promotion);
-  if (!(await hasAllValues(promotion))) await stage(promotion);
-  await appendStaged(promotion);
-  await dropWorkTables(warehouse);
-  return { ...changes, children, counts };
-}
-
-async function validFrom({ warehouse, contract }: Resource, manifest: Manifest, inputs: Input[]): Promise<string[]> {
-  const { loadDate } = contract;
-  if (!loadDate || !('name' in loadDate) || inputs.length === 0) return inputs.map(() => extractedAt(manifest));
-  const { regex, date } = loadDate.name;
-  const dated = await warehouse.rows<{ name: string; time: string | null }>(`
-    SELECT name, try_strptime(regexp_extract(name, ${literal(`(?i)${regex}`)}, 1), ${literal(date.strptime)})::TIMESTAMPTZ::VARCHAR AS time
-    FROM unnest([${inputs.map(({ name }) => literal(name)).join(', ')}]) WITH ORDINALITY AS file(name, position) ORDER BY position`);
-  return dated.map(({ name, time }) => {
-    if (time !== null) return `${literal(time)}::TIMESTAMPTZ`;
-    throw failure(
-      'violations',
-      `${contract.id}: the name ${name} holds no date like ${date.text}; nothing was promoted`,
-      {
-        place: contract.file,
-        help: 'rename the file, or correct das.load_date',
-      },
-    );
-  });
 }

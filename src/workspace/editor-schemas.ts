@@ -8,7 +8,7 @@ import { odcsSchema } from './odcs/schema.ts';
 import { packaged } from './packaged.ts';
 import { readText } from './text-file.ts';
 
-export const SCHEMA_FOLDER = 'contracts-schema';
+const SCHEMA_FOLDER = 'contracts-schema';
 const EDITOR_SETTINGS = '.vscode/settings.json';
 const FILES_BY_SCHEMA = {
   [`./${SCHEMA_FOLDER}/odcs.schema.json`]: ['*.odcs.yaml', '*.odcs.yml'],

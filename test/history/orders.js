@@ -1,5 +1,5 @@
-import { DuckDBInstance } from '@duckdb/node-api';
 import * as das from '../../src/index.ts';
+import { runInDuckdbFile } from '../support/database-files.js';
 import { project } from '../support/project.js';
 
 export const COLUMNS = { id: 'integer', state: 'text' };
@@ -44,10 +44,4 @@ export const said = ({ problems }) =>
     .flatMap(({ code, message, place, details = [], help }) => [code, message, place, ...details, help])
     .join('\n');
 
-export async function asUser(shop, sql) {
-  const instance = await DuckDBInstance.create(shop.path('das.duckdb'));
-  const connection = await instance.connect();
-  await connection.run(sql);
-  connection.closeSync();
-  instance.closeSync();
-}
+export const asUser = (shop, sql) => runInDuckdbFile(shop.path('das.duckdb'), sql);

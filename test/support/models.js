@@ -1,6 +1,6 @@
-import { DuckDBInstance } from '@duckdb/node-api';
 import { parse, stringify } from 'yaml';
 import * as das from '../../src/index.ts';
+import { runInDuckdbFile } from './database-files.js';
 import { contractText, project } from './project.js';
 
 export const ORDERS = 'das_shop.orders__current';
@@ -22,17 +22,7 @@ export function shopWithModels({ email = {}, shop = project() } = {}) {
       shop.write(`transforms/${name}.odcs.yaml`, stringify({ ...odcs, schema: [{ ...odcs.schema[0], ...more }] }));
     },
     transform: (options) => das.transform(shop.workspace(), options),
-    /** Statements of the user's own, in DuckDB's client. Gives the last one's rows. */
-    async asUser(sql, path = shop.path('das.duckdb')) {
-      const instance = await DuckDBInstance.create(path);
-      const connection = await instance.connect();
-      try {
-        return (await connection.runAndReadAll(sql)).getRowsJson();
-      } finally {
-        connection.closeSync();
-        instance.closeSync();
-      }
-    },
+    asUser: (sql, path = shop.path('das.duckdb')) => runInDuckdbFile(path, sql),
   };
 }
 

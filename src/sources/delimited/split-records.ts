@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
+import { MAX_RECORD_BYTES } from '../../model/load.ts';
 import { failure } from '../../model/problem.ts';
 import { type Dialect, type SplitRecord, splitRecord, withLineEnd } from './split-record.ts';
 
-export const MAX_RECORD_BYTES = 32 * 1024 * 1024;
 /** Small enough that a batch's strings die young. */
 const BATCH_RECORDS = 500;
 

@@ -1,8 +1,9 @@
+import { MAX_RECORD_BYTES } from '../../model/load.ts';
 import { failure } from '../../model/problem.ts';
 import type { Batch, FieldFate } from '../../model/source.ts';
 import { type FieldPlan, type Layout, LineWriter } from './line-writer.ts';
 import { CR, LF, splitRecord } from './split-record.ts';
-import { MAX_RECORD_BYTES, recordTooLarge, requireUtf8, type TextOrigin } from './split-records.ts';
+import { recordTooLarge, requireUtf8, type TextOrigin } from './split-records.ts';
 
 export interface Transcoding extends TextOrigin {
   layout: Layout;

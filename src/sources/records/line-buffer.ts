@@ -1,7 +1,7 @@
+import { MAX_RECORD_BYTES } from '../../model/load.ts';
 import type { Batch } from '../../model/source.ts';
 import { ByteBuffer } from './byte-buffer.ts';
 
-export const MAX_RECORD_BYTES = 32 * 1024 * 1024;
 /** A batch is full at the first line that passes this size. */
 const BATCH_BYTES = 512 * 1024;
 const [HEAD, TAIL] = [Buffer.from('{"_data":'), Buffer.from(',"_pos":')];

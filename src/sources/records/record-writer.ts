@@ -1,10 +1,11 @@
 // biome-ignore-all lint/style/noNonNullAssertion: the hot loops index arrays that they have just filled
 import { compactJson } from '../../model/json.ts';
 import type { SliceFacts } from '../../model/load.ts';
+import { MAX_RECORD_BYTES } from '../../model/load.ts';
 import type { Batch, FieldFate } from '../../model/source.ts';
 import type { JsonPage } from './json-page.ts';
 import { CLOSE_OBJECT, COLON, COMMA, JsonScanner, OPEN_LIST, OPEN_OBJECT, QUOTE } from './json-scanner.ts';
-import { LineBuffer, MAX_RECORD_BYTES } from './line-buffer.ts';
+import { LineBuffer } from './line-buffer.ts';
 import { type FieldChoice, type RecordField, RecordFields } from './record-fields.ts';
 import { RecordMembers } from './record-members.ts';
 

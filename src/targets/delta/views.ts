@@ -14,7 +14,7 @@ import type { DeltaTable, Draft } from './table.ts';
 export const KEY = 'das.key';
 
 /** The queries of a table's views. They are written anew at each reading, so no SQL is taken from the lake. */
-export function viewsOf({ draft, columns }: DeltaTable, table: string): Record<string, string> {
+function viewsOf({ draft, columns }: DeltaTable, table: string): Record<string, string> {
   const key: string[] | undefined = JSON.parse(draft?.properties[KEY] ?? 'null') ?? undefined;
   const own = columns.filter(({ name, isForeign }) => !isForeign && !Object.hasOwn(META_TYPES, name));
   return key ? views({ table, columns: own, key: key.map((name) => ({ name })) }) : {};

@@ -37,7 +37,7 @@ function findingOf(error: ErrorObject): Finding {
 }
 
 /** The release that a file is held to: the one that it names, or else the nearest that das knows. */
-export function releaseOf(apiVersion: unknown): Release {
+function releaseOf(apiVersion: unknown): Release {
   const [, major, minor] = /^v?(\d+)\.(\d+)/.exec(String(apiVersion)) ?? [];
   if (major === '2') return 'v3.0.0';
   const alike = (release: Release) => major === '3' && Number(release[3]) <= Number(minor);

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import { MAX_RECORD_BYTES } from '../../../model/load.ts';
 import { failure } from '../../../model/problem.ts';
 import { COLON, COMMA, JsonError, JsonScanner, MAX_DEPTH, OPEN_LIST, OPEN_OBJECT } from '../../records/json-scanner.ts';
-import { MAX_RECORD_BYTES } from '../../records/line-buffer.ts';
 import { ENCODING_HELP } from '../csv/text-chunks.ts';
 
 export const LF = 10;

@@ -1,4 +1,4 @@
-import { MAX_RECORD_BYTES } from '../../records/line-buffer.ts';
+import { MAX_RECORD_BYTES } from '../../../model/load.ts';
 import type { Element } from './element.ts';
 import { FieldNames, isDeclaration, OUTERMOST_SCOPE, resolveName, type Scope, scopeInside, XSI } from './namespaces.ts';
 import { RecordPath } from './record-path.ts';
