@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import * as das from '../../src/index.ts';
 import { ORDERS, publishing } from '../../test/publish/shop.js';
 import { postgresDatabases } from './servers.js';
 
@@ -58,7 +59,7 @@ test("das's own foreign key lets a parent change its key or a type, and a user's
   expect(await rules()).toHaveLength(2);
 });
 
-test('an upsert touches no other row, with its cache, without it and with a damaged one', async () => {
+test('an upsert touches no other row, with its cache, without it, with a damaged one and after an erasure', async () => {
   const { shop, sql } = await start({ mode: 'upsert' });
   await shop.publish();
   const untouched = await sql('SELECT xmin FROM orders WHERE id = 1');
@@ -76,6 +77,11 @@ test('an upsert touches no other row, with its cache, without it and with a dama
   expect(await sql('SELECT xmin FROM orders WHERE id = 1')).toEqual(untouched);
   await sql('TRUNCATE orders');
   expect((await shop.publish()).counts).toMatchObject({ rows: 2, new: 2 });
+
+  // The cache has the keys in the clear.
+  await das.erase(shop.workspace(), 'shop.orders', { keys: ['1'] });
+  expect(existsSync(shop.path('.das-cache'))).toBe(false);
+  expect((await shop.publish()).counts).toMatchObject({ rows: 1, new: 0, deleted: 1 });
 });
 
 test('rows that a constraint refuses follow on_error and max_errors, and are tried again', async () => {

@@ -4,6 +4,9 @@ import type { StoreCredentials } from './store.ts';
 export const FILE_FORMATS = ['csv', 'json', 'jsonl', 'parquet', 'xlsx'] as const;
 export type PublisherType = 'postgres' | 'mongo' | 'duckdb' | 'delta' | (typeof FILE_FORMATS)[number];
 
+/** In the workspace. It holds the keys of published rows, and may be deleted at any time. */
+export const CACHE_FOLDER = '.das-cache';
+
 export type PublishMode = 'replace' | 'append' | 'upsert';
 
 /** An item of an entry's `tables`, with the entry's settings filled in. */

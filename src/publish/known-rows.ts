@@ -1,10 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fingerprint } from '../model/fingerprint.ts';
+import { CACHE_FOLDER } from '../model/publication.ts';
 import type { Outgoing, PublishContext } from '../model/publisher.ts';
 import { exactPath, literal } from '../model/sql.ts';
-
-export const CACHE_FOLDER = '.das-cache';
 
 /**
  * The keys and digests of what a target holds, which saves reading it back. A file is named by the mark of its rows, so

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { type ErasedFromLanding, eraseFromLoads } from '../landing/erase-loads.ts';
 import { markFinished } from '../landing/erasures.ts';
 import { Journal } from '../landing/journal.ts';
@@ -7,6 +9,7 @@ import type { Contract } from '../model/contract.ts';
 import { lastVerdict, stateOf } from '../model/load.ts';
 import { abridged } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
+import { CACHE_FOLDER } from '../model/publication.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { type ErasedFromWarehouse, ErasedRows } from '../promote/erase-rows.ts';
 import { hidingSetting } from '../promote/erased-keys.ts';
@@ -103,6 +106,7 @@ export async function finishErasures(run: Run, contracts: Contract[]) {
     const applied = await rows.applied();
     const open = searched.journal.erasures.filter(({ uid }) => !applied.get(uid));
     if (open.length === 0) return;
+    if (!options.dryRun) rmSync(join(workspace.root, CACHE_FOLDER), { recursive: true, force: true });
     const uids = open.map(({ uid }) => uid);
     deleted.set(contract, await rows.delete(erasedKeys(searched, open), {}));
     const hadNothing = deleted.get(contract) === undefined;
