@@ -27,47 +27,47 @@ const casesOf = (table, encoding) =>
     texts: [...Object.keys(taken), ...refused].filter((text) => encoding !== 'sql' || !isFar(text)),
   }));
 
-test('the pinned rows have their hashes, but for those that Spark has no type for', async () => {
-  const { vectors } = JSON.parse(readFileSync(new URL('../test/row-hash-vectors.json', import.meta.url), 'utf8'));
-  const isHeld = ([, type, value]) =>
-    !type.includes('struct') &&
-    !/\[\]\[\]/.test(type) &&
-    !(/date|time/.test(type) && isFar(value)) &&
-    !/^-?\d{39}$/.test(type === 'hugeint' && value);
-  // One query for each set of columns, over a JSON list of each row's texts.
-  const shapes = new Map();
-  for (const { row, hash } of vectors.filter(({ row }) => row.every(isHeld))) {
-    const shape = JSON.stringify(row.map(([name, type]) => [name, type]));
-    const texts = row.map(([, , value]) => (Array.isArray(value) ? JSON.stringify(value) : value));
-    shapes.set(shape, [...(shapes.get(shape) ?? []), JSON.stringify([hash, ...texts])]);
-  }
-  const reading = { formats: [], nullValues: [], allowLossy: false };
-  const queries = [...shapes.keys()].map((shape, nth) => {
-    const columns = JSON.parse(shape).map(([name, type]) => ({ name, type: parseType(type), path: [], reading }));
-    const values = columns.map(
-      (column, index) => `${typedValue(`texts[${index + 2}]`, column, 'sql')} AS ${identifier(column.name)}`,
-    );
-    return `SELECT pinned, ${rowHash(columns)} AS hash FROM (SELECT texts[1] AS pinned, ${values}
-      FROM (SELECT from_json(landed, '["VARCHAR"]') AS texts FROM "#incoming" WHERE nth = ${nth}))`;
-  });
-  const { spark } = await engines.answers([...shapes.values()], queries.join(' UNION ALL '));
-  const rows = spark.map((row) => JSON.parse(row));
-  expect(rows.length).toBeGreaterThanOrEqual(82);
-  expect(rows.filter(({ pinned, hash }) => pinned !== hash)).toEqual([]);
-});
-
-test.each([
-  ['date', 'infinity', 'an infinite date'],
-  ['json', '{"a":1,"a":2}', 'repeats a key'],
-])('%s %s is refused by name', async (column, text, cause) => {
-  await expect(engines.judge([{ column, texts: [text], encoding: 'sql' }])).rejects.toThrow(cause);
-});
-
 describe.skipIf(!LONG_RUNS)('with DAS_TEST_SPARK=all, as they take minutes', () => {
   const sample = (arbitrary, numRuns) => fc.sample(arbitrary, { seed: 5, numRuns });
 
   test('every awkward value has the same text, value and verdict on both engines', () =>
     expectAlike([...casesOf([...EVERYWHERE, ...ONLY_IN.text], 'text'), ...casesOf(ONLY_IN.sql, 'sql')]));
+
+  test('the pinned rows have their hashes, but for those that Spark has no type for', async () => {
+    const { vectors } = JSON.parse(readFileSync(new URL('../test/row-hash-vectors.json', import.meta.url), 'utf8'));
+    const isHeld = ([, type, value]) =>
+      !type.includes('struct') &&
+      !/\[\]\[\]/.test(type) &&
+      !(/date|time/.test(type) && isFar(value)) &&
+      !/^-?\d{39}$/.test(type === 'hugeint' && value);
+    // One query for each set of columns, over a JSON list of each row's texts.
+    const shapes = new Map();
+    for (const { row, hash } of vectors.filter(({ row }) => row.every(isHeld))) {
+      const shape = JSON.stringify(row.map(([name, type]) => [name, type]));
+      const texts = row.map(([, , value]) => (Array.isArray(value) ? JSON.stringify(value) : value));
+      shapes.set(shape, [...(shapes.get(shape) ?? []), JSON.stringify([hash, ...texts])]);
+    }
+    const reading = { formats: [], nullValues: [], allowLossy: false };
+    const queries = [...shapes.keys()].map((shape, nth) => {
+      const columns = JSON.parse(shape).map(([name, type]) => ({ name, type: parseType(type), path: [], reading }));
+      const values = columns.map(
+        (column, index) => `${typedValue(`texts[${index + 2}]`, column, 'sql')} AS ${identifier(column.name)}`,
+      );
+      return `SELECT pinned, ${rowHash(columns)} AS hash FROM (SELECT texts[1] AS pinned, ${values}
+      FROM (SELECT from_json(landed, '["VARCHAR"]') AS texts FROM "#incoming" WHERE nth = ${nth}))`;
+    });
+    const { spark } = await engines.answers([...shapes.values()], queries.join(' UNION ALL '));
+    const rows = spark.map((row) => JSON.parse(row));
+    expect(rows.length).toBeGreaterThanOrEqual(82);
+    expect(rows.filter(({ pinned, hash }) => pinned !== hash)).toEqual([]);
+  });
+
+  test.each([
+    ['date', 'infinity', 'an infinite date'],
+    ['json', '{"a":1,"a":2}', 'repeats a key'],
+  ])('%s %s is refused by name', async (column, text, cause) => {
+    await expect(engines.judge([{ column, texts: [text], encoding: 'sql' }])).rejects.toThrow(cause);
+  });
 
   test('damaged values', () => {
     const pieces = fc.constantFrom(...'019.-+eZT :"\\[]{},\n\0é😀', '9'.repeat(400), '');
