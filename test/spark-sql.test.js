@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import * as das from '../src/index.ts';
+import { treeOf } from '../src/spark/parse.ts';
+import { translateQuery } from '../src/spark/sql/query.ts';
 import { javaPattern } from '../src/spark/sql/regex.ts';
 import { quoted } from '../src/spark/sql/term.ts';
 import { array, child, object } from './support/nested.js';
@@ -92,6 +94,12 @@ test.each([
   ['a{2}{x', 'a{2}\\{x'],
 ])('the pattern %s is %s in Java', (pattern, java) => {
   expect(javaPattern(pattern)).toBe(java);
+});
+
+test('a query may be ordered by a column that it does not give, as the report of bad rows is', async () => {
+  const table = { sql: '`t`', fields: [{ name: 'a' }, { name: 'b' }] };
+  const { sql } = translateQuery(await treeOf('SELECT a FROM t ORDER BY b LIMIT 5'), () => table);
+  expect(sql).toBe('SELECT `a`\nFROM `t`\nORDER BY `b` NULLS LAST\nLIMIT 5');
 });
 
 test("a text stays text in Spark's SQL", () => {

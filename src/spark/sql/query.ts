@@ -9,6 +9,9 @@ import type { Expression, Query } from './tree.ts';
 const itemName = (index: number) => `das_item_${index}`;
 const KEPT = named('#qualifies');
 
+/** A query before its ORDER BY, which may also name the columns of its tables. */
+type Body = Relation & { inputs?: Field[] };
+
 /** A query of DuckDB as one of Spark, with the same columns in the same order. */
 export function translateQuery(node: Query, outer: Catalog): Relation {
   const common = new Map<string, Relation>();
@@ -19,8 +22,8 @@ export function translateQuery(node: Query, outer: Catalog): Relation {
     common.set(key, { sql: named(key), fields });
     return `${named(key)} AS ${nested(sql)}`;
   });
-  const { sql, fields } = node.type === 'SELECT_NODE' ? select(node, catalog) : union(node, catalog);
-  const scope = scopeOf(fields, catalog);
+  const { sql, fields, inputs = [] } = node.type === 'SELECT_NODE' ? select(node, catalog) : union(node, catalog);
+  const scope = scopeOf([...fields, ...inputs], catalog);
   const modifiers = (node.modifiers ?? []).flatMap(({ type, orders, limit, offset }) => {
     if (orders) return ordering(orders, scope);
     if (type !== 'LIMIT_MODIFIER' || (offset && offset.literal?.text !== '0')) refuse(type);
@@ -38,7 +41,7 @@ export function scopeOf(fields: Field[], catalog: Catalog): Scope {
   return { fields, parameters: new Map(), subquery };
 }
 
-function union(node: Query, catalog: Catalog): Relation {
+function union(node: Query, catalog: Catalog): Body {
   if (node.setop_type !== 'UNION' || !node.setop_all) refuse(node.setop_type ?? node.type);
   const parts = (node.children ?? []).map((child) => translateQuery(child, catalog));
   const fields = (parts[0]?.fields ?? []).map(({ name }, index) => ({
@@ -48,7 +51,7 @@ function union(node: Query, catalog: Catalog): Relation {
   return { sql: parts.map(({ sql }) => nested(sql)).join(' UNION ALL '), fields };
 }
 
-function select(node: Query, catalog: Catalog): Relation {
+function select(node: Query, catalog: Catalog): Body {
   const from = fromClause(node.from_table, catalog);
   const items = node.select_list ?? [];
   const plain = scopeOf(from.fields, catalog);
@@ -78,7 +81,8 @@ function select(node: Query, catalog: Catalog): Relation {
   ]
     .filter(Boolean)
     .join('\n');
-  return { sql: node.qualify ? `SELECT * EXCEPT (${KEPT}) FROM ${nested(sql)} WHERE ${KEPT}` : sql, fields };
+  if (!node.qualify) return { sql, fields, inputs: from.fields };
+  return { sql: `SELECT * EXCEPT (${KEPT}) FROM ${nested(sql)} WHERE ${KEPT}`, fields };
 }
 
 /** A star over a join is written out, since Spark moves the columns of a `USING` to the front. */
