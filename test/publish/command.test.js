@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import * as das from '../../src/index.ts';
+import { reply, serve } from '../support/http-server.js';
 import { publishing } from './shop.js';
 
 const ROWS = [
@@ -74,6 +75,51 @@ test('a run skips what comes of a failed resource, and records what fails or rec
     'shop.orders to out/orders.jsonl: failed',
     'shop.orders to out/orders.jsonl: ok',
   ]);
+});
+
+test('status and alerts tell of a failed publish until it is put right', async () => {
+  const { url, requests } = await serve(() => reply(200));
+  const shop = await start();
+  const base = shop.read('das.yaml').replace(/^publish:.*/ms, '');
+  const configure = (more) => {
+    const entries = [more, { format: 'jsonl' }].map((own) => ({
+      to: 'out',
+      format: 'csv',
+      tables: ['shop.*'],
+      ...own,
+    }));
+    const alerts = { webhooks: [{ url, format: 'json' }] };
+    shop.write('das.yaml', `${base}\nalerts: ${JSON.stringify(alerts)}\npublish: ${JSON.stringify(entries)}`);
+  };
+  const standing = async (selectors) => (await das.status(shop.workspace(), selectors)).slice(1);
+  const heard = () => requests.splice(0).map(({ body }) => JSON.parse(body));
+  const resource = 'shop.orders to out';
+  const alert = (level, text) => [{ level, text: expect.stringMatching(`${resource}.*${text}`) }];
+
+  // The CSV file fails, and the JSONL file beside it must not hide that.
+  configure({});
+  expect(await standing()).toMatchObject([{ resource, state: 'empty' }]);
+  await shop.run();
+  expect(heard()).toMatchObject(alert('critical', 'DAS630'));
+  expect(await standing(['shop'])).toMatchObject([{ resource, state: 'failed', problems: [{ code: 'DAS630' }] }]);
+
+  configure({ formulas: 'keep', expect: { none: 'SELECT count(*) = 0 FROM orders' } });
+  const { problem } = await shop.publish();
+  expect(heard()).toMatchObject(alert('critical', problem.code));
+  expect(await standing()).toMatchObject([{ state: 'failed', problems: [{ code: problem.code }] }]);
+
+  configure({ on_error: 'dead_letter' });
+  await shop.publish();
+  expect(await standing()).toMatchObject([{ state: 'published', openRejects: 1, problems: [] }]);
+  expect(JSON.stringify(heard())).toMatch(/recovered/i);
+
+  configure({ formulas: 'keep' });
+  await shop.publish();
+  const [{ freshAt, lastRun, openRejects }] = await standing();
+  expect([freshAt, openRejects]).toEqual([lastRun.startedAt, 0]);
+
+  configure({ tables: ['shop.order'] });
+  expect(await standing()).toMatchObject([{ resource: 'out', state: 'invalid' }, { state: 'published' }]);
 });
 
 test('what cannot be published is refused with its cause', async () => {

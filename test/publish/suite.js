@@ -13,6 +13,10 @@ const TUESDAY = [
   [4, 'Di', '40.5'],
 ];
 
+/** For a model, which then needs no ingest. */
+const given = (rows) =>
+  `(VALUES ${rows.map(([id, name, amount]) => `(${id}::BIGINT, '${name}', ${amount}::DECIMAL(12,2))`)}) AS t(id, customer, amount)`;
+
 /**
  * What every publisher must do. `target.create()` gives a new, empty target: its `entry`, and for its table `orders`,
  * by the target's own means, `rows(shop)`, `remove(shop)`, `edit(shop)`, which spoils a row, and `occupy(shop)`.
@@ -73,42 +77,34 @@ export function conformance(type, target) {
     test.skipIf(isWorkbook)('append by key changes no row, and keeps them when a column is added', async () => {
       const { shop, rows, configure } = await start();
       configure({ mode: 'append', key: 'id', tables: ['gold.orders'] });
-      await shop.orders(MONDAY);
-      await shop.model('orders', 'SELECT id, customer, amount FROM das_shop.orders__current');
+      await shop.model('orders', `SELECT * FROM ${given(MONDAY)}`);
       await shop.publish();
-      await shop.orders(TUESDAY);
-      await shop.model('orders', 'SELECT id, customer, amount, 1 AS extra FROM das_shop.orders__current');
+      await shop.model('orders', `SELECT *, 1 AS extra FROM ${given(TUESDAY)}`);
       const { problems, published } = await shop.publish();
       expect([problems, await rows()]).toEqual([[], [...MONDAY, TUESDAY[2]]]);
       expect(published[0].notices).toEqual([expect.stringContaining('old values of 2 rows')]);
-      await shop.model('orders', 'SELECT id, amount FROM das_shop.orders__current');
+      await shop.model('orders', `SELECT id, amount FROM ${given(TUESDAY)}`);
       expect((await shop.publish()).problem).toMatchObject({ code: 'DAS430', message: /would lose customer/ });
     });
 
     test.skipIf(isTwin || isWorkbook)('columns may come, go and change their type', async () => {
       const { shop, rows } = await start({ mode: 'upsert', key: 'id', tables: ['gold.orders'] });
-      await shop.orders(MONDAY);
       for (const more of ["id::INTEGER AS extra, 'x' AS old", 'id::BIGINT AS extra, 1 AS new', "'a' AS extra"]) {
-        await shop.model('orders', `SELECT id, customer, amount, ${more} FROM das_shop.orders__current`);
+        await shop.model('orders', `SELECT *, ${more} FROM ${given(MONDAY)}`);
         expect([(await shop.publish()).problems, await rows()]).toEqual([[], MONDAY]);
       }
     });
 
-    test.skipIf(isTwin)('what das did not make is left alone until it is adopted', async () => {
+    test.skipIf(isTwin)("somebody's table waits to be adopted; an edit is undone, or stops das at a file", async () => {
       const { shop, own, rows, configure } = await start();
       await shop.orders(MONDAY);
       await own.occupy(shop);
       expect(await shop.publish()).toMatchObject({ exitCode: 4, outcome: 'failed', problem: { code: 'DAS430' } });
       configure({ adopt: true });
       expect([(await shop.publish()).problems, await rows()]).toEqual([[], MONDAY]);
-      configure();
+      configure({ mode: 'upsert' });
       expect((await shop.publish()).problems).toEqual([]);
-    });
 
-    test.skipIf(isTwin)("somebody's edit is undone in a table, and stops das at a file", async () => {
-      const { shop, own, rows } = await start({ mode: 'upsert' });
-      await shop.orders(MONDAY);
-      await shop.publish();
       await own.edit(shop);
       const report = await shop.publish();
       if (own.isFile) expect(report.problem.message).toContain('has been changed since das wrote it');
@@ -118,7 +114,6 @@ export function conformance(type, target) {
     test('every value arrives exactly, or is refused by name', async () => {
       const { shop, configure } = await start({ mode: 'upsert', key: 'id', tables: ['gold.orders'] });
       const { sql, count, refused } = everyValue(type);
-      await shop.orders(MONDAY);
       await shop.model('orders', sql);
       if (refused.length > 0) expect((await shop.publish()).problem.code).toBe('DAS630');
       const expected = Object.fromEntries(

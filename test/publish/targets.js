@@ -64,8 +64,9 @@ export const LOCAL_TARGETS = {
         await duck(`COPY (SELECT * REPLACE (if(id = 1, 0, amount)::DECIMAL(12,2) AS amount)
           FROM '${shop.path(`out/orders/${old.path}`)}') TO '${shop.path('out/orders/edited.parquet')}'`);
         const actions = [{ remove: { path: old.path, dataChange: true } }, { add: { ...old, path: 'edited.parquet' } }];
+        const version = readdirSync(shop.path('out/orders/_delta_log')).length;
         shop.write(
-          `out/orders/_delta_log/${'1'.padStart(20, '0')}.json`,
+          `out/orders/_delta_log/${String(version).padStart(20, '0')}.json`,
           actions.map((one) => JSON.stringify(one)).join('\n'),
         );
       },
