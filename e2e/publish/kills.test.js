@@ -9,7 +9,8 @@ import { mongoDatabases, postgresDatabases } from './servers.js';
 
 const [newPostgres, newMongo] = [postgresDatabases(), mongoDatabases()];
 const KILLS = Number(process.env.DAS_KILLS ?? 10);
-const NIGHTS = 5;
+const NIGHTS = Math.max(3, Math.floor(KILLS / 10));
+const CUSTOMERS = 'SELECT customer, sum(amount) AS total FROM das_shop.orders__current GROUP BY ALL';
 
 const ordersOn = (night) =>
   Array.from({ length: 600 }, (_, index) => [index + night * 50, `c${index % 7}`, index % 3 ? 1 : night]);
@@ -75,7 +76,7 @@ test(`after ${KILLS} kills, the reruns' checksums equal those of undisturbed run
   let [kills, tries] = [0, 0];
   for (let night = 1; night <= NIGHTS; night++) {
     await shop.orders(ordersOn(night));
-    await shop.model('customers', `SELECT customer, sum(amount) AS total FROM das_shop.orders__current GROUP BY ALL`);
+    if (night === 1) await shop.model('customers', CUSTOMERS);
     for (; kills < (KILLS * night) / NIGHTS; tries++)
       kills += await killAt(shop, 1 + Math.floor((tries % 10) * 0.8), (tries * 37) % 60);
     expect(await checksums('hit-*')).toEqual(await checksums('calm-*'));

@@ -54,11 +54,17 @@ export async function status(workspace: Workspace, selectors?: readonly string[]
   return [...found, ...(await (await import('./publish/status.ts')).publishStatus(workspace, from))];
 }
 
+/** With the killed runs that no later one has found yet. */
+export async function standingNow(store: Store) {
+  const open = await openRuns(store);
+  const standing = await Standing.read(store);
+  for (const run of open) if (run.outcome === 'killed') applyRun(standing, run, true);
+  return { open, standing };
+}
+
 export function statusOfSources(workspace: Workspace, sources: SourceEntry[]): Promise<ResourceStatus[]> {
   return withLanding(workspace, async (store) => {
-    const open = await openRuns(store);
-    const standing = await Standing.read(store);
-    for (const run of open) if (run.outcome === 'killed') applyRun(standing, run, true);
+    const { open, standing } = await standingNow(store);
     const running = new Map(
       open.flatMap(({ outcome, command, resources }) =>
         outcome === 'running' ? resources.map(({ resource }) => [resource, command] as const) : [],

@@ -120,6 +120,13 @@ test('status and alerts tell of a failed publish until it is put right', async (
 
   configure({ tables: ['shop.order'] });
   expect(await standing()).toMatchObject([{ resource: 'out', state: 'invalid' }, { state: 'published' }]);
+
+  configure({ formulas: 'keep' });
+  shop.removeWarehouse();
+  await shop.publish();
+  expect(await standing()).toMatchObject([{ resource }, { resource: 'das publish', state: 'failed' }]);
+  await shop.run();
+  expect(await standing()).toMatchObject([{ state: 'published' }]);
 });
 
 test('what cannot be published is refused with its cause', async () => {

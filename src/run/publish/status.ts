@@ -1,15 +1,16 @@
 import { problemsOf } from '../../model/problem.ts';
 import { subjectOf } from '../../model/publication.ts';
 import type { Workspace } from '../../workspace/settings.ts';
-import { Standing } from '../records/standing.ts';
-import type { ResourceStatus } from '../status.ts';
+import { type ResourceStatus, standingNow } from '../status.ts';
 import { withLanding } from '../stores.ts';
 import { itemsOf } from './items.ts';
 import { publishables } from './offers.ts';
 
+const COMMAND = 'das publish';
+
 /** How the published tables stand: all, or those made from the ids in `from`. It opens neither warehouse nor target. */
 export async function publishStatus(workspace: Workspace, from?: readonly string[]): Promise<ResourceStatus[]> {
-  const [all, standing] = [await publishables(workspace), await withLanding(workspace, Standing.read)];
+  const [all, { standing }] = [await publishables(workspace), await withLanding(workspace, standingNow)];
   const taken = new Map<string, string>();
   const rows = new Map<string, ResourceStatus>();
   for (const publication of workspace.publications) {
@@ -26,6 +27,10 @@ export async function publishStatus(workspace: Workspace, from?: readonly string
     }
     if (invalid.length && !from) rows.set(publication.place, rowOf(publication.name, invalid, { state: 'invalid' }));
   }
+  // One that was killed, or found no warehouse, names no table. It counts until a later run has reached one.
+  const { lastRun, problems = [] } = standing.get('results', COMMAND) ?? {};
+  if (lastRun && problems.length > 0 && [...rows.values()].every((row) => (row.lastRun?.id ?? '') < lastRun.id))
+    rows.set(COMMAND, rowOf(COMMAND, problems, { state: 'failed', lastRun }));
   return [...rows.values()];
 }
 
