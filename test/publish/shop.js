@@ -1,7 +1,7 @@
-import { DuckDBInstance } from '@duckdb/node-api';
 import { stringify } from 'yaml';
 import * as das from '../../src/index.ts';
 import { transform } from '../../src/run/models.ts';
+import { runInDuckdbFile } from '../support/database-files.js';
 import { project } from '../support/project.js';
 
 export const ORDERS = { id: 'integer', customer: 'varchar', amount: 'decimal(12,2)' };
@@ -39,13 +39,4 @@ export function publishing(entry, { env, ...source } = {}) {
 }
 
 /** Runs statements in a DuckDB of the test's own, and gives the rows of the last. */
-export async function duck(sql, path = ':memory:') {
-  const instance = await DuckDBInstance.create(path);
-  const connection = await instance.connect();
-  try {
-    return (await connection.runAndReadAll(sql)).getRowsJson();
-  } finally {
-    connection.closeSync();
-    instance.closeSync();
-  }
-}
+export const duck = (sql, path = ':memory:') => runInDuckdbFile(path, sql);
