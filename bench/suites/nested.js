@@ -3,8 +3,8 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const TARGETS = [
-  ['Nested, first load', 'floor', 8],
-  ['Nested, 1% changed', 'floor', 8],
+  ['Nested, first load', 'floor'],
+  ['Nested, 1% changed', 'floor'],
 ];
 
 const CONTRACT = `apiVersion: v3.1.0

@@ -9,6 +9,8 @@ const COPY = "psql's \\copy, with a primary key";
 const BARE_COPY = "psql's \\copy, with no key";
 
 export const TARGETS = [
+  [COPY],
+  [BARE_COPY],
   ['Publish to Postgres', COPY, 1.5],
   ['Publish to Postgres, 1% upsert', COPY, 1.5 / 4],
   ['Publish to Postgres, with no key', BARE_COPY, 1.5],

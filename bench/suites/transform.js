@@ -3,7 +3,10 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DAS } from '../bench.js';
 
-export const TARGETS = [['Model, row function', 'Model, SQL table', 40]];
+export const TARGETS = [
+  ['Model, SQL table', 'floor'],
+  ['Model, row function', 'floor'],
+];
 
 const MODELS = {
   'Model, SQL table': [

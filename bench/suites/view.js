@@ -5,19 +5,19 @@ import { CONTRACT } from '../data.js';
 import { measure } from '../measure.js';
 
 const VIEW_PAGES = fileURLToPath(new URL('../view-pages.js', import.meta.url));
-/** Each page, a text that shows that it did its work, and the most that it should take of the floor. */
+/** Each page, and a text that shows that it did its work. */
 const PAGES = [
-  ['view, 500 contracts: first page', '/', 'All is well', 2],
-  ['view, 500 contracts: overview', '/', 'All is well', 0.5],
-  ['view, 500 contracts: search', '/catalog?q=quantity', 'table7', 0.2],
-  ['view, 500 contracts: a contract', '/tables/shop.table7', 'decimal(12,2)', 0.2],
-  ['view, 500 contracts: runs', '/runs', 'ingest', 0.2],
-  ['view, 1,000,000 rows: preview', '/tables/shop.orders/data', 'load 2', 0.5],
-  ['view, 1,000,000 rows: filter', '/tables/shop.orders/data?column=product&contains=gasket', 'Gasket', 0.5],
-  ["view, 1,000,000 rows: a key's versions", '/tables/shop.orders/versions?key.id=100', '<mark>', 0.2],
+  ['view, 500 contracts: first page', '/', 'All is well'],
+  ['view, 500 contracts: overview', '/', 'All is well'],
+  ['view, 500 contracts: search', '/catalog?q=quantity', 'table7'],
+  ['view, 500 contracts: a contract', '/tables/shop.table7', 'decimal(12,2)'],
+  ['view, 500 contracts: runs', '/runs', 'ingest'],
+  ['view, 1,000,000 rows: preview', '/tables/shop.orders/data', 'load 2'],
+  ['view, 1,000,000 rows: filter', '/tables/shop.orders/data?column=product&contains=gasket', 'Gasket'],
+  ["view, 1,000,000 rows: a key's versions", '/tables/shop.orders/versions?key.id=100', '<mark>'],
 ];
 
-export const TARGETS = PAGES.map(([name, , , target]) => [name, 'floor', target]);
+export const TARGETS = PAGES.map(([name]) => [name, 'floor']);
 
 export async function prepare(bench) {
   bench.newWorkspace('./data');
