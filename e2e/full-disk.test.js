@@ -56,7 +56,9 @@ test.each([
       if (command === 'ingest') await shop.land();
       for (const spare of spares) {
         const { status, stderr } = runWith(spare, command, shop.root, env);
-        expect({ night, spare, status, lines: stderr.trimEnd().split('\n') }).toEqual({
+        // The run's own record may not fit either.
+        const said = stderr.replace(/^warning\[DAS502\] the run is not recorded: .*\n( {2}.*\n)+/, '');
+        expect({ night, spare, status, lines: said.trimEnd().split('\n') }).toEqual({
           night,
           spare,
           status: 5,

@@ -27,9 +27,11 @@ const NOT_DURABLE = ['--innodb-flush-log-at-trx-commit=0', '--innodb-doublewrite
 export async function startMysql(flavour, { files = {}, options = () => [], env } = {}) {
   const folder = mkdtempSync(join(tmpdir(), `das-${flavour}-`));
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
+  // A server that starts deletes the temporary tables that it finds, another server's too.
+  const place = [`--datadir=${join(folder, 'data')}`, `--tmpdir=${folder}`];
   const command = ([program, ...own]) => [
     program,
-    ['--no-defaults', `--datadir=${join(folder, 'data')}`, `--user=${userInfo().username}`, ...NOT_DURABLE, ...own],
+    ['--no-defaults', ...place, `--user=${userInfo().username}`, ...NOT_DURABLE, ...own],
   ];
   const { initialize, serve } = FLAVOURS[flavour];
   await promisify(execFile)(...command(initialize));

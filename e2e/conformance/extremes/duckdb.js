@@ -31,7 +31,7 @@ export const DUCKDB = [
   ["ENUM('a', 'b')", 'varchar', ...quoted('b')],
   ['JSON', 'json', ...quoted(EXACT_JSON)],
   ['BIGINT[]', 'bigint[]', ...bare('[9007199254740993, NULL]', '[]')],
-  ['DECIMAL(20,2)[][]', 'json', ['[[12345678901234567.89]]', '[[12345678901234567.89]]']],
-  ['STRUCT(a DATE, b INTEGER)', 'json', ["{a: '2024-01-01', b: NULL}", '{"a":"2024-01-01","b":null}']],
+  ['DECIMAL(20,2)[][]', 'array', ['[[12345678901234567.89]]', '[[12345678901234567.89]]']],
+  ['STRUCT(a DATE, b INTEGER)', 'struct', ["{a: '2024-01-01', b: NULL}", "{'a': 2024-01-01, 'b': NULL}"]],
   ['MAP(INTEGER, VARCHAR)', 'json', ["MAP {1: 'a'}", '{"1":"a"}']],
 ];
