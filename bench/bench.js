@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, linkSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { CONTRACT, writeCsv } from './data.js';
@@ -56,6 +56,16 @@ export function createBench(folder, scale) {
         const total = resources.reduce((sum, { counts }) => sum + (counts[count] ?? 0), 0);
         assert.equal(total, value, `${name}: ${count}`);
       }
+    },
+
+    /** Times a first load of the CSV file, and a night with 1% changed. `variables` go into `.env` first. */
+    async twoNights(label, rows, variables = {}) {
+      const lines = Object.entries(variables).map(([name, value]) => `\n${name}=${value}`);
+      appendFileSync(join(workspace, '.env'), lines.join(''));
+      this.place(await this.csv(rows), 'orders.csv');
+      this.ingest(`${label}, first load`, { new: rows });
+      this.place(await this.csv(rows, 1), 'orders.csv');
+      this.ingest(`${label}, 1% changed`, { changed: rows / 100, unchanged: rows * 0.99 });
     },
   };
 }

@@ -11,10 +11,7 @@ export const TARGETS = [
 export async function prepare(bench) {
   const twoNights = async (label, rows) => {
     bench.newWorkspace('./data');
-    bench.place(await bench.csv(rows), 'orders.csv');
-    bench.ingest(`${label}, first load`, { new: rows });
-    bench.place(await bench.csv(rows, 1), 'orders.csv');
-    bench.ingest(`${label}, 1% changed`, { changed: rows / 100, unchanged: rows * 0.99 });
+    await bench.twoNights(label, rows);
   };
   return {
     async round() {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { startMinio } from '../../e2e/support/buckets.js';
@@ -20,12 +20,7 @@ export async function prepare(bench) {
     const settings = join(bench.workspace, 'das.yaml');
     const target = { destination: 'delta', bucket_url: url };
     writeFileSync(settings, stringify({ ...parse(readFileSync(settings, 'utf8')), target }));
-    const lines = Object.entries(variables).map(([name, value]) => `\n${name}=${value}`);
-    appendFileSync(join(bench.workspace, '.env'), lines.join(''));
-    bench.place(await bench.csv(rows), 'orders.csv');
-    bench.ingest(`${label}, first load`, { new: rows });
-    bench.place(await bench.csv(rows, 1), 'orders.csv');
-    bench.ingest(`${label}, 1% changed`, { changed: rows / 100, unchanged: rows * 0.99 });
+    await bench.twoNights(label, rows, variables);
     assert(!existsSync(join(bench.workspace, 'das.duckdb')), 'the target was not Delta');
   };
   return {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { startMinio } from '../../e2e/support/buckets.js';
 
@@ -14,12 +14,7 @@ export async function prepare(bench) {
   const rows = bench.scaled(1_000_000);
   const twoNights = async (label, variables) => {
     bench.newWorkspace('./data');
-    const lines = Object.entries(variables).map(([name, value]) => `\n${name}=${value}`);
-    appendFileSync(join(bench.workspace, '.env'), lines.join(''));
-    bench.place(await bench.csv(rows), 'orders.csv');
-    bench.ingest(`${label}, first load`, { new: rows });
-    bench.place(await bench.csv(rows, 1), 'orders.csv');
-    bench.ingest(`${label}, 1% changed`, { changed: rows / 100, unchanged: rows * 0.99 });
+    await bench.twoNights(label, rows, variables);
   };
   return {
     async round() {
