@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { copyFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { inLanes } from '../model/lanes.ts';
 import type { Content } from '../model/store.ts';
-import { inLanes } from './patience.ts';
 import { scratchFolder } from './scratch-folder.ts';
 
 /** The most disk space for copies that nothing is reading. */

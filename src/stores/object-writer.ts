@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { open } from 'node:fs/promises';
+import { inLanes } from '../model/lanes.ts';
 import { failure } from '../model/problem.ts';
 import type { Content } from '../model/store.ts';
 import { type Bucket, Refusal, type Write } from './bucket.ts';
-import { inLanes, type Patiently } from './patience.ts';
+import type { Patiently } from './patience.ts';
 
 const BLOCK_BYTES = 8 * 1024 * 1024;
 const MOST_BLOCKS = 10_000;
@@ -41,7 +42,7 @@ export function objectWriter(bucket: Bucket, patiently: Patiently, testKey: stri
     const upload = await patiently(({ signal }) => bucket.upload(key, write, signal));
     let isWritten = false;
     try {
-      await inLanes(BLOCKS_AT_ONCE, [...Array(Math.ceil(size / length)).keys()], async (index) => {
+      await inLanes(BLOCKS_AT_ONCE, Array(Math.ceil(size / length)).keys(), async (index) => {
         const bytes = await slice(index * length, Math.min(length, size - index * length));
         await patiently(({ signal }) => upload.send(index, bytes, signal), bytes.length);
       });

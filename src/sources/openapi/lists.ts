@@ -1,5 +1,6 @@
 import type { Contract } from '../../model/contract.ts';
 import type { Endpoint } from '../../model/endpoint.ts';
+import { inLanes } from '../../model/lanes.ts';
 import { failure } from '../../model/problem.ts';
 import type { SourceContext } from '../../model/source.ts';
 import type { HttpClient } from '../http/client.ts';
@@ -74,7 +75,7 @@ export async function readLists(
 
   const parents = await parentValues(service, contract);
   const lacking: string[] = [];
-  await eachAtOnce(parents.all, connectionsOf(context.settings), async (values) => {
+  await inLanes(connectionsOf(context.settings), parents.all, async (values) => {
     if (!(await readList(JSON.parse(values), NOT_FOUND))) lacking.push(values);
   });
   // A parent that was deleted meanwhile has no children. For any other, a 404 may hide some.
@@ -120,15 +121,4 @@ async function parentValues(service: Service, child: Contract) {
     });
   }
   return { all, outcome };
-}
-
-/** After a failure nothing new is begun, and what is under way ends before it is thrown. */
-async function eachAtOnce<Item>(items: Set<Item>, atOnce: number, work: (item: Item) => Promise<void>): Promise<void> {
-  const queue = items.values();
-  const errors: unknown[] = [];
-  const worker = async () => {
-    for (const item of queue) if (errors.length === 0) await work(item).catch((error) => errors.push(error));
-  };
-  await Promise.all(Array.from({ length: atOnce }, worker));
-  if (errors.length > 0) throw errors[0];
 }

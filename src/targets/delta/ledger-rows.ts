@@ -1,7 +1,7 @@
+import { inLanes } from '../../model/lanes.ts';
 import { failure } from '../../model/problem.ts';
 import { identifier, literal } from '../../model/sql.ts';
 import type { Engine } from '../../model/warehouse.ts';
-import { inLanes } from '../../stores/patience.ts';
 import { describe } from '../duckdb/describe.ts';
 import { readRows } from './format/data-files.ts';
 import type { StoredColumn } from './format/schema.ts';

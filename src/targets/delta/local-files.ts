@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
+import { inLanes } from '../../model/lanes.ts';
 import { failure } from '../../model/problem.ts';
 import { bucketType, type Store } from '../../model/store.ts';
 import type { Engine } from '../../model/warehouse.ts';
-import { inLanes } from '../../stores/patience.ts';
 import { fileName } from './format/actions.ts';
 import type { DataFile } from './format/data-files.ts';
 import { columnsRead, PartialFile } from './partial-file.ts';
@@ -34,7 +34,7 @@ export class LocalFiles {
 
   /** Whole files. */
   async of(table: DeltaTable, files = table.draft?.files ?? []): Promise<string[]> {
-    await inLanes(FILES_AT_ONCE, [...files], async (file) => this.#partial.get(keyOf(table, file))?.fill());
+    await inLanes(FILES_AT_ONCE, files, async (file) => this.#partial.get(keyOf(table, file))?.fill());
     return this.#pathsOf(table, files);
   }
 

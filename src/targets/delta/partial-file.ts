@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, truncateSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { inLanes } from '../../model/lanes.ts';
 import { exactPath } from '../../model/sql.ts';
 import type { Engine } from '../../model/warehouse.ts';
-import { inLanes } from '../../stores/patience.ts';
 import type { Site } from './format/site.ts';
 
 interface Range {

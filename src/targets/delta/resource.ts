@@ -1,6 +1,6 @@
 import { folderName } from '../../model/folder-name.ts';
+import { inLanes } from '../../model/lanes.ts';
 import type { ResourceTable } from '../../model/warehouse.ts';
-import { inLanes } from '../../stores/patience.ts';
 import { Conflict, LAST_COMMIT, marked } from './format/commit.ts';
 import { DROPPED, forgetHistory } from './format/vacuum.ts';
 import { type Lake, LEDGER } from './lake.ts';

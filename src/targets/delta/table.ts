@@ -1,8 +1,8 @@
 import { fingerprint } from '../../model/fingerprint.ts';
+import { inLanes } from '../../model/lanes.ts';
 import { failure } from '../../model/problem.ts';
 import { identifier } from '../../model/sql.ts';
 import type { TableDefinition } from '../../model/warehouse.ts';
-import { inLanes } from '../../stores/patience.ts';
 import { fileName, rowsIn, type Snapshot } from './format/actions.ts';
 import { Conflict, type Contents, commit, contentsOf, LAST_COMMIT, marked } from './format/commit.ts';
 import { adoptFiles, type DataFile, writeRows } from './format/data-files.ts';
@@ -150,7 +150,7 @@ export class DeltaTable {
   /** Puts the draft's new files in the store, where no reader sees them before the commit. */
   upload(): Promise<void> {
     const { store, folder } = this.site;
-    return inLanes(UPLOADS_AT_ONCE, [...(this.draft?.files ?? [])], async ({ path, staged }) => {
+    return inLanes(UPLOADS_AT_ONCE, this.draft?.files ?? [], async ({ path, staged }) => {
       const key = `${folder}/${path}`;
       if (!staged || this.latest?.files.has(path) || this.#uploaded.has(key)) return;
       await store.create(key, { file: staged });
