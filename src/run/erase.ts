@@ -1,6 +1,6 @@
 import { type ErasedFromLanding, eraseFromLoads, unsearchableParts } from '../landing/erase-loads.ts';
 import { basisFor, beginErasure } from '../landing/erasures.ts';
-import { fieldPolicy, MASK_KEY } from '../landing/field-policy.ts';
+import { MASK_KEY, refuseKeylessMask } from '../landing/field-policy.ts';
 import { Journal } from '../landing/journal.ts';
 import type { Contract } from '../model/contract.ts';
 import { abridged } from '../model/names.ts';
@@ -83,8 +83,7 @@ export async function erase(workspace: Workspace, resource: string, options: Era
 async function eraseKeys(run: Run, contract: Contract, texts: string[][]): Promise<Erased | undefined> {
   const { workspace, zone, options } = run;
   const secret = workspace.environment[MASK_KEY] || undefined;
-  // It refuses a masked key that has no secret.
-  fieldPolicy({ ...contract, columns: contract.key }, secret);
+  refuseKeylessMask(contract.id, contract.key, secret);
   const journal = await Journal.open(zone.store, contract);
   const searched = { job: run, contract, journal };
   // A lone text column may be masked some day, or have been.
