@@ -33,6 +33,9 @@ for (const [name, target] of Object.entries(TARGETS)) {
     expect(await shop.sql('FROM gold.rows')).toEqual([['2', 'bo@example.com']]);
     await expect(shop.sql('FROM gold.gone')).rejects.toThrow();
     expect(shop.holding('ada@example')).toEqual([]);
+    shop.models({ 'gold/gone.sql': copy });
+    const [kept, gone] = await das.status(shop.workspace(), ['gold']);
+    expect([kept.freshAt, gone.freshAt, gone.state]).toEqual([expect.any(String), undefined, 'empty']);
     if (name === 'duckdb') expect(await shop.sql('FROM main.mine')).toHaveLength(1);
   });
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import * as das from '../src/index.ts';
+import { readSettings } from '../src/transform/settings.ts';
 import { startCli } from './support/durability.js';
 import { ingested, ORDERS, outcomes, shopWithModels, told } from './support/models.js';
 
@@ -70,6 +71,37 @@ test('what is wrong with a model is named with its file and line, also offline, 
   expect(told(offline)).toEqual(told(report));
   expect(report.problems[7].help).toBe(`did you mean ${ORDERS}?`);
   expect(await shop.sql('SELECT count(*) FROM b.ctes')).toEqual([['6']]);
+});
+
+test.each([
+  ['f.sql', '-- unique key: id\nSELECT 1 AS id', ['1 unique key is not a setting']],
+  ['f.sql', '-- Fact-Table = a.b\nSELECT 1', ['1 Fact-Table is not a setting']],
+  ['f.sql', '/* materialized: table */\nSELECT 1', ['1 materialized is in a comment that sets nothing']],
+  ['f.sql', "SELECT 'a\nb'\n/* Ids.\n * unique key: id\n */", ['4 unique_key is in a comment that sets nothing']],
+  ['f.sql', 'SELECT 1 AS id -- unique_key: id', ['1 unique_key is in a comment that sets nothing']],
+  ['f.js', '// from: a.b\n/** @timeout: 60 */', ['2 timeout is in a comment that sets nothing']],
+  ['f.sql', "-- Not materialized: it is small.\nSELECT '/* materialized: table */' -- note: a text", []],
+  ['f.js', "// from: a.b\n/* from: the ERP */\nexport default () => ({\n  timeout: '// columns: x' });", []],
+])('a setting is never passed over as prose: %s with %j', (name, text, expected) => {
+  const model = { file: name, kind: name.endsWith('js') ? 'js' : 'view', text, problems: [] };
+  readSettings(model);
+  expect(model.problems.map(({ place, message }) => `${place.split(':')[1]} ${message}`)).toEqual(expected);
+});
+
+test('das status calls a model built only while the warehouse has it', async () => {
+  const shop = await ingested();
+  shop.models({ 'gold/Orders.sql': `FROM ${ORDERS}` });
+  const status = async () => (await das.status(shop.workspace(), ['gold']))[0];
+  const lost = { state: 'empty', freshAt: undefined, problems: [{ help: 'run `das transform`' }] };
+  await shop.transform();
+  shop.remove('das.duckdb');
+  expect(await status()).toMatchObject(lost);
+  await das.rebuild(shop.workspace());
+  expect(await status()).toMatchObject(lost);
+  const during = [];
+  await shop.transform();
+  await shop.transform({ onProgress: ({ type }) => type === 'transform' && during.push(status()) });
+  for (const found of [await during[0], await status()]) expect(found).toMatchObject({ state: 'built', problems: [] });
 });
 
 test('a view that fails on its rows is not put in place, and what reads it is skipped', async () => {

@@ -1,6 +1,7 @@
 import { parseType, splitMembers } from '../model/column-type.ts';
 import { isSlipOf } from '../model/names.ts';
 import { problem } from '../model/problem.ts';
+import { QUOTED } from '../promote/users-query.ts';
 import type { Model, Settings } from './model.ts';
 
 type Name = keyof Settings;
@@ -43,35 +44,51 @@ const READERS: { [Key in Name]: Reader<Key> } = {
   memory_mb: [between(16, 2000), '512'],
 };
 
-const LANGUAGES: Record<'sql' | 'js', { comment: string; names: Name[] }> = {
-  sql: { comment: '--', names: ['materialized', 'fact_table', 'unique_key'] },
-  js: { comment: '//', names: ['from', 'columns', 'fact_table', 'unique_key', 'timeout', 'memory_mb'] },
+const LANGUAGES: Record<'sql' | 'js', { comment: string; quoted: string; names: Name[] }> = {
+  sql: { comment: '--', quoted: QUOTED, names: ['materialized', 'fact_table', 'unique_key'] },
+  js: {
+    comment: '//',
+    quoted: String.raw`(['"])(?:\\.|[^\\\n])*?\1|${'`[^`]*`'}|//.*|/\*[^]*?\*/`,
+    names: ['from', 'columns', 'fact_table', 'unique_key', 'timeout', 'memory_mb'],
+  },
 };
 
-/** Reads the comments of the form `name: value` that fill a line. Any other comment is prose. */
-export function readSettings({
-  file,
-  kind,
-  text,
-  problems,
-}: Pick<Model, 'file' | 'kind' | 'text' | 'problems'>): Settings {
-  const { comment, names } = LANGUAGES[kind === 'js' ? 'js' : 'sql'];
-  const setting = new RegExp(String.raw`^\s*${comment}\s*(\w+)\s*[:=](.*?)(\s${comment}.*)?$`);
+/** A name, or a slip of one such as `unique key`. */
+const NAMED = String.raw`(\w{3,}(?:[ -]\w+)?)\s*[:=]`;
+
+/** Reads the comments of the form `name: value` that fill a line. A setting in any other comment is a problem. */
+export function readSettings(model: Pick<Model, 'file' | 'kind' | 'text' | 'problems'>): Settings {
+  const { file, kind, text, problems } = model;
+  const { comment, quoted, names } = LANGUAGES[kind === 'js' ? 'js' : 'sql'];
+  const setting = new RegExp(String.raw`^\s*${comment}\s*${NAMED}(.*?)(\s${comment}.*)?$`);
+  const stray = new RegExp(String.raw`^\W*${NAMED}`);
+  const nameLike = (typed: string) => names.find((known) => isSlipOf(typed.toLowerCase(), known));
   const settings: Settings = {};
+  const met = new Set<Name>();
+  const report = (name: Name, index: number, message: string) => {
+    const help = `write it once, on a line of its own, like ${comment} ${name}: ${READERS[name][1]}`;
+    problems.push(problem('badModel', message, { place: `${file}:${index + 1}`, help }));
+  };
   for (const [index, line] of text.split('\n').entries()) {
     const [, typed = '', written = ''] = setting.exec(line) ?? [];
-    const name = names.find((known) => isSlipOf(typed.toLowerCase(), known));
+    const name = nameLike(typed);
     if (!name) continue;
-    const [read, example] = READERS[name];
-    const [value, place] = [read(written.trim()), `${file}:${index + 1}`];
-    const report = (message: string) =>
-      problems.push(
-        problem('badModel', message, { place, help: `write it once, like ${comment} ${name}: ${example}` }),
-      );
-    if (name !== typed.toLowerCase()) report(`${typed} is not a setting`);
-    else if (settings[name]) report(`${name} is set twice`);
-    else if (value === undefined) report(`${name} cannot be "${written.trim()}"`);
-    else Object.assign(settings, { [name]: { value, place } });
+    met.add(name);
+    const value = READERS[name][0](written.trim());
+    if (name !== typed.toLowerCase()) report(name, index, `${typed} is not a setting`);
+    else if (settings[name]) report(name, index, `${name} is set twice`);
+    else if (value === undefined) report(name, index, `${name} cannot be "${written.trim()}"`);
+    else Object.assign(settings, { [name]: { value, place: `${file}:${index + 1}` } });
+  }
+  for (const [index, line] of commentsOf(text, quoted).entries()) {
+    const name = nameLike(stray.exec(line)?.[1] ?? '');
+    if (name && !met.has(name)) report(name, index, `${name} is in a comment that sets nothing`);
   }
   return settings;
+}
+
+/** Each line of a file, with only what stands in comments. */
+function commentsOf(text: string, quoted: string): string[] {
+  const kept = (token: string) => (/^(--|\/[/*])/.test(token) ? token : token.replace(/.+/g, ''));
+  return (text.match(new RegExp(`${quoted}|\n`, 'g')) ?? []).map(kept).join('').split('\n');
 }
