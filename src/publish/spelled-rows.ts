@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream, rmSync } from 'node:fs';
+import { createWriteStream, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { type Member, typeName } from '../model/column-type.ts';
 import { stopIfAborted } from '../model/problem.ts';
 import type { PublishContext } from '../model/publisher.ts';
 import { identifier, literal } from '../model/sql.ts';
-import { readJson, writeJson } from './text-lines.ts';
+import { linesOf, readJson, writeJson } from '../targets/duckdb/json-lines.ts';
 import { asText, fromText, mapLeaves, mapTypes, TEXT } from './values.ts';
 
 // For the targets that are written from JavaScript. Every scalar crosses as text, so that none loses a digit.
@@ -18,13 +18,10 @@ export async function* spelledRows(context: PublishContext, columns: Member[], r
   const path = join(context.scratch, `${randomUUID()}.jsonl`);
   const values = columns.map(({ name, type }) => mapLeaves(identifier(name), type, spell));
   await writeJson(context.engine, path, `json_array(${values})`, relation);
-  let rest = '';
   try {
-    for await (const text of createReadStream(path, { encoding: 'utf8', highWaterMark: 2 ** 20 })) {
+    for await (const lines of linesOf(path, 2 ** 20)) {
       stopIfAborted(context.signal);
-      const lines = (rest + text).split('\n');
-      rest = lines.pop() ?? '';
-      if (lines.length > 0) yield lines.map((line): Spelled[] => JSON.parse(line));
+      yield lines.map((line): Spelled[] => JSON.parse(line));
     }
   } finally {
     rmSync(path);

@@ -2,6 +2,7 @@ import type { ColumnType } from '../model/column-type.ts';
 import { parseType, typeName } from '../model/column-type.ts';
 import { exactPath, identifier } from '../model/sql.ts';
 import type { Engine } from '../model/warehouse.ts';
+import { describe } from '../targets/duckdb/describe.ts';
 import { cast } from './sql/casts.ts';
 import { nested } from './sql/from.ts';
 import type { Field, Relation } from './sql/scope.ts';
@@ -21,8 +22,8 @@ const castColumns = (fields: Field[], to: (type?: ColumnType) => ColumnType) =>
   fields.map(({ name, type }) => `${identifier(name)}::${typeName(to(type))} AS ${identifier(name)}`).join(', ');
 
 export async function fieldsOf(duckdb: Engine, relation: string): Promise<Field[]> {
-  const columns = await duckdb.rows<{ column_name: string; column_type: string }>(`DESCRIBE FROM ${relation}`);
-  return columns.map(({ column_name: name, column_type: type }) => ({
+  const columns = await describe(duckdb, `FROM ${relation}`);
+  return columns.map(({ name, type }) => ({
     name,
     type: parseType(type) ?? refuse(`the type ${type}`),
   }));

@@ -3,6 +3,7 @@ import type { Column } from '../model/contract.ts';
 import { didYouMean } from '../model/names.ts';
 import { failure, problem, throwIfAny } from '../model/problem.ts';
 import type { TableDefinition, Warehouse } from '../model/warehouse.ts';
+import { describe } from '../targets/duckdb/describe.ts';
 import type { Model } from './model.ts';
 
 /** With DuckDB's names for the types. */
@@ -13,11 +14,6 @@ export interface Shape {
   given: Given[];
   /** What its result is held to. Absent where the query alone decides. */
   wanted?: Column[];
-}
-
-export async function describe(warehouse: Warehouse, query: string): Promise<Given[]> {
-  const rows = await warehouse.rows<{ column_name: string; column_type: string }>(`DESCRIBE ${query}`);
-  return rows.map(({ column_name: name, column_type: type }) => ({ name, type }));
 }
 
 export const named = <Some extends { name: string }>(columns: readonly Some[], name: string) =>

@@ -5,7 +5,7 @@ import { exactPath, identifier, literal } from '../../model/sql.ts';
 import type { Engine } from '../../model/warehouse.ts';
 import { marked, unmarked } from '../../promote/json-text.ts';
 import { scan } from '../../targets/delta/format/data-files.ts';
-import { lineLimit, readJson, writeJson } from '../text-lines.ts';
+import { lineLimit, readJson, writeJson } from '../../targets/duckdb/json-lines.ts';
 import { asObject, asText, flattened, fromText, inParquet } from '../values.ts';
 
 export interface Format extends Pick<Publisher, 'carry'> {

@@ -1,14 +1,19 @@
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { isNested, parseType, typeName } from '../../model/column-type.ts';
 import type { Column } from '../../model/contract.ts';
-import { identifier, literal } from '../../model/sql.ts';
+import { stopIfAborted } from '../../model/problem.ts';
+import { identifier } from '../../model/sql.ts';
 import { withQuotedNumbers } from '../../promote/json-text.ts';
+import { scratchFolder } from '../../stores/scratch-folder.ts';
+import { linesOf, readJson, writeJson } from '../../targets/duckdb/json-lines.ts';
 import type { Site } from '../build.ts';
 import { exactText, type Given, isNestedType } from '../columns.ts';
 import type { Untyped } from '../conform.ts';
 import type { Model } from '../model.ts';
-import { type Input, openSandbox } from './sandbox.ts';
+import type { Input } from './driver.ts';
+import { openSandbox } from './sandbox.ts';
 
-const BATCHES = 'temp."#batches"';
 const [BATCH_BYTES, BATCH_ROWS] = [2 ** 19, 2048];
 
 /** A type is given as a JavaScript number only if every value of it is one. */
@@ -20,7 +25,7 @@ function kindOf(type: string): Input['kind'] {
 
 /** Passes a model's input through its function, into the temporary table `results`. */
 export async function applyRowFunction(
-  { warehouse, onProgress }: Site,
+  { warehouse, signal, onProgress }: Site,
   model: Model,
   given: Given[],
   wanted: Column[],
@@ -39,30 +44,35 @@ export async function applyRowFunction(
     const text = exactText(column, identifier(column.name));
     return kindOf(column.type) === 'nested' ? withQuotedNumbers(text) : text;
   });
-  // Sorted, so that a function which remembers earlier rows gives the same result every time.
-  await warehouse.run(`
-    CREATE TEMP TABLE ${BATCHES} AS
-    SELECT count(*) OVER upto AS nth, "#line",
-      (sum(greatest(strlen("#line"), ${BATCH_BYTES / BATCH_ROWS})) OVER upto // ${BATCH_BYTES})::BIGINT AS batch
-    FROM (SELECT *, to_json([${texts.join(', ')}])::VARCHAR AS "#line" FROM (${model.query})) AS input
-    WINDOW upto AS (ORDER BY ${given.map(({ name }) => `input.${identifier(name)}`).join(', ')} ROWS UNBOUNDED PRECEDING)`);
-  await warehouse.run(`CREATE TEMP TABLE ${results} (texts VARCHAR[])`);
-  const batches = await warehouse.rows(`SELECT batch, max(nth) AS last FROM ${BATCHES} GROUP BY batch ORDER BY batch`);
-  for (const { batch, last } of batches) {
-    const [{ lines = '' } = {}] = await warehouse.rows<{ lines?: string }>(
-      `SELECT string_agg("#line", ',' ORDER BY nth) AS lines FROM ${BATCHES} WHERE batch = ${batch}`,
+  const { path: folder, remove } = scratchFolder();
+  const [input, output] = [join(folder, 'input.jsonl'), join(folder, 'output.jsonl')];
+  try {
+    // Sorted, so that a function which remembers earlier rows gives the same result every time.
+    const sorted = `(${model.query}) AS input ORDER BY ${given.map(({ name }) => `input.${identifier(name)}`)}`;
+    await writeJson(warehouse, input, `to_json([${texts}])`, sorted);
+    let [rows, longest] = [0, 0];
+    writeFileSync(output, '');
+    for await (const lines of linesOf(input, BATCH_BYTES)) {
+      while (lines.length > 0) {
+        stopIfAborted(signal);
+        const batch = lines.splice(0, BATCH_ROWS).map((line) => line.slice(1, -1));
+        const lists = Buffer.from(`${run(`[${batch}]`)}\n`);
+        appendFileSync(output, lists);
+        [rows, longest] = [rows + batch.length, Math.max(longest, lists.length)];
+        onProgress?.({ type: 'transform', resource: model.id, rows });
+      }
+    }
+    const columns = [...wanted.map(({ name }) => name), '#row'].map(
+      (name, index) => `unnest("#lists"[${index + 1}]) AS ${identifier(name)}`,
     );
-    await warehouse.run(
-      `INSERT INTO ${results} SELECT unnest(from_json(${literal(run(`[${lines}]`))}, '[["VARCHAR"]]'))`,
-    );
-    onProgress?.({ type: 'transform', resource: model.id, rows: Number(last) });
+    const batches = readJson(output, 'newline_delimited', longest + 1024);
+    await warehouse.run(`CREATE TEMP TABLE ${results} AS
+      SELECT ${columns} FROM (SELECT from_json(json, '[["VARCHAR"]]') AS "#lists" FROM ${batches})`);
+  } finally {
+    remove();
   }
-  await warehouse.run(`DROP TABLE ${BATCHES}`);
-  const columns = [...wanted.map(({ name }) => name), '#row'].map(
-    (name, index) => `texts[${index + 1}] AS ${identifier(name)}`,
-  );
   return {
-    query: `SELECT ${columns.join(', ')} FROM ${results}`,
+    query: `FROM ${results}`,
     given: wanted.map(({ name }) => ({ name, type: 'VARCHAR' })),
     label: `'row ' || "#row"`,
   };

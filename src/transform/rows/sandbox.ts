@@ -8,8 +8,9 @@ import {
 } from 'quickjs-emscripten-core';
 import { failure, messageOf } from '../../model/problem.ts';
 import type { Model } from '../model.ts';
+import { driverFor, type Input, type Output } from './driver.ts';
 import { EXPORT, limitsOf, sandboxFailure, type Thrown } from './failures.ts';
-import { DRIVER, STEADY } from './prelude.ts';
+import { STEADY } from './prelude.ts';
 
 // Its CommonJS file, which the bundle requires, has the variant as a member.
 const variant = (build.default ?? build) as QuickJSSyncVariant;
@@ -23,17 +24,6 @@ const STACK_BYTES = 256 * 1024;
 const GRACE_MS = 500;
 /** Bytes for each character of a batch: as UTF-8, and as QuickJS's own string. */
 const ROOM = 6;
-
-export interface Input {
-  name: string;
-  kind: 'number' | 'bigint' | 'boolean' | 'nested' | 'text';
-}
-
-export interface Output {
-  name: string;
-  isFloat: boolean;
-  isNested: boolean;
-}
 
 /**
  * Loads a row function, and gives what runs it on a batch. Each sandbox is a WebAssembly instance of its own, whose
@@ -83,15 +73,14 @@ export async function openSandbox(
 
   const evaluate = (script: string) => limited(() => vm.evalCode(script, 'das'));
   evaluate(STEADY);
-  const driver = evaluate(DRIVER);
-  const columns = [inputs, outputs].map((some) => evaluate(`(${JSON.stringify(some)})`));
+  const driver = evaluate(driverFor(inputs, outputs));
   const transform = vm.getProp(
     limited(() => vm.evalCode(text, file, { type: 'module' })),
     'default',
   );
   if (vm.typeof(transform) !== 'function')
     throw failure('badModel', 'the file exports no function', { place: file, help: EXPORT });
-  const running = limited(() => vm.callFunction(driver, vm.undefined, transform, ...columns));
+  const running = limited(() => vm.callFunction(driver, vm.undefined, transform));
   run = running;
   return (batch) => {
     // The copies in and out do not check that they got their memory.
