@@ -187,6 +187,31 @@ test('a breaking edit exits 4 until the loss is allowed', async () => {
   expect((await shop.night(['1,aa,x', '3,cc,z'])).counts.changed).toBe(1);
 });
 
+test.each([
+  ['other values', ['1,a,11', '2,b,12'], ['3 11 a', '3 12 b']],
+  ['the same values in other rows', ['1,a,2', '2,b,1'], ['3 1 b', '3 2 a']],
+])('a key that is pointed at a field with %s exits 4 until the loss is allowed', async (_, lines, versions) => {
+  const shop = peopleFile({}, { header: 'id,name,successor' });
+  for (const night of [[lines[0]], lines, lines.toReversed()]) await shop.night(night);
+  await shop.prune();
+  shop.define({ id: { type: 'integer', physicalName: 'successor' }, name: 'varchar' });
+  expect((await shop.promote()).problems).toMatchObject([
+    { code: 'DAS404', details: ['the key (id) reads other values than the table holds'] },
+  ]);
+  expect(await shop.versions()).toEqual(['1 1 a', '2 2 b']);
+  await shop.rebuild({ allowHistoryLoss: true });
+  expect(await shop.versions()).toEqual(versions);
+});
+
+test("a key's new name, another filter and another column's field keep the history", async () => {
+  const shop = await threeNights({ filter: 'id < 3' });
+  await shop.prune();
+  const id = { type: 'bigint', physicalName: 'number', das: { aliases: ['id'] } };
+  shop.define({ id, name: { type: 'varchar', physicalName: 'town' } }, { filter: 'id > 1' });
+  expect((await shop.promote()).problems).toEqual([]);
+  expect(await shop.versions()).toEqual([...HISTORY.slice(0, 3), '3 1 aa deleted', '3 2 b deleted', '3 3 z']);
+});
+
 test('with the database gone or old, every replay exits 4 until the loss is allowed', async () => {
   const shop = peopleFile();
   await shop.night(['1,a']);

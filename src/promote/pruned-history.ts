@@ -1,4 +1,4 @@
-import { parseType } from '../model/column-type.ts';
+import { parseType, typeName } from '../model/column-type.ts';
 import { type Shape, shapeChanges, shapeOf } from '../model/evolution.ts';
 import { isLanded, isPruned, type LandedLoad, type Load, stateOf } from '../model/load.ts';
 import { counted, META_COLUMNS } from '../model/names.ts';
@@ -6,9 +6,10 @@ import { type Table, tablesOf, withParts } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import { identifier } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
-import { storedShape } from './fit.ts';
+import { fitOf, storedShape } from './fit.ts';
 import { Ledger, type LedgerEntry, type TableEntry } from './ledger.ts';
 import type { Resource } from './promote-load.ts';
+import { readsOtherKeys } from './rekeying.ts';
 import { rowHash } from './row-hash.ts';
 import { widened } from './widened.ts';
 
@@ -42,7 +43,7 @@ export async function prunedHistory(
   const forgotten = recorded.filter(({ id }) => id < (through ?? 0) && !pruned.includes(id));
   const obstacles =
     anew && entry && through
-      ? [...forgotten.map(({ id }) => `load ${id} is forgotten`), ...(await misfits(resource, entry))]
+      ? [...forgotten.map(({ id }) => `load ${id} is forgotten`), ...(await misfits(resource, entry, recorded))]
       : [];
   if (!allowLoss && obstacles.length + unseen.length > 0) {
     const lost = obstacles.length > 0 ? pruned : unseen;
@@ -66,13 +67,31 @@ export async function hasTable(warehouse: Warehouse, entry: TableEntry, table: s
 }
 
 /** Why the stored versions do not suit the contract. */
-async function misfits({ warehouse, contract }: Resource, entry: TableEntry): Promise<string[]> {
+async function misfits(resource: Resource, entry: TableEntry, recorded: LedgerEntry[]): Promise<string[]> {
+  const { warehouse, contract } = resource;
   const found = shapeChanges(storedShape(entry), shapeOf(contract)).flatMap(({ breaking, text }) =>
     breaking ? text : [],
   );
   for (const [table] of storedFamily(entry))
     if (!(await hasTable(warehouse, entry, table))) found.push(`the table ${table} is gone`);
-  return found;
+  if (found.length > 0 || !(await isRekeyed(resource, entry, recorded))) return found;
+  return [`the key (${contract.key.map(({ name }) => name).join(', ')}) reads other values than the table holds`];
+}
+
+/** Carried versions would stay under their old keys, and pass for the past of other rows. */
+async function isRekeyed(resource: Resource, entry: TableEntry, recorded: LedgerEntry[]): Promise<boolean> {
+  const { warehouse, history, contract, schema } = resource;
+  const kept = loadsToHold(history.loads, recorded).find((load) => !isPruned(load) && load.manifest.complete);
+  const isEdited = entry.rules !== fitOf(contract, schema, history.loads).rules;
+  if (!isEdited || contract.key.length === 0 || !kept || !recorded.some(({ id }) => id === kept.id)) return false;
+  const stored = storedShape(entry);
+  const types = new Map(stored.columns);
+  const unhashed = [...stored.hashExclude, ...contract.hashExclude, ...stored.key];
+  const values = contract.columns.filter(
+    ({ name, type }) => types.get(name) === typeName(type) && !unhashed.includes(name),
+  );
+  const versions = reshaped(warehouse.qualify(entry.schema_name, entry.table_name), stored, contract);
+  return readsOtherKeys(resource, kept.manifest, versions, values);
 }
 
 function carrying({ warehouse, ledger, contract, schema }: Resource, entry: TableEntry, through: number): Carry {
