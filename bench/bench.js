@@ -6,6 +6,7 @@ import { CONTRACT, writeCsv } from './data.js';
 import { measure } from './measure.js';
 
 export const DAS = fileURLToPath(new URL('../dist/das.js', import.meta.url));
+const LIBRARY = fileURLToPath(new URL('library.js', import.meta.url));
 
 /** What every suite works with. `scale` shrinks all inputs, for trying a suite out. */
 export function createBench(folder, scale) {
@@ -50,8 +51,10 @@ export function createBench(folder, scale) {
     },
 
     /** A time only counts if the run did the work, so the counts of all its resources must add up to these. */
-    ingest(name, expected) {
-      const { resources } = JSON.parse(time(name, [DAS, 'ingest', '--json']).stdout);
+    ingest(name, expected, { bytes, way = 'CLI' } = {}) {
+      const sample = time(name, way === 'CLI' ? [DAS, 'ingest', '--json'] : [LIBRARY]);
+      sample.bytes = bytes;
+      const { resources } = JSON.parse(sample.stdout);
       for (const [count, value] of Object.entries(expected)) {
         const total = resources.reduce((sum, { counts }) => sum + (counts[count] ?? 0), 0);
         assert.equal(total, value, `${name}: ${count}`);

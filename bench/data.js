@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 
 /** Each column's type, which DuckDB and PostgreSQL both read, and its value for the row `i`. */
-const COLUMNS = {
+export const COLUMNS = {
   id: ['bigint', 'i'],
   customer_id: ['integer', 'noise(i, 1) % 50000'],
   reference: ['varchar', "'SO-' || upper(left(md5(i::VARCHAR), 10))"],
@@ -35,9 +35,10 @@ function runSql(...statements) {
 const quoted = (text) => `'${text.replaceAll("'", "''")}'`;
 
 /** Night 1 differs from night 0 in every hundredth row. */
-export function writeCsv(path, rows, night) {
-  const values = Object.entries(COLUMNS).map(
-    ([name, [type, value]]) => `(${value.replace('$night', night)})::${type} AS ${name}`,
+export function writeCsv(path, rows, night, columns = COLUMNS) {
+  const values = Object.entries(columns).map(
+    ([name, [type, value, writtenAs = type]]) =>
+      `(${value.replaceAll('$night', night).replaceAll('$rows', rows)})::${writtenAs} AS ${name}`,
   );
   return runSql(
     'CREATE MACRO noise(i, column_number) AS (hash(i * 16 + column_number) >> 1)::BIGINT',
@@ -53,16 +54,15 @@ export function copyCsv(from, to, options) {
   );
 }
 
-export const CONTRACT = JSON.stringify({
-  apiVersion: 'v3.1.0',
-  schema: [
-    {
-      name: 'orders',
-      properties: Object.entries(TYPES).map(([name, physicalType]) => ({
-        name,
-        physicalType,
-        primaryKey: name === 'id',
-      })),
-    },
-  ],
-});
+/** `properties` are the `das.*` ones, without that prefix. */
+export function contractOf({ name = 'orders', columns = COLUMNS, key = ['id'], properties = {} } = {}) {
+  const described = Object.entries(columns).map(([column, [physicalType, , , nested]]) => ({
+    name: column,
+    ...(nested ?? { physicalType }),
+    primaryKey: key.includes(column),
+  }));
+  const customProperties = Object.entries(properties).map(([own, value]) => ({ property: `das.${own}`, value }));
+  return JSON.stringify({ apiVersion: 'v3.1.0', schema: [{ name, properties: described }], customProperties });
+}
+
+export const CONTRACT = contractOf();

@@ -37,7 +37,9 @@ function print({ samples }, targets) {
   );
   console.log('| Case | Seconds | Ratio | Of | Target | Peak MB |\n|---|--:|--:|---|--:|--:|');
   for (const [name, base, target] of targets.filter(([known]) => samples.has(known))) {
-    const ratio = base && seconds(name) / seconds(base);
+    // Two cases that know their input's size are compared per byte.
+    const size = samples.get(name)[0].bytes / samples.get(base)?.[0].bytes || 1;
+    const ratio = base && seconds(name) / size / seconds(base);
     const peak = Math.max(...samples.get(name).map(({ megabytes }) => megabytes));
     const verdict = target ? `${target}x${ratio > target ? ' missed' : ''}` : '';
     const comparison = base ? [`${ratio.toFixed(2)}x`, base, verdict] : ['', '', ''];

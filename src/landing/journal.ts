@@ -189,8 +189,12 @@ export class Journal implements LoadHistory {
 
   /** DuckDB does not check gzip's own checksum, so a flipped bit would otherwise become a wrong row. */
   async isIntact(part: Part): Promise<boolean> {
+    return (await this.readIntact(part)) !== undefined;
+  }
+
+  async readIntact(part: Part): Promise<Buffer | undefined> {
     const content = await this.folder.read(part.key);
-    return content !== undefined && (await digestOf(content)) === part.sha256;
+    return content !== undefined && (await digestOf(content)) === part.sha256 ? content : undefined;
   }
 
   /** The plan and the receipts of a load that has no manifest. A damaged one counts as not yet written. */

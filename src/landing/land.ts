@@ -39,7 +39,7 @@ export async function startingPoint(contract: Contract, source: Source, journal:
       help: `if the data has moved, run \`das ingest ${contract.id} --full-refresh\`; if not, correct the source's endpoint`,
     });
   }
-  const { fates, summary, nested } = fieldPolicy(contract, options.maskKey);
+  const { fates, summary, nested } = fieldPolicy(contract, options.maskKey, journal.loads);
   const request = fingerprint({ origin, fields: summary, ...source.asks(contract) });
   const asksTheSame = !fullRefresh && latest?.manifest.request === request;
   const resumed = asksTheSame && contract.cursor ? resumption(journal.loads, columnsRead(contract)) : undefined;

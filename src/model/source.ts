@@ -104,7 +104,8 @@ export interface Rewrite {
 }
 
 export interface Fates {
-  (fields: readonly string[], typedByPeople: boolean): FieldFate[];
+  /** Where records differ, `inRecord` are those of the fields that the record in hand has. */
+  (fields: readonly string[], typedByPeople: boolean, inRecord?: readonly string[]): FieldFate[];
   /** The contract keeps something from landing, which the text of an unreadable record could show. */
   hidesSome?: boolean;
 }

@@ -1,3 +1,4 @@
+import { LIVE } from './heads.ts';
 import type { Projection } from './projection.ts';
 import {
   type Changes,
@@ -11,7 +12,6 @@ import {
   tally,
 } from './promotion.ts';
 
-const LIVE = '(FROM "#heads" WHERE NOT _deleted)';
 const BUCKETS = 65_536;
 
 /** Keeps in `#gone` the live keys that neither the load nor its sweep has. */

@@ -9,7 +9,7 @@ export interface Landing {
   columns: readonly Column[];
   inputs: readonly Delivery[];
   drift: Drift;
-  history: LoadHistory;
+  history: Pick<LoadHistory, 'localPath'>;
 }
 
 /** Where in a line the columns are found. */

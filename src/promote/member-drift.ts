@@ -1,4 +1,5 @@
 import type { Column, Contract } from '../model/contract.ts';
+import type { LoadHistory } from '../model/load.ts';
 import { nearest } from '../model/names.ts';
 import { columnsRead, sourcePath, withParts } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
@@ -31,7 +32,7 @@ interface Sighting {
 export async function judgeMembers(
   warehouse: Warehouse,
   contract: Contract,
-  landing: Omit<Landing, 'columns'>,
+  landing: Omit<Landing, 'columns'> & { history: LoadHistory },
 ): Promise<NewMembers> {
   const columns = columnsRead(contract).filter((column) =>
     withParts(column).some(({ members, split, path }) => members || (split && path.length > 0)),

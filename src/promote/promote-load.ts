@@ -1,4 +1,5 @@
 import type { Contract } from '../model/contract.ts';
+import type { WithDifference } from '../model/difference.ts';
 import { type Counts, type LoadHistory, type Manifest, sumCounts } from '../model/load.ts';
 import { abridged, counted } from '../model/names.ts';
 import { columnsRead, type Table } from '../model/nested.ts';
@@ -6,12 +7,14 @@ import { failure } from '../model/problem.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { type ChildCounts, childNotices } from './children.ts';
 import { Drift } from './drift.ts';
+import { stageLoad } from './heads.ts';
 import type { Ledger } from './ledger.ts';
 import { checkPatterns } from './limits.ts';
 import { judgeMembers } from './member-drift.ts';
 import { merge } from './merge.ts';
-import { project } from './projection.ts';
-import type { Changes, Promotion } from './promotion.ts';
+import { mergeDifference } from './narrow.ts';
+import { type Projection, project } from './projection.ts';
+import { type Changes, freshRows, type Promotion } from './promotion.ts';
 import { asRepeat } from './repeat.ts';
 import { scopeOf } from './scope.ts';
 import { fillEmptyTable } from './stage.ts';
@@ -25,6 +28,8 @@ export interface Resource {
   history: LoadHistory;
   contract: Contract;
   schema: string;
+  /** Without it, every line of a load is typed. */
+  withDifference?: WithDifference;
 }
 
 export interface PromotedLoad {
@@ -74,7 +79,8 @@ async function promoteScope(
   await verifyParts(contract, history, [...inputs, ...scope.sweep]);
   const drift = new Drift(contract, history.loads);
   const reading = { contract, drift, history };
-  const projection = project({ ...reading, columns: columnsRead(contract), inputs, mayBeAbsent: drift.check(inputs) });
+  const projecting = { ...reading, columns: columnsRead(contract), inputs, mayBeAbsent: drift.check(inputs) };
+  const projection = project(projecting);
   const sweep =
     scope.sweep.length && contract.key.length
       ? project({ ...reading, columns: contract.key, inputs: scope.sweep })
@@ -103,14 +109,15 @@ async function promoteScope(
     projection,
     validFrom: await validFrom(warehouse, contract, manifest, inputs),
   };
-  const landed = inputs.reduce((sum, { fresh, receipt }) => sum + (fresh ? receipt.rows : 0), 0);
+  const landed = freshRows(scope);
+  const isPlainFirst = previousId === 0 && !sweep && !contract.filter && contract.children.length === 0;
   const changes = await warehouse.transaction(async () => {
-    const isPlain = !sweep && !contract.filter && contract.children.length === 0;
-    const filled = previousId === 0 && isPlain ? await fillOrReset(resource, promotion) : undefined;
-    const done: Changes =
-      filled === undefined
-        ? ((await asRepeat(promotion, history.loads)) ?? (await merge(promotion, sweep, landed, approve)))
-        : { counts: { new: filled }, live: 0 };
+    // The cheapest way that applies. Each gives the same rows.
+    const done =
+      (isPlainFirst ? await fillOrReset(resource, promotion) : undefined) ??
+      (await asRepeat(promotion, history.loads)) ??
+      (await mergeDifference(resource, promotion, projecting, approve)) ??
+      (await mergeAll(promotion, approve, sweep));
     const counts = sumCounts([done.counts, { landed }]);
     const { new: added, changed, unchanged, duplicate, filtered, rejected } = counts;
     if (added + changed + unchanged + duplicate + filtered + rejected !== landed) {
@@ -142,11 +149,17 @@ async function promoteScope(
   return { id: manifest.id, counts, missedKeys, notices, newFields, newMembers: members?.all ?? [], children };
 }
 
+async function mergeAll(promotion: Promotion, approve: Judges['approve'], sweep?: Projection): Promise<Changes> {
+  await stageLoad(promotion);
+  return merge(promotion, approve, { sweep });
+}
+
 async function fillOrReset(
   { warehouse, schema, contract }: Resource,
   promotion: Promotion,
-): Promise<number | undefined> {
+): Promise<Changes | undefined> {
   const rows = await fillEmptyTable(promotion);
-  if (rows === undefined) await createTables(warehouse, schema, contract);
-  return rows;
+  if (rows !== undefined) return { counts: { new: rows }, live: 0 };
+  await createTables(warehouse, schema, contract);
+  return undefined;
 }

@@ -58,6 +58,10 @@ export const inputIs = ({ inputs }: Promotion, flag: 'fresh' | 'appended') =>
     '"#input"',
   );
 
+/** The rows that the load is the first to count. */
+export const freshRows = ({ inputs }: LoadScope) =>
+  inputs.reduce((sum, { fresh, receipt }) => sum + (fresh ? receipt.rows : 0), 0);
+
 export const extractedAt = ({ extractedAt: time }: Manifest) => `${literal(time)}::TIMESTAMPTZ`;
 
 /** Since when a landed row holds. `sqlFor` gives the SQL for one of the contract's columns. */
@@ -95,6 +99,7 @@ const WORK_TABLES = [
   '#incoming',
   '#latest',
   '#copies',
+  '#departed',
   '#doubtful',
   '#repeated',
   '#steps',

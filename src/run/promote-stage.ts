@@ -7,6 +7,7 @@ import { prepareLedger } from '../promote/ledger.ts';
 import { type Promoted, promoteResource } from '../promote/promote-resource.ts';
 import { afterErasures } from './after-erasures.ts';
 import { checkStage } from './check-stage.ts';
+import { differenceIn } from './difference.ts';
 import { withEngine } from './engine.ts';
 import type { Run } from './run.ts';
 import { sideBySide, type Task } from './side-by-side.ts';
@@ -60,7 +61,9 @@ async function promoteOne(
       // Work that ran out of memory starts again from what is stored.
       const history = journal ?? (await Journal.open(zone.store, contract));
       journal = undefined;
-      return promoteResource({ warehouse, contract, schema, history }, { ...options, rebuild });
+      // On Spark, the lines are for the workers to read.
+      const withDifference = options.engine === 'spark' ? undefined : differenceIn(history, options.signal);
+      return promoteResource({ warehouse, contract, schema, history, withDifference }, { ...options, rebuild });
     };
     const rehearse = async (): Promise<Promoted> => {
       const promoted = await warehouse.transaction(() => prepareLedger(warehouse).then(promote), 'discard');
