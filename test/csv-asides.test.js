@@ -27,6 +27,10 @@ test.each([
   ['the margin of a pivot table', [NORTH, SOUTH, 'All,,15,42.75'], 6],
   ['a trailer that counts the rows', [NORTH, SOUTH, 'TRAILER,4,,'], 6],
   ['a trailer that counts the lines', [NORTH, SOUTH, 'EOF,000006,,'], 6],
+  ['a trailer T', [NORTH, SOUTH, 'T,4,,'], 6],
+  ['a trailer 99', [NORTH, SOUTH, '99,,000004,'], 6],
+  ['a trailer of nines, with no gap', [NORTH, SOUTH, '999999,20260131,5,0'], 6],
+  ['a trailer with too few fields', [NORTH, SOUTH, '"Record count:",4'], 6],
   ['an average under a total', [NORTH, SOUTH, 'Total,,15,42.75', 'Average,,3.75,10.69'], 6],
   ['a total for each currency', [NORTH, SOUTH, ',EUR,,30.75', ',SEK,,12.00'], 6],
   ['a total on top', ['Total,,15,42.75', NORTH, SOUTH], 2],
@@ -50,6 +54,12 @@ test.each([
   ['a trailer on wheels', 'kind,id,price\nVan,1,90\nTruck,2,70\nTrailer,3,20\n'],
   ['a row for all that is no sum', 'group,rate,n\nMen,4,7\nWomen,6,7\nAll,5,7\n'],
   ['a trailer among the rows', 'kind,id,price\nVAN,1,90\nTRUCK,2,70\nTRAILER,3,\nCAR,4,20\n'],
+  ['a last id of 99', 'id,qty,price\n97,5,1.5\n98,7,2.5\n99,2,\n'],
+  ['an account 99 with a name', 'account,name,qty,price\n10,Cash,5,1.5\n20,Bank,7,2.5\n99,Other,2,\n'],
+  ['a code 99 that is as full as the others', 'code,qty\n10,5\n20,7\n99,2\n'],
+  ['a truth value', 'paid,qty\nF,5\nF,7\nT,2\n'],
+  ['a grade T that is numbered on', 'grade,id,price\nA,1,90\nB,2,70\nT,3,\n'],
+  ['a T that comes again', 'kind,qty,price\nT,5,90\nB,8,70\nT,2,\n'],
   ['a rating', 'rating,n\nGood,5\nAverage,3\n'],
   ['a column with gaps', 'note,qty\n,1\nx,2\n,3\n,6\n'],
   [
@@ -59,6 +69,33 @@ test.each([
 ])('%s is data', async (_, content) => {
   expect(await read(content, { totals_row: 'skip' })).toEqual(table(content));
 });
+
+test.each([
+  ['type,id,amount\nD,1,5.5\nD,2,6\nD,3,7\n', 'T,3,18.5'],
+  ['type,id,amount\nD,1,5.5\nD,2,6\nD,3,7\n', 'T,4,18.5'],
+  ['type,id,amount\n01,70,5.5\n01,20,6\n01,30,7\n', '99,3,0'],
+  ['id,name,amount\n1,Ann,5.5\n2,Bob,6\n3,Cyd,7\n', '99,3,'],
+  ['id,qty,amount\n1,9,5.5\n2,8,6\n3,9,7\n', '99,3,18.5'],
+])('%j is closed by %s', async (records, trailer) => {
+  const shop = project();
+  shop.write('data/t.csv', records + trailer);
+  expect(await shop.bootstrap()).toMatchObject([{ rows: 3 }]);
+  expect(await read(records + trailer, { totals_row: 'skip' })).toEqual(table(records));
+});
+
+test.each([
+  ',amount,amount,qty,qty\nyear,2025,2026,2025,2026\nregion,,,,\nN,1.5,2,3,4\nS,5,6,7,8\n',
+  'year,,2025,2025\nmonth,,1,2\nregion,product,,\nN,Bolt,1.5,2\nS,Nut,5,6\n',
+  ',amount,qty\n,sum,mean\nregion,,\nN,1.5,2\n',
+])('the pivot %j is refused at the names of its index', async (content) => {
+  expect(await refusal(content)).toMatchObject({ place: 't.csv:3', message: expect.stringContaining('pivot') });
+  expect(await read(content, { header_row: 1 })).toHaveLength(table(content).length);
+});
+
+test.each(['name,a,b\nAnn,1,1\nBob,,\nCyd,3,4\n', ',a,b\nAnn,1,2\nBob,,\nCyd,3,4\n'])(
+  '%j is no pivot',
+  async (content) => expect(await read(content)).toHaveLength(4),
+);
 
 test('Max is a name, where records follow', async () => {
   const max = 'Max,Bolt,4,5.00';
@@ -113,6 +150,7 @@ test('a filter does not decide what becomes of subtotals', async () => {
 test.each([
   'Ann,Rome\nBob,Oslo\nCyd,Bern\n',
   'ann,open\nbob,open\n',
+  'ann,rome\nbob,oslo\ncyd,bern\n',
   'name@example.com,x\nbob@example.com,y\n',
   'A-100,Bolt\nA-101,Nut\nA-102,Washer\n',
   'Ann\nBob\nCyd\n',
@@ -128,6 +166,9 @@ test.each([
   'Name,City\nBob,Oslo\nCyd,Bern\n',
   'hero,home\nBob,Oslo\nCyd,Bern\n',
   `Hero,Home\n${'Bob Stone,Oslo\nCyd Lee,Bern\n'.repeat(5)}`,
+  'hero,home\nBob,oslo\nCyd,bern\n',
+  'hero,lives_in\nbob,oslo\ncyd,bern\n',
+  'name,home\nbob,oslo\ncyd,bern\n',
   'HERO,HOME\nBob,Oslo\nCyd,Bern\n',
   'Hero,Born\nBob,1990-01-31\nCyd,1991-02-01\n',
   'Vorname,Wohnort\nBob,Oslo\nCyd,Bern\n',

@@ -321,11 +321,48 @@ test.each([
       ['d', 4],
     ],
   ],
+  [
+    'a key each',
+    [
+      ['Customer ID', 'Name', null, 'SKU', 'Product'],
+      [1, 'Acme', null, 'A9', 'Bolt'],
+      [2, 'Initech', null, 'A10', 'Nut'],
+    ],
+  ],
+  [
+    'labels and figures each',
+    [
+      ['Region', 'Sales', null, 'Product', 'Units'],
+      ['South', 10, null, 'Nut', 3],
+      ['North', 20, null, 'Bolt', 5],
+    ],
+  ],
 ])('bootstrap does not join tables that stand side by side, with %s', async (_, rows) => {
   const shop = project();
   shop.write('data/book.xlsx', xlsx({ Data: rows }));
   expect(JSON.stringify(await shop.bootstrap())).toMatch(/side by side, in A:B and D:E/);
   expect((await read(xlsx({ Data: rows }), { range: 'D:E' })).rows).toHaveLength(2);
+});
+
+test('a spacer before figures, or before a key of another table, parts no tables', async () => {
+  const rows = [
+    ['Order No', 'Note', null, 'Customer ID', 'Name', null, 'Qty', 'Amount'],
+    [1, 'rush', null, 7, 'Acme', null, 1, 2.5],
+    [2, 'gift', null, 3, 'Initech', null, 2, 4.5],
+  ];
+  expect((await read(xlsx({ Data: rows }))).fields).toHaveLength(6);
+});
+
+test('a pivot from pandas is refused at the names of its index', async () => {
+  const rows = [
+    [null, null, 'amount', null, 'qty'],
+    [null, 'year', 2025, 2026, 2025, 2026],
+    ['region', 'product'],
+    ['North', 'Bolt', 1.5, 2.5, 3, 4],
+    [null, 'Nut', 5.5, 6.5, 7, 8],
+  ];
+  const book = xlsx({ Data: { rows, merges: ['C1:D1', 'E1:F1', 'A4:A5'] } });
+  expect(await refusal(read(book))).toMatch(/\[Data\]:3 .*pivot's index/);
 });
 
 describe('a total that is a formula', () => {

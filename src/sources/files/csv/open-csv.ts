@@ -8,6 +8,7 @@ import type { DataFile } from '../format.ts';
 import { findHeader, matched } from '../grid/find-header.ts';
 import { type Grid, isValue, SAMPLE_ROWS, type SampleRow, sampleRow } from '../grid/grid.ts';
 import { nameFields } from '../grid/name-fields.ts';
+import { refusePivot } from '../grid/pivot.ts';
 import { ENCODING_HELP, textChunks } from './text-chunks.ts';
 
 /** The header must end within this much of the file. */
@@ -52,6 +53,7 @@ export async function openCsv(file: DataFile & { columns?: readonly Column[] }, 
   // With every field named and values right below, a few rows tell all that the rest would.
   const isPlain = names?.cells.every(Boolean) && first?.cells.some(isValue);
   const samples = dialects.map((dialect) => rowsOf(dialect, isPlain ? FEW_ROWS : SAMPLE_ROWS));
+  if (pins.header_row === undefined) for (const rows of samples) refusePivot(rows, { place });
   const table = findHeader(samples, { place, pins, columns });
   const chosen = samples.findIndex((rows) => rows.some((row) => row === table.header || row === table.body[0]));
   const header = samples[chosen]?.find((row) => row === table.header);

@@ -1,10 +1,7 @@
 import { findHeader } from '../grid/find-header.ts';
-import { type Grid, isFilled, SAMPLE_ROWS, sampleRow, type Table } from '../grid/grid.ts';
-
+import { evened, type Grid, isFilled, SAMPLE_ROWS, sampleRow, type Table } from '../grid/grid.ts';
 import { nameFields } from '../grid/name-fields.ts';
-import { evened } from '../grid/walk-grid.ts';
 import type { Area } from './area.ts';
-
 import { filledColumns, isTyped, type SheetRow } from './workbook.ts';
 
 /** Where the table is among a sheet's rows. */

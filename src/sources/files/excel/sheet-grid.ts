@@ -2,9 +2,10 @@ import type { Column } from '../../../model/contract.ts';
 import { abridged } from '../../../model/names.ts';
 import type { DataFile } from '../format.ts';
 import { skippedNotices } from '../grid/asides.ts';
-import type { Grid } from '../grid/grid.ts';
+import { evened, type Grid, sampleRow } from '../grid/grid.ts';
 import { MergedNumbers } from '../grid/merged-numbers.ts';
 import { nameFields } from '../grid/name-fields.ts';
+import { refusePivot } from '../grid/pivot.ts';
 import { columnLetters } from './area.ts';
 import { evidentHeaderRow } from './header-row.ts';
 import { findLayout, firstRows } from './layout.ts';
@@ -31,6 +32,7 @@ export async function sheetGrid(file: DataFile, sheet: Sheet, columns?: readonly
   // The sheet is searched in the background, while its shared strings are read.
   const [merges] = await Promise.all([sheet.merges(), firstRows(visibleRows(sheet, [], range))]);
   const sample = await firstRows(visibleRows(sheet, merges, range), (file.pins.header_row ?? 0) - GROUP_ROWS);
+  if (file.pins.header_row === undefined) refusePivot(evened(sample.map(sampleRow)), { place });
   const header_row = file.pins.header_row ?? (columns?.length ? undefined : evidentHeaderRow(sample));
   const terms = { place, pins: { ...file.pins, header_row }, columns };
   const layout = findLayout(

@@ -3,7 +3,6 @@ import * as XLSX from '@e965/xlsx';
 import { failure, messageOf } from '../../../model/problem.ts';
 import type { DataFile } from '../format.ts';
 import { damaged, MIB, tooLarge } from './archive.ts';
-
 import { BUILT_IN, styleOf, TIME_STYLES, timeText, withLeadingZeros } from './number-style.ts';
 import { numberText } from './number-text.ts';
 import { emptyRow, putNative, type Sheet, type SheetRow, type Workbook } from './workbook.ts';

@@ -3,8 +3,10 @@ import { type DasError, failure } from '../../../model/problem.ts';
 import { countLineBreaks } from '../../delimited/split-record.ts';
 import { bodyRows } from './body-rows.ts';
 import { type Grid, type GridRow, isValue, type SampleRow, type Table, trimmedCells } from './grid.ts';
-import { isAmount, labelOf, mayBeAside, Totals } from './totals.ts';
-import { AMOUNT, NOTE, SENTENCE, UNIT } from './wording.ts';
+import { isAmount, labelOf, mayBeAside } from './total-label.ts';
+import { Totals } from './totals.ts';
+import { mayBeTrailer } from './trailer.ts';
+import { AMOUNT, NOTE, SENTENCE, TRAILER, UNIT } from './wording.ts';
 
 /** Rows that people put in a table and that are not data, by the setting that says what to do with each. */
 const KINDS = {
@@ -64,10 +66,10 @@ export class Asides {
   }
 
   /** If so, `audit` must be awaited before `leavesOut` is asked about the row. */
-  needsAudit({ cells }: GridRow): boolean {
-    return (
-      !this.isAudited && this.#width > 1 && mayBeAside(cells, this.anchors) && this.#isSuspect(trimmedCells(cells))
-    );
+  needsAudit({ cells, line }: GridRow): boolean {
+    if (this.isAudited || this.#width <= 1) return false;
+    if (TRAILER.test(cells[0]?.trim() ?? '') && mayBeTrailer(trimmedCells(cells), line, this.#table)) return true;
+    return mayBeAside(cells, this.anchors) && this.#isSuspect(trimmedCells(cells));
   }
 
   leavesOut(line: number): boolean {
@@ -88,7 +90,7 @@ export class Asides {
         // The formula says as much as the word, unless the records have one too, as a running total.
         const label = written === 'none' && hasSubtotal && !isRunning ? 'plain' : written;
         if (!written) isRunning = hasSubtotal;
-        if (only === undefined || label) totals.observe(cells, line, label);
+        if (only === undefined || label) totals.observe(cells, line, label, mayBeTrailer(cells, line, this.#table));
         if (only === undefined || (label && isAmount(only) && notes.length === 0)) [lastLine, notes] = [line, []];
         else if (NOTE.test(only) || (line > nextLine && lastLine > 0 && this.#isSentence(only))) notes.push(line);
         nextLine = line + 1 + countLineBreaks(raw.join());

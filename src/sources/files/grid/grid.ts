@@ -53,6 +53,12 @@ export function sampleRow({ cells: raw, line }: GridRow): SampleRow {
   return { cells, line, span: cells.findLastIndex(Boolean) + 1, filled: cells.filter(Boolean).length };
 }
 
+/** A sheet's rows end at their last filled cell, which says nothing of the table's width. */
+export function evened(rows: SampleRow[]): SampleRow[] {
+  const length = Math.max(0, ...rows.map(({ span }) => span));
+  return rows.map((row) => ({ ...row, cells: Array.from({ length }, (_, index) => row.cells[index] ?? '') }));
+}
+
 export function trimmedCells(cells: GridRow['cells']): string[] {
   const texts = [];
   for (const cell of cells) texts.push(cell ? cell.trim() : '');

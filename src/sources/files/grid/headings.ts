@@ -45,7 +45,10 @@ export function readsLikeItsRows({ header, body }: Table): boolean {
   if (unlike.length * 2 > columns.length) return false;
   if (columns.some(({ cell }) => spelling(cell) === '@')) return true;
   if (columns.some(({ cell }) => HEADING.test(snakeCase(cell)))) return false;
-  // Headings are often in small letters throughout, and data seldom is.
-  const hasCapitals = columns.some(({ cell }) => cell.length > 1 && spelling(cell).startsWith('A'));
-  return columns.some(({ cell, below }) => below.includes(cell)) || (hasCapitals && others.length > 1);
+  if (columns.some(({ cell, below }) => below.includes(cell))) return true;
+  const begins = (letter: string) => columns.some(({ cell }) => cell.length > 1 && spelling(cell).startsWith(letter));
+  // Headings are often in small letters, so those pass for data only if all values are spelled just like them.
+  const isAlike = ({ cell, below }: (typeof columns)[number]) =>
+    below.every((other) => spelling(other) === spelling(cell)) && (!cell.includes('_') || below.join().includes('_'));
+  return others.length > 1 && (begins('A') || (begins('a') && columns.every(isAlike)));
 }

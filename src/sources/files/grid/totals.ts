@@ -1,59 +1,12 @@
-import { type GridRow, isFilled, type SampleRow } from './grid.ts';
-import {
-  AMOUNT,
-  NAMED_TOTAL,
-  NO_RESULT,
-  STATISTIC,
-  SURE_TOTAL,
-  TOTAL,
-  TOTAL_WORD,
-  TRAILER,
-  UNIT,
-  WEAK_TOTAL,
-} from './wording.ts';
+import type { SampleRow } from './grid.ts';
+import { isAmount, type Label } from './total-label.ts';
+import { countsRecords } from './trailer.ts';
+import { AMOUNT, STATISTIC } from './wording.ts';
 
-/** A label stands in one of a row's first cells, or is its first filled one. */
-export const LABEL_CELLS = 3;
 /** A total may sum this many smaller groups. */
 const MAX_GROUPS = 1000;
-
 /** A total may be split over this many rows, one for each currency or unit. */
 const MAX_SHARES = 50;
-
-/** How much a row says of itself that it is a total. */
-export type Label = 'sure' | 'plain' | 'named' | 'none';
-
-/** False for nearly every record, at little cost. */
-export function mayBeAside(cells: GridRow['cells'], anchors: number[]): boolean {
-  for (const index of anchors) {
-    if (!isFilled(cells[index]) || (index >= LABEL_CELLS && TOTAL_WORD.test(cells[index] ?? ''))) return true;
-  }
-  for (let index = 0; index < LABEL_CELLS; index++) if (TOTAL_WORD.test(cells[index] ?? '')) return true;
-  return false;
-}
-
-export const isAmount = (cell: string) => AMOUNT.test(cell) || NO_RESULT.test(cell);
-
-/** Undefined for a row that cannot be a total. `anchors` are the first columns that records fill. */
-export function labelOf(cells: string[], anchors: number[]): Label | undefined {
-  if (!mayBeAside(cells, anchors)) return undefined;
-  const isLabel = (cell: string, index: number) =>
-    (index < LABEL_CELLS || index === cells.findIndex(Boolean)) && NAMED_TOTAL.test(cell);
-  const at = cells.findIndex(
-    (cell, index) => isLabel(cell, index) || (index === 0 && (TOTAL.test(cell) || WEAK_TOTAL.test(cell))),
-  );
-  const isWhole = anchors.every((index) => cells[index]);
-  if (at < 0 && isWhole) return undefined;
-  const others = cells.filter((cell, index) => cell && index !== at);
-  const texts = others.filter((cell) => !isAmount(cell) && !UNIT.test(cell)).length;
-  if (texts > 1 || !others.some(isAmount)) return undefined;
-  // A row that starts with a whole number or a date has its key.
-  if (at < 0) return /^\d+$/.test(cells[0] ?? '') || (texts > 0 && /^\d/.test(cells[0] ?? '')) ? undefined : 'none';
-  // `1999,Total assets` is an account in a chart of accounts.
-  if (at > 0 && isWhole && !TOTAL.test(cells[at] ?? '') && !cells[at]?.includes(cells[0] ?? '')) return undefined;
-  const label = texts === 0 && at === cells.findIndex(Boolean) ? (cells[at] ?? '') : '';
-  return SURE_TOTAL.test(label) ? 'sure' : TOTAL.test(label) ? 'plain' : 'named';
-}
 
 /** A cell's number under a decimal point, and under a decimal comma. It only tells totals apart, and never lands. */
 function amountsOf(cell = ''): [number, number] {
@@ -65,13 +18,15 @@ function amountsOf(cell = ''): [number, number] {
   return [read(/[^\d.]/g), read(/[^\d,]/g)];
 }
 
+const isNear = (stated: number, sum: number, slack: number) => Math.abs(stated - sum) < Math.abs(stated) * slack;
+
 interface Mark {
   rows: number;
   /** Two for each column, as `amountsOf` gives them. */
   sums: Float64Array;
 }
 
-export interface Claim {
+interface Claim {
   line: number;
   label: Label;
   /** It leaves a column empty that every record above it fills. */
@@ -88,6 +43,8 @@ export class Totals {
   readonly #marks: Mark[] = [];
   readonly #hasGap: boolean[];
   readonly #summable: number[];
+  #last: string[] = [];
+  #isOneType = true;
   #followsTotal = false;
   /** Statistics under a total, or a trailer, so long as no record follows them. */
   #closing: number[] = [];
@@ -104,15 +61,27 @@ export class Totals {
     this.#mark();
   }
 
-  observe(cells: string[], line: number, label: Label | undefined): void {
+  observe(cells: string[], line: number, label: Label | undefined, mayBeTrailer: boolean): void {
     if (this.#followsTotal && STATISTIC.test(cells.find(Boolean) ?? '')) this.#closing.push(line);
     else [this.#followsTotal, this.#closing] = [false, []];
-    const isHollow =
-      label !== undefined && this.#now.rows > 0 && this.#hasGap.some((hasGap, index) => !hasGap && !cells[index]);
+    if (mayBeTrailer && this.#isTrailer(cells)) this.#closing.push(line);
+    const isHollow = label !== undefined && this.#isHollow(cells);
     if (label !== 'none' || cells[0] || this.#shares.length > MAX_SHARES) this.#shares = [];
     else if (isHollow || this.#shares.length > 0) this.#shares.push({ line, cells, above: this.#now.sums.slice() });
     if (label && (isHollow || label !== 'none')) this.#weigh(cells, { line, label, isHollow, summed: 0 });
     else this.#add(cells);
+  }
+
+  #isHollow(cells: string[]): boolean {
+    return this.#now.rows > 0 && this.#hasGap.some((hasGap, index) => !hasGap && !cells[index]);
+  }
+
+  #isTrailer(cells: string[]): boolean {
+    const { rows, sums } = this.#now;
+    const isSum = (index: number) =>
+      amountsOf(cells[index]).some((amount, mark) => isNear(amount, sums[2 * index + mark] ?? 0, 1e-9));
+    const isUnlike = this.#isHollow(cells) || (rows > 1 && this.#summable.some((index) => index > 0 && isSum(index)));
+    return rows > 0 && countsRecords(cells, { rows, last: this.#last, isOneType: this.#isOneType, isUnlike });
   }
 
   #weigh(cells: string[], claim: Claim): void {
@@ -120,7 +89,6 @@ export class Totals {
     this.claims.push(claim);
     const start = this.#marks.findLast((mark) => this.#addsUp(claim, cells, mark));
     if (start) claim.summed = this.#now.rows - start.rows;
-    if (claim.isHollow && countsRows(cells, this.#now.rows)) this.#closing.push(claim.line);
     const isTotal = claim.summed > 0 || saysEnough(claim);
     this.#followsTotal ||= isTotal && (label === 'plain' || label === 'sure');
     const isOnTop = this.#now.rows === 0 && label === 'plain';
@@ -156,7 +124,7 @@ export class Totals {
           const stated = this.#shares
             .slice(from)
             .reduce((sum, { cells }) => sum + (amountsOf(cells[index])[mark] ?? 0), 0);
-          return Math.abs(stated - (above[2 * index + mark] ?? 0)) < Math.abs(stated) * 1e-9;
+          return isNear(stated, above[2 * index + mark] ?? 0, 1e-9);
         }),
       ),
     );
@@ -174,7 +142,9 @@ export class Totals {
       sums[2 * index + 1] = (sums[2 * index + 1] ?? 0) + comma;
     }
     for (let index = 0; showsGaps && index < this.#hasGap.length; index++) this.#hasGap[index] ||= !cells[index];
+    this.#isOneType &&= this.#now.rows === 0 || cells[0] === this.#last[0];
     this.#now.rows++;
+    this.#last = cells;
   }
 
   #mark(): Mark {
@@ -190,17 +160,12 @@ export class Totals {
     const sums = stated.filter((index) =>
       amountsOf(cells[index]).some((amount, mark) => {
         const sum = (this.#now.sums[2 * index + mark] ?? 0) - (start.sums[2 * index + mark] ?? 0);
-        return Math.abs(amount - sum) < Math.abs(amount) * slack;
+        return isNear(amount, sum, slack);
       }),
     );
     const oneIsEnough = label === 'plain' || (isHollow && label === 'named');
     return sums.length > 0 && (oneIsEnough || sums.length * 2 >= stated.length);
   }
-}
-
-/** A trailer record may count the header and itself too. */
-function countsRows([first = '', ...rest]: string[], rows: number): boolean {
-  return TRAILER.test(first) && rest.some((cell) => [0, 1, 2].includes(Number(cell) - rows));
 }
 
 function saysEnough({ label, isHollow }: Claim): boolean {

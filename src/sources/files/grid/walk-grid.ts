@@ -1,7 +1,7 @@
 import { type Aside, Asides, skippedNotices } from './asides.ts';
 import { bodyRows } from './body-rows.ts';
 import { findHeader } from './find-header.ts';
-import { type Grid, type GridRow, isFilled, SAMPLE_ROWS, type SampleRow, sampleRow } from './grid.ts';
+import { evened, type Grid, type GridRow, isFilled, SAMPLE_ROWS, type SampleRow, sampleRow } from './grid.ts';
 import { nameFields } from './name-fields.ts';
 
 export interface Walked {
@@ -46,12 +46,6 @@ export async function walkGrid<Row extends GridRow>(
   } finally {
     await batches.return(undefined);
   }
-}
-
-/** A sheet's rows end at their last filled cell, which says nothing of the table's width. */
-export function evened(rows: SampleRow[]): SampleRow[] {
-  const length = Math.max(0, ...rows.map(({ span }) => span));
-  return rows.map((row) => ({ ...row, cells: Array.from({ length }, (_, index) => row.cells[index] ?? '') }));
 }
 
 function fitted<Row extends GridRow>(row: Row, width: number): Row {

@@ -3,33 +3,27 @@
 /** No company or product is called by one of these. */
 const SURE_TOTALS = [
   ...['grand total', 'subtotal', 'sub total', 'sub-total', 'total général', 'total general', 'sous-total'],
-  ...[
-    'gesamtsumme',
-    'gesamtergebnis',
-    'zwischensumme',
-    'subtotaal',
-    'eindtotaal',
-    'subtotale',
-    'delsumma',
-    '小计',
-    '小計',
-  ],
+  ...'gesamtsumme gesamtergebnis zwischensumme subtotaal eindtotaal subtotale delsumma 小计 小計'.split(' '),
 ];
 export const TOTAL_WORDS = [
   ...SURE_TOTALS,
-  ...'total totals totale totalt totaal sum summe summa suma gesamt insgesamt ergebnis razem celkem yhteensä'.split(
-    ' ',
-  ),
-  ...'итого всего 合计 合計 总计 總計 합계'.split(' '),
+  ...'total totals totale totalt totaal sum summe summa suma gesamt insgesamt ergebnis razem celkem'.split(' '),
+  ...'yhteensä итого всего 合计 合計 总计 總計 합계'.split(' '),
 ];
 
-/** Also the names of things. Such a row is a total only if it adds up, or counts the rows. */
+/** Also the names of things. Such a row is a total only if it adds up. */
 export const WEAK_WORDS = ['all', 'trailer', 'trl', 'footer', 'eof'];
+/** How an interface file marks its last record, which counts the others. A last 9 or Z may repeat. */
+export const TRAILER_WORDS = [
+  ...'t tr trl trlr trailer ftr footer eof end z 9'.split(' '),
+  ...['count', 'record count', 'row count', 'records', 'rows'],
+];
 
 const alone = (words: string[]) => new RegExp(`^(${words.join('|')}) ?(\\(.*\\))? ?:?$`, 'iu');
 export const TOTAL_WORD = new RegExp(`${TOTAL_WORDS.join('|')}|^\\s*(${WEAK_WORDS.join('|')})\\s*$`, 'i');
 export const WEAK_TOTAL = alone(WEAK_WORDS);
-export const TRAILER = /^(TRAILER|TRL|FOOTER|EOF)$/;
+export const TRAILER = new RegExp(`^(${TRAILER_WORDS.join('|')}|9+|z+):?$`, 'i');
+export const SURE_TRAILER = /^(TRAILER|TRL|FOOTER|EOF)$/;
 /** Right under a total, such a row goes with it. */
 export const STATISTIC = alone(
   'average avg mean median min minimum max maximum count mittelwert durchschnitt'.split(' '),
