@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { DasError, exitCodeOf, fileHelp, problem, systemCode } from '../model/problem.ts';
-import { failed, report } from './action.ts';
 import { logEntry } from './log.ts';
+import { failed, print } from './outcome.ts';
 import { program } from './program.ts';
 
 // A closed pipe, as after `| head`, must not kill a run half way. Output that is lost in any other way is a failure.
@@ -16,5 +16,5 @@ process.stdout.on('error', (error) => {
 program.parseAsync().catch((error) => {
   if (error.exitCode === 0) return;
   if (!(error instanceof DasError)) throw error;
-  report(failed(error.problems), { json: process.argv.includes('--json'), logFormat: program.opts().logFormat });
+  print(failed(error.problems), { json: process.argv.includes('--json'), logFormat: program.opts().logFormat });
 });

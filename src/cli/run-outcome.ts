@@ -1,20 +1,11 @@
 import type { RunReport } from '../index.ts';
 import { counted } from '../model/names.ts';
-import type { Outcome } from './action.ts';
+import { type Outcome, reported } from './outcome.ts';
 import { table } from './output.ts';
 import { publishedNotes, publishedText } from './published-text.ts';
 
 const ALWAYS = ['landed', 'new', 'changed', 'deleted', 'unchanged', 'rejected'] as const;
 const WHEN_ANY = ['duplicate', 'filtered', 'restored'] as const;
-
-export const SELECTOR = ['[selector...]', '<source> or <source>.<resource>, with globs (default: everything)'] as const;
-
-export const NO_ALERTS = ['--no-alerts', 'send no alert and no ping'] as const;
-
-export function notesOf(report: { notices: string[]; resources: { resource: string; notices: string[] }[] }): string[] {
-  const own = report.resources.flatMap(({ resource, notices }) => notices.map((notice) => `${resource}: ${notice}`));
-  return [...own, ...report.notices];
-}
 
 function eventsOf({ run, exitCode, resources }: RunReport): Outcome['events'] {
   const own = resources.map(({ resource, outcome, counts, seconds, openRejects }) => ({
@@ -40,8 +31,7 @@ function modelsTable(resources: RunReport['resources']): string {
   return rows.length ? table(['model', 'kind', 'rows', 'time'], rows, [false, false, true, true]) : '';
 }
 
-export function runOutcome(run: RunReport): Outcome {
-  const { resources, problems, errors, dryRun } = run;
+function resourcesTable(resources: RunReport['resources']): string {
   const counts = [...ALWAYS, ...WHEN_ANY.filter((name) => resources.some((report) => report.counts[name]))];
   const rows = resources
     .filter(({ model }) => !model)
@@ -50,6 +40,13 @@ export function runOutcome(run: RunReport): Outcome {
       ...counts.map((name) => report.counts[name]),
       ['unchanged', 'failed', 'interrupted'].includes(outcome) ? outcome : `${seconds.toFixed(1)}s`,
     ]);
+  const header = ['resource', ...counts, 'time'];
+  const alignRight = header.map((_, index) => index > 0);
+  return rows.length ? table(header, rows, alignRight) : '';
+}
+
+export function runOutcome(run: RunReport): Outcome {
+  const { resources, published, dryRun } = run;
   const rejects = resources
     .filter(({ openRejects }) => openRejects)
     .map(
@@ -64,26 +61,13 @@ export function runOutcome(run: RunReport): Outcome {
         discreet: `${resource}: the check ${name} failed (${place})`,
       })),
   );
-  const header = ['resource', ...counts, 'time'];
-  const text = rows.length
-    ? table(
-        header,
-        rows,
-        header.map((_, index) => index > 0),
-      )
-    : '';
-  return {
-    json: run,
-    text: [text, modelsTable(resources), publishedText(run.published)].filter(Boolean).join('\n\n'),
-    notes: [
-      ...notesOf(run),
-      ...rejects,
-      ...publishedNotes(run.published),
-      ...(dryRun ? ['this was a dry run, and nothing was kept'] : []),
-    ],
-    warnings: [...failedChecks, ...run.warnings],
-    problems,
-    errors,
-    events: eventsOf(run),
-  };
+  const text = [resourcesTable(resources), modelsTable(resources), publishedText(published)]
+    .filter(Boolean)
+    .join('\n\n');
+  const notes = [
+    ...rejects,
+    ...publishedNotes(published),
+    ...(dryRun ? ['this was a dry run, and nothing was kept'] : []),
+  ];
+  return { ...reported(run, text, notes), warnings: [...failedChecks, ...run.warnings], events: eventsOf(run) };
 }

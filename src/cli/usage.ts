@@ -1,7 +1,8 @@
 import type { Command, CommanderError } from 'commander';
 import { failure } from '../model/problem.ts';
 
-const fullName = (command: Command): string => (command.parent ? `${fullName(command.parent)} ` : '') + command.name();
+export const fullName = (command: Command): string =>
+  (command.parent ? `${fullName(command.parent)} ` : '') + command.name();
 
 function usageFailure(command: Command, { code, message }: CommanderError) {
   const [text = '', ...rest] = code === 'commander.help' ? ['a command is needed'] : message.split('\n');

@@ -1,15 +1,21 @@
 import type { Command } from 'commander';
 import type { CheckOptions, CheckResult } from '../../index.ts';
-import { action, withExample } from '../action.ts';
+import { action } from '../action.ts';
+import { withHelp } from '../help.ts';
+import { NO_ALERTS, SELECTOR } from '../options.ts';
+import { reported } from '../outcome.ts';
 import { table } from '../output.ts';
-import { NO_ALERTS, SELECTOR } from '../run-outcome.ts';
 
 const resultOf = ({ passed, severity }: CheckResult) =>
   passed === null ? 'skipped' : passed ? 'passed' : severity === 'error' ? 'FAILED' : 'warning';
 
 export function check(program: Command): void {
-  withExample(program.command('check'), 'das check shop.orders')
-    .description("run the contracts' quality rules, relationships and latency on the tables")
+  withHelp(program.command('check'), {
+    does: "run the contracts' quality rules, relationships and latency on the tables",
+    details: 'It contacts no source, and exits 7 if a check of severity error fails. See docs/checks.md.',
+    json: 'that of `das ingest`',
+    example: 'das check shop.orders',
+  })
     .argument(...SELECTOR)
     .option('--strict', 'exit 7 on a warning too')
     .option(...NO_ALERTS)
@@ -21,14 +27,7 @@ export function check(program: Command): void {
         );
         const text = rows.length ? table(['resource', 'check', 'result', 'finding'], rows) : '';
         const notes = rows.length + report.problems.length ? [] : ['these contracts have no checks'];
-        return {
-          json: report,
-          text,
-          notes,
-          warnings: report.warnings,
-          problems: report.problems,
-          errors: report.errors,
-        };
+        return reported(report, text, notes);
       }),
     );
 }

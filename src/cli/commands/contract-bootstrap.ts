@@ -2,7 +2,10 @@ import type { Command } from 'commander';
 import type { BootstrapOptions, BootstrappedResource } from '../../index.ts';
 import { abridged } from '../../model/names.ts';
 import { problemsOf } from '../../model/problem.ts';
-import { action, collect, failed, withExample } from '../action.ts';
+import { action } from '../action.ts';
+import { withHelp } from '../help.ts';
+import { collect } from '../options.ts';
+import { failed } from '../outcome.ts';
 import { printable, table } from '../output.ts';
 
 interface Skipped {
@@ -49,8 +52,14 @@ function changeLines(resources: BootstrappedResource[]): string[] {
 }
 
 export function bootstrap(group: Command): void {
-  withExample(group.command('bootstrap <source>'), "das contract bootstrap shop --exclude 'tmp_*'")
-    .description("write a contract for each of a source's resources that has none")
+  withHelp(group.command('bootstrap'), {
+    does: "write a contract for each of a source's resources that has none",
+    details:
+      "It records the source's fields in `_fields.json`, and changes a contract that exists only with `--update`. A glob matches a resource's name, or that of its file. A child resource brings its parent's contract along. See docs/contracts-in-git.md#update.",
+    json: '{resources: [{name, outcome: written|exists|listed|failed|updated|unchanged|retired|deleted|unlisted, file?, columns?, key?, rows?, bytes?, changes?, breaking?, leftOut?, warnings?, diff?, notices, problems}], skipped: [{name, reason}], notices}',
+    example: "das contract bootstrap shop --exclude 'tmp_*'",
+  })
+    .argument('<source>', "the source's name")
     .option('--list', 'only show what there is')
     .option('--update', "also merge the source's new and changed fields into the contracts that exist")
     .option(
@@ -78,7 +87,7 @@ export function bootstrap(group: Command): void {
         } catch (error) {
           // What was skipped may be the very reason why there is nothing to read.
           const outcome = failed(problemsOf(error), [error]);
-          return { ...outcome, json: { ...(outcome.json as object), skipped, notices }, notes: notes() };
+          return { ...outcome, json: { ...outcome.json, skipped, notices }, notes: notes() };
         }
         const rows = resources.map((one) => [
           one.name,

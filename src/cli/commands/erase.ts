@@ -1,11 +1,18 @@
 import type { Command } from 'commander';
-import { action, collect, withExample } from '../action.ts';
+import { action } from '../action.ts';
+import { withHelp } from '../help.ts';
+import { collect } from '../options.ts';
+import { reported } from '../outcome.ts';
 import { table } from '../output.ts';
-import { notesOf } from '../run-outcome.ts';
 
 export function erase(program: Command): void {
-  withExample(program.command('erase <resource>'), 'das erase shop.customers --key 1042 --dry-run')
-    .description("remove a key's rows from the landing zone and the warehouse, for good")
+  withHelp(program.command('erase'), {
+    does: "remove a key's rows from the landing zone and the warehouse, for good",
+    details: 'The key does not land again. See docs/retention.md#erase.',
+    json: '{exitCode, dryRun, resources: [{resource, keys, loads, landedRows, versions, childVersions, rejects, notices, problems}], problems}',
+    example: 'das erase shop.customers --key 1042 --dry-run',
+  })
+    .argument('<resource>', '<source>.<resource>')
     .option('--key <key>', 'a value, or column=value pairs with commas between them; repeats', collect)
     .option('--dry-run', 'count what would go, and change nothing')
     .action(
@@ -23,14 +30,8 @@ export function erase(program: Command): void {
             one.rejects,
           ]);
         const header = ['resource', 'keys', 'loads', 'landed rows', 'versions', 'child versions', 'rejects'];
-        return {
-          json: report,
-          text: rows.length ? table(header, rows) : '',
-          notes: [...notesOf(report), ...(report.dryRun ? ['this was a dry run, and nothing was erased'] : [])],
-          warnings: report.warnings,
-          problems: report.problems,
-          errors: report.errors,
-        };
+        const notes = report.dryRun ? ['this was a dry run, and nothing was erased'] : [];
+        return reported(report, rows.length ? table(header, rows) : '', notes);
       }),
     );
 }

@@ -1,9 +1,10 @@
 import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { counted } from '../../model/names.ts';
-import { action, withExample } from '../action.ts';
+import { action } from '../action.ts';
+import { withHelp } from '../help.ts';
+import { SELECTOR } from '../options.ts';
 import { printable } from '../output.ts';
-import { SELECTOR } from '../run-outcome.ts';
 
 interface Options {
   out?: string;
@@ -13,8 +14,12 @@ interface Options {
 }
 
 export function generate(program: Command): void {
-  withExample(program.command('generate'), 'das generate sql shop --dialect postgres --out db/schema')
-    .description('write code and documents from the contracts, offline')
+  withHelp(program.command('generate'), {
+    does: 'write code and documents from the contracts, offline',
+    details: 'See docs/generate.md.',
+    json: '{exitCode, folder, files: [{path, state}], problems}',
+    example: 'das generate sql shop --dialect postgres --out db/schema',
+  })
     .argument('<generator>', 'typescript, zod, json-schema, sql, dbt, catalog, spark, or a folder in generators/')
     .argument(...SELECTOR)
     .option('--out <folder>', 'where to write (default: generated/<generator> in the workspace)')

@@ -4,9 +4,10 @@ import { sumCounts } from '../../model/load.ts';
 import { abridged } from '../../model/names.ts';
 import { COMMANDS, RUN_OUTCOMES, secondsOf, TRIGGERS } from '../../model/run-record.ts';
 import { duration, shownTime } from '../../model/time-text.ts';
-import { action, wholeNumber, withExample } from '../action.ts';
+import { action } from '../action.ts';
+import { withHelp } from '../help.ts';
+import { SELECTOR, wholeNumber } from '../options.ts';
 import { table } from '../output.ts';
-import { SELECTOR } from '../run-outcome.ts';
 
 const COUNTS = ['landed', 'new', 'changed', 'deleted', 'rejected'] as const;
 const HEADER = ['started (UTC)', 'command', 'trigger', 'outcome', 'time', 'resources', ...COUNTS, 'trouble'];
@@ -44,8 +45,12 @@ function row(run: RunRecord, isNarrowed: boolean) {
 }
 
 export function history(program: Command): void {
-  withExample(program.command('history'), 'das history shop.orders --outcome failed --since 7d')
-    .description('list earlier runs, newest first')
+  withHelp(program.command('history'), {
+    does: 'list earlier runs, newest first',
+    details: 'See docs/operation.md#status-and-history.',
+    json: '{runs: [{id, command, trigger, shard?, outcome, startedAt, endedAt, exitCode?, host, pid, stages, resources: [{resource, outcome, loads, counts, seconds, openRejects, failedChecks?, drift, problems}], problems}]}',
+    example: 'das history shop.orders --outcome failed --since 7d',
+  })
     .argument(...SELECTOR)
     .addOption(new Option('--outcome <outcome>', 'only runs that ended so').choices(RUN_OUTCOMES))
     .addOption(

@@ -1,10 +1,17 @@
 import type { Command } from 'commander';
-import { action, withExample } from '../action.ts';
+import { action } from '../action.ts';
+import { withHelp } from '../help.ts';
 
 export function init(program: Command): void {
-  withExample(program.command('init [folder]'), 'das init my-data')
-    .description('make a workspace')
-    .option('--demo', 'with a small CSV source to try')
+  withHelp(program.command('init'), {
+    does: 'make a workspace',
+    details:
+      'It writes `das.yaml`, `contracts/`, `.env`, `.env.example`, `.gitignore` and the schemas for editors. See docs/workspace.md.',
+    json: '{root}',
+    example: 'das init my-data',
+  })
+    .argument('[folder]', 'where (default: here)')
+    .option('--demo', 'add a small CSV source with its contracts, to try')
     .action(
       action<{ demo?: boolean }>(({ das, args: [folder], options }) => {
         const root = das.initWorkspace(folder ?? options.workspace, options);

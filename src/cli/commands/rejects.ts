@@ -1,15 +1,22 @@
 import type { Command } from 'commander';
 import type { RejectsOptions } from '../../index.ts';
 import { grouped } from '../../model/names.ts';
-import { action, wholeNumber, withExample } from '../action.ts';
+import { action } from '../action.ts';
+import { withHelp } from '../help.ts';
+import { SELECTOR, wholeNumber } from '../options.ts';
 import { table } from '../output.ts';
 
 const SHOWN_CHARACTERS = 40;
 
 export function rejects(program: Command): void {
-  withExample(program.command('rejects [selector...]'), 'das rejects shop.orders')
-    .description('show the rows that dead_letter set aside')
-    .option('--all', 'resolved ones too')
+  withHelp(program.command('rejects'), {
+    does: 'show the rows that `das.on_error: dead_letter` set aside',
+    details: 'See docs/history.md#violations-and-dead-letters.',
+    json: '{total, rejects: [{resource, load, slice, position, key, column, value, reason, resolvedBy}]}',
+    example: 'das rejects shop.orders',
+  })
+    .argument(...SELECTOR)
+    .option('--all', 'also those that a later load resolved')
     .option('--limit <rows>', 'the most to show (default: 100)', wholeNumber)
     .action(
       action<RejectsOptions>(async ({ das, workspace, args, options }) => {

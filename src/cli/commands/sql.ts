@@ -1,10 +1,16 @@
 import type { Command } from 'commander';
-import { action, withExample } from '../action.ts';
+import { action } from '../action.ts';
+import { withHelp } from '../help.ts';
 import { printable, table } from '../output.ts';
 
 export function sql(program: Command): void {
-  withExample(program.command('sql <query>'), 'das sql "SELECT * FROM das_shop.orders__current LIMIT 10"')
-    .description('run one read-only query on the warehouse')
+  withHelp(program.command('sql'), {
+    does: 'run one read-only query on the warehouse',
+    details: 'See docs/duckdb.md#das-sql.',
+    json: '[{column: value}], where decimals, integers of 64 bits or more, dates and times are strings',
+    example: 'das sql "SELECT * FROM das_shop.orders__current LIMIT 10"',
+  })
+    .argument('<query>', 'one SELECT, DESCRIBE, SHOW, SUMMARIZE or EXPLAIN, in quotes')
     .action(
       action(async ({ das, workspace, args: [query = ''], options }) => {
         const { columns, rows } = await das.query(workspace(), query, options);

@@ -2,9 +2,10 @@ import type { Command } from 'commander';
 import type { ResourceStatus } from '../../index.ts';
 import { abridged } from '../../model/names.ts';
 import { duration, shownTime } from '../../model/time-text.ts';
-import { action, withExample } from '../action.ts';
+import { action } from '../action.ts';
+import { withHelp } from '../help.ts';
+import { SELECTOR } from '../options.ts';
 import { table } from '../output.ts';
-import { SELECTOR } from '../run-outcome.ts';
 
 const HEADER = [
   'resource',
@@ -36,8 +37,13 @@ function row({ freshAt, lastRun, running, ...found }: ResourceStatus) {
 }
 
 export function status(program: Command): void {
-  withExample(program.command('status'), 'das status shop')
-    .description("show each resource's freshness, last result and loads waiting")
+  withHelp(program.command('status'), {
+    does: "show each resource's freshness, last result and loads waiting",
+    details:
+      "It needs no warehouse and takes no lock. A resource's problems are warnings here, and the exit code stays 0. See docs/operation.md#status-and-history.",
+    json: '{resources: [{resource, state, freshAt?, lastRun?, running?, failedChecks, load?, extractedAt?, counts?, waiting, watermark?, openRejects, problems}]}',
+    example: 'das status shop',
+  })
     .argument(...SELECTOR)
     .action(
       action(async ({ das, workspace, args }) => {

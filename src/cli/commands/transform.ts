@@ -1,13 +1,19 @@
 import type { Command } from 'commander';
 import type { DraftOptions, TransformOptions } from '../../index.ts';
 import { failure } from '../../model/problem.ts';
-import { action, collect, withExample } from '../action.ts';
+import { action } from '../action.ts';
+import { withHelp } from '../help.ts';
+import { collect, NO_ALERTS } from '../options.ts';
 import { printable } from '../output.ts';
-import { NO_ALERTS, runOutcome } from '../run-outcome.ts';
+import { runOutcome } from '../run-outcome.ts';
 
 export function transform(program: Command): void {
-  const command = withExample(program.command('transform'), "das transform silver +gold.sales 'gold.stock*'")
-    .description('build the models in transforms/ from the tables as they are')
+  const command = withHelp(program.command('transform'), {
+    does: 'build the models in transforms/ from the tables as they are',
+    details: 'It contacts no source. See docs/transform.md.',
+    json: 'that of `das ingest`, with model: {kind, rows} on each resource',
+    example: "das transform silver +gold.sales 'gold.stock*'",
+  })
     .argument(
       '[selector...]',
       '<layer> or <layer>.<name>; +name adds what it reads, name+ what reads it (default: all)',
@@ -20,11 +26,13 @@ export function transform(program: Command): void {
         runOutcome(await das.transform(workspace(), { ...options, selectors: args })),
       ),
     );
-  withExample(
-    command.command('draft <words...>'),
-    'das transform draft "revenue by customer and month" --name gold.revenue',
-  )
-    .description('ask the language model in das.yaml for SQL, and write it to a file to review')
+  withHelp(command.command('draft'), {
+    does: 'ask the language model in das.yaml for SQL, and write it to a file to review',
+    details: 'See docs/transform.md#drafting.',
+    json: '{file, sql, columns, tries}',
+    example: 'das transform draft "revenue by customer and month" --name gold.revenue',
+  })
+    .argument('<words...>', 'what the model is to give')
     .option('--name <layer.name>', 'the model that it is to become')
     .option('--from <selector>', 'send only these contracts or models; repeats', collect)
     .action(

@@ -1,24 +1,32 @@
 import type { Command } from 'commander';
-import { action, withExample } from '../action.ts';
+import { action } from '../action.ts';
+import { withHelp } from '../help.ts';
+import { SELECTOR } from '../options.ts';
+import { reported } from '../outcome.ts';
 import { table } from '../output.ts';
-import { notesOf, SELECTOR } from '../run-outcome.ts';
 
 const COUNTS = ['missing', 'extra', 'changed', 'rejected'] as const;
 
 export function verify(program: Command): void {
-  withExample(program.command('verify'), 'das verify shop.orders')
-    .description('read the sources, and compare them with __current')
+  withHelp(program.command('verify'), {
+    does: 'read the sources whole, and compare them with the current rows',
+    details:
+      "It compares counts, a checksum that does not depend on the order of rows, and each key. If they differ, it shows some of the keys and exits 7. Columns in `das.hash_exclude` are not compared, rows that `das.deletes: ignore` kept are no difference, and a row that breaks the contract is one. It works in the system's temporary folder, and keeps nothing.",
+    json: '{exitCode, resources: [{resource, matches?, source?, warehouse?, missing?, extra?, changed?, rejected?, samples?, notices, problems}], notices, problems}',
+    example: 'das verify shop.orders',
+  })
     .argument(...SELECTOR)
     .action(
       action(async ({ das, workspace, args, options }) => {
         const report = await das.verify(workspace(), { ...options, selectors: args });
-        const { resources, problems, errors } = report;
-        const rows = resources.map((one) => [
-          ...[one.resource, one.source?.rows, one.warehouse?.rows, ...COUNTS.map((name) => one[name])],
+        const rows = report.resources.map((one) => [
+          one.resource,
+          one.source?.rows,
+          one.warehouse?.rows,
+          ...COUNTS.map((name) => one[name]),
           one.matches === undefined ? 'not compared' : one.matches ? 'match' : 'differs',
         ]);
-        const text = table(['resource', 'source', 'warehouse', ...COUNTS, 'result'], rows);
-        return { json: report, text, notes: notesOf(report), problems, errors };
+        return reported(report, table(['resource', 'source', 'warehouse', ...COUNTS, 'result'], rows));
       }),
     );
 }

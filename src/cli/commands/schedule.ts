@@ -1,9 +1,12 @@
 import type { Command } from 'commander';
 import type { Appointment, RunOptions } from '../../index.ts';
 import { shownTime } from '../../model/time-text.ts';
-import { action, type Outcome, report, thrown, withExample } from '../action.ts';
+import { action } from '../action.ts';
+import { withHelp } from '../help.ts';
+import { NO_ALERTS, SELECTOR } from '../options.ts';
+import { type Outcome, print, thrown } from '../outcome.ts';
 import { table } from '../output.ts';
-import { NO_ALERTS, runOutcome, SELECTOR } from '../run-outcome.ts';
+import { runOutcome } from '../run-outcome.ts';
 
 function timetableOutcome(resources: Appointment[]): Outcome {
   const rows = resources.map(({ resource, state, tier, cron, timezone, lastAt, nextAt }) => [
@@ -24,9 +27,13 @@ function timetableOutcome(resources: Appointment[]): Outcome {
   };
 }
 
-export function unattended(program: Command): void {
-  withExample(program.command('schedule'), 'das schedule --log-format json')
-    .description('stay up, and run each resource when it is due')
+export function schedule(program: Command): void {
+  withHelp(program.command('schedule'), {
+    does: 'stay up, and run each resource when it is due',
+    details: 'See docs/operation.md#schedules.',
+    json: 'a line for each run, as from `das ingest`; with `--list`, {resources: [{resource, state: due|later|running|manual, tier?, cron?, timezone?, lastAt?, nextAt?, problems}]}',
+    example: 'das schedule --log-format json',
+  })
     .argument(...SELECTOR)
     .option('--list', "only show each resource's schedule and next turn")
     .option(...NO_ALERTS)
@@ -35,7 +42,7 @@ export function unattended(program: Command): void {
         if (options.list) return timetableOutcome(await das.timetable(workspace(), args));
         const show = (outcome: Outcome) => {
           clear();
-          report(outcome, options, { isOneOfMany: true });
+          print(outcome, options, { isOneOfMany: true });
         };
         await das.schedule(workspace, {
           ...options,
@@ -44,21 +51,6 @@ export function unattended(program: Command): void {
           onError: (error) => show(thrown(error)),
         });
         return { json: undefined, text: '', notes: ['the scheduler has stopped'] };
-      }),
-    );
-
-  const alerts = program.command('alerts').description('work with alerts');
-  withExample(alerts.command('test'), 'das alerts test')
-    .description('send a test message to each channel of das.yaml')
-    .action(
-      action(async ({ das, workspace }) => {
-        const channels = await das.testAlerts(workspace());
-        const rows = channels.map(({ channel, sent, problems }) => [
-          channel,
-          sent ? 'sent' : problems.length ? 'failed' : 'not called, as that would report a run',
-        ]);
-        const problems = channels.flatMap(({ problems }) => problems);
-        return { json: { channels }, text: table(['channel', 'result'], rows), problems };
       }),
     );
 }
