@@ -25,8 +25,12 @@ export function controlOptions(contract: Contract, fates: Fates, version: Versio
   const isRead = (name: string) => matchFields(columnsRead(contract), [name], false).flat().length > 0;
   // An entity's address holds its key, which may be masked or excluded.
   const mustGo = (name = '') => fates.hidesSome && NO_PROPERTY.test(name) && !isRead(name);
-  const guarded: Fates = (fields, typedByPeople) =>
-    fates(fields, typedByPeople).map((fate, index) => (mustGo(fields[index]) ? 'drop' : fate));
+  const guarded: Fates = (fields, typedByPeople, inRecord = fields) =>
+    fates(
+      fields,
+      typedByPeople,
+      inRecord.filter((name) => !mustGo(name)),
+    ).map((fate, index) => (mustGo(fields[index]) ? 'drop' : fate));
   return {
     encoding: 'odata',
     fates: Object.assign(guarded, { hidesSome: fates.hidesSome }),
