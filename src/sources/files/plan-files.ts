@@ -73,7 +73,7 @@ function injecting(name: string, { contract, fates }: ReadRequest): Pick<FileRea
   const inject = Object.entries(contract.specRef.inject ?? {});
   const added = inject.map(([field]) => field);
   if (added.length === 0) return { fates, contextOf: () => undefined };
-  const ownFates: Fates = (fields, typedByPeople) => {
+  const ownFates: Fates = (fields, typedByPeople, inRecord = fields) => {
     const twice = fields.find((field) => added.some((other) => foldHeader(other) === foldHeader(field)));
     if (twice !== undefined) {
       throw failure('badContract', `${name} has a field ${twice} of its own, which inject would hide`, {
@@ -81,7 +81,7 @@ function injecting(name: string, { contract, fates }: ReadRequest): Pick<FileRea
         help: 'give the injected field another name in das.spec_ref',
       });
     }
-    const all = fates([...fields, ...added], typedByPeople);
+    const all = fates([...fields, ...added], typedByPeople, inRecord);
     if (all.slice(fields.length).some((fate) => typeof fate === 'function')) {
       throw failure('badContract', `${contract.id}: an injected field cannot be masked`, {
         place: contract.file,

@@ -14,6 +14,8 @@ export interface RecordField {
   next?: RecordField;
   /** The number of the last record that had it. */
   lastRecord: number;
+  /** Its fate has been decided along with the other fields of a record that has it. */
+  isJudged: boolean;
   /** With how many records it has landed. */
   landed: number;
   hasExactText: boolean;
@@ -42,7 +44,6 @@ export class RecordFields {
 
   constructor(choice: FieldChoice) {
     this.#choice = choice;
-    for (const name of choice.declared ?? []) this.named(name);
   }
 
   get all(): RecordField[] {
@@ -64,6 +65,7 @@ export class RecordFields {
       fate: 'keep' as const,
       next: undefined,
       lastRecord: 0,
+      isJudged: false,
       landed: 0,
       hasExactText: false,
       isNested: false,
@@ -74,11 +76,27 @@ export class RecordFields {
     return field;
   }
 
+  /** Notes that a record has a field. Gives false if it had it already. */
+  meet(field: RecordField, record: number): boolean {
+    const isFirst = field.lastRecord !== record;
+    field.lastRecord = record;
+    if (!field.isJudged) this.#isSettled = false;
+    return isFirst;
+  }
+
   /** Decides the fates anew if a field has appeared. */
   settle(): void {
     if (this.#isSettled) return;
-    const { fates, only, encoding } = this.#choice;
-    const decided = fates?.([...this.#byName.keys()], isTypedByPeople(encoding));
+    const { fates, only, encoding, declared = [] } = this.#choice;
+    const record = Math.max(...this.all.map(({ lastRecord }) => lastRecord));
+    // A field that no record has had is the context's.
+    const inRecord = this.all.filter(({ lastRecord }) => lastRecord === record || lastRecord === 0);
+    const decided = fates?.(
+      [...new Set([...this.#byName.keys(), ...declared])],
+      isTypedByPeople(encoding),
+      only ? [] : inRecord.map(({ name }) => name),
+    );
+    for (const field of inRecord) field.isJudged = true;
     this.all.forEach((field, index) => {
       field.fate = only && !only.includes(field.name) ? 'drop' : (decided?.[index] ?? 'keep');
     });

@@ -39,8 +39,7 @@ export class RecordMembers {
       } else {
         at += field.spelling.length;
       }
-      if (field.lastRecord === record) this.repeated = field.name;
-      field.lastRecord = record;
+      if (!this.#known.meet(field, record)) this.repeated = field.name;
       scanner.sawFragileNumber = false;
       this.starts[count] = at = scanner.past(COLON, scanner.space(at));
       this.ends[count] = at = scanner.value(at, 1);

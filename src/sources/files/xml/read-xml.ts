@@ -64,8 +64,7 @@ async function land(file: FileReading, declared: string[], emit: (batch: Batch) 
     position++;
     elements.forEach(({ name }, index) => {
       const field = previous.next?.name === name ? previous.next : (previous.next = fields.named(name));
-      repeats ||= field.lastRecord === position;
-      field.lastRecord = position;
+      if (!fields.meet(field, position)) repeats = true;
       previous = found[index] = field;
     });
     fields.settle();
