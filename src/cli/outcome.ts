@@ -15,7 +15,7 @@ export interface Outcome {
   events?: { event: string; message: string; failed: boolean }[];
 }
 
-/** Prints an outcome, and sets the exit code. Where a command has many, the JSON of each is one line. */
+/** Prints an outcome, and sets the exit code. One of many, as a scheduler has, sets none, and its JSON is one line. */
 export function print(
   { json, text, notes = [], warnings = [], problems = [], errors = [], events = [] }: Outcome,
   options: GlobalOptions,
@@ -33,7 +33,8 @@ export function print(
     ...(isJson ? events.map(({ event, failed, ...fields }) => jsonLine(failed ? 'error' : 'info', event, fields)) : []),
   ];
   if (messages.length > 0) process.stderr.write(`${messages.join('\n')}\n`);
-  process.exitCode = exitCodeOf(problems);
+  // Success sets nothing, as output that was lost on the way has set a code.
+  if (problems.length > 0 && !isOneOfMany) process.exitCode = exitCodeOf(problems);
 }
 
 /** Only the frames: a driver's error may carry a password in its message or its properties. */
