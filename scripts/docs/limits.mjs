@@ -94,7 +94,7 @@ const sections = () => ({
     ['Keys in one `das erase`', count('run', 'MOST_KEYS')],
   ],
   Publishing: [
-    ['A row as text, to CSV, JSON or MongoDB', size('publish', 'LINE_BYTES')],
+    ['A row as text, to CSV, JSON or MongoDB', size('targets/duckdb', 'LINE_BYTES')],
     ['A sheet', `${count('publish', 'MOST_ROWS')} rows; ${count('publish', 'MOST_COLUMNS')} columns`],
     ['A cell', `${count('publish', 'LONGEST_TEXT')} characters`],
   ],
