@@ -34,7 +34,6 @@ const EDITS = [
   [ORDERS.replace(/.*name: note.*\n/, ''), 'breaking: note is gone'],
   [ORDERS.replace('varchar', 'varchar, primaryKey: true'), 'breaking: the key was id, and is now id, note'],
   [ORDERS.replace('name: orders', 'name: sales'), 'breaking: the table was orders, and is now sales'],
-  [ORDERS.replace('varchar', 'varchar, required: true'), 'compatible: orders.note.required is now true'],
   [ORDERS.replace('varchar', 'text'), 'cosmetic: orders.note.physicalType was varchar, and is now text'],
   [ORDERS.replace('varchar', 'varchar, description: Free'), 'cosmetic: orders.note.description is now Free'],
   [`# Reviewed\n${ORDERS}`, 'cosmetic: only comments or layout differ'],
@@ -60,6 +59,29 @@ test('only a higher major version lets a breaking change through', async () => {
   expect([await refusals('1.9.0'), await refusals('0.9.0'), await refusals('2.0.0'), await refusals('v10.0')]).toEqual([
     1, 1, 0, 0,
   ]);
+});
+
+const limited = (options) => ORDERS.replace('varchar', `varchar, logicalTypeOptions: { ${options} }`);
+
+test.each([
+  ['maxLength: 40', 'maxLength: 9'],
+  ['minLength: 9', 'minLength: 10'],
+  ['', 'pattern: ^a'],
+  ['', 'format: email'],
+  ['format: i64', 'format: i32'],
+  ['minimum: "2020-01-31"', 'minimum: "2020-02-01"'],
+  ['maximum: 9007199254740993', 'maximum: 9007199254740992'],
+  ['required: [a]', 'required: [a, b]'],
+])('from { %s } to { %s } is breaking, and back is compatible', async (loose, tight) => {
+  const impacts = async (from, to) =>
+    (await diffOf(limited(from), limited(to))).contracts[0].changes.map(({ impact }) => impact);
+  expect([await impacts(loose, tight), await impacts(tight, loose)]).toEqual([['breaking'], ['compatible']]);
+});
+
+test('a column that becomes required is breaking, as its history may hold NULLs', async () => {
+  const { contracts, problems } = await diffOf(ORDERS, ORDERS.replace('varchar', 'varchar, required: true'));
+  expect(contracts.map(told)).toEqual([['breaking: orders.note.required is now true']]);
+  expect(problems).toMatchObject([{ code: 'DAS402' }]);
 });
 
 test('a bound keeps every digit', async () => {

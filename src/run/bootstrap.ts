@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { choiceMatcher } from '../model/choice.ts';
+import { isSlipOf } from '../model/names.ts';
 import { failure, stopIfAborted } from '../model/problem.ts';
 import type { Discovered } from '../model/source.ts';
 import type { Workspace } from '../workspace/settings.ts';
@@ -40,6 +41,7 @@ export async function bootstrap(
   const { ContractWriter } = await import('./contract-writer.ts');
   return withSource(workspace, opened, options, async (source) => {
     const all = await source.discover({ spec, ...choice, onSkipped, onNotice });
+    for (const option of ['include', 'exclude'] as const) refuseMisspelt(option, options, all);
     const [included, excluded] = [choiceMatcher(choice.include), choiceMatcher(choice.exclude)];
     const asked = all.filter((found) => (included?.(found) ?? true) && !excluded?.(found));
     const chosen = withNeeded(asked, all);
@@ -69,6 +71,17 @@ export async function bootstrap(
     }
     return options.update && !isNarrowed ? [...results, ...writer.unlisted()] : results;
   });
+}
+
+/** A misspelt name would leave out what was wanted, or land what was to stay out. */
+function refuseMisspelt(option: 'include' | 'exclude', options: BootstrapOptions, all: Discovered[]): void {
+  for (const glob of options[option] ?? []) {
+    const matches = choiceMatcher([glob]);
+    if (/[*?]/.test(glob) || all.some((found) => matches?.(found))) continue;
+    const meant = all.find(({ name }) => isSlipOf(glob.toLowerCase(), name.toLowerCase()));
+    if (meant)
+      throw failure('usage', `--${option} ${glob} matches no resource`, { help: `did you mean ${meant.name}?` });
+  }
 }
 
 /** A child resource cannot be read without its parent's contract. */

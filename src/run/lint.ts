@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { naturalOrder } from '../model/names.ts';
-import { DasError, failure, isFailure, type Problem, type ProblemKind, problem } from '../model/problem.ts';
-import { contractFiles } from '../workspace/contract-files.ts';
+import { DasError, failure, isFailure, type Problem, type ProblemKind, problem, throwIfAny } from '../model/problem.ts';
+import { contractFiles, missingRoot } from '../workspace/contract-files.ts';
 import { hasSchemas, staleSchemas } from '../workspace/editor-schemas.ts';
 import { conformance, type Finding } from '../workspace/odcs/conformance.ts';
 import { asContract, openOdcs } from '../workspace/odcs/odcs-file.ts';
@@ -33,6 +33,7 @@ type Objections = Map<string, Problem[]>;
 
 export async function lint(subject: Workspace | readonly string[]): Promise<LintReport> {
   if ('root' in subject) {
+    throwIfAny(missingRoot(subject));
     const objections = await objectionsOf(subject);
     const isStale = hasSchemas(subject.root) && staleSchemas(subject.root).length > 0;
     return {

@@ -1,6 +1,14 @@
+import type { Contract } from '../model/contract.ts';
+import type { Problem } from '../model/problem.ts';
+import { misplacedContracts, missingRoot } from '../workspace/contract-files.ts';
+import { type SourceEntry, select } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
+import { doubtsAbout } from './contract-doubts.ts';
 import { splitSelectors, transforming } from './models.ts';
 import { selectChecked, unusableChecks } from './sources.ts';
+
+const contractsOf = (entries: SourceEntry[]): Contract[] =>
+  entries.flatMap(({ resources }) => resources.flatMap(({ contract }) => contract ?? []));
 
 /** Checks every file of the workspace, and contacts nothing. */
 export async function validate(workspace: Workspace, selectors?: readonly string[]) {
@@ -11,6 +19,8 @@ export async function validate(workspace: Workspace, selectors?: readonly string
   const { obstaclesOf } = await import('./alerts/deliver.ts');
   const { alerts, schedules } = workspace;
   const ofPublish = workspace.publications.length > 0 && !selectors?.length && (await import('./publish/validate.ts'));
+  const contracts = contractsOf(entries);
+  const all = selectors?.length && contracts.length ? contractsOf(select(workspace)) : contracts;
   return {
     sources: entries.length,
     contracts: entries.flatMap(({ resources }) => resources).length,
@@ -18,6 +28,8 @@ export async function validate(workspace: Workspace, selectors?: readonly string
     problems: entries
       .flatMap(({ problems, resources }) => [...problems, ...resources.flatMap((resource) => resource.problems)])
       .concat(
+        missingRoot(workspace),
+        await badFilters(workspace, entries),
         scheduleProblems(schedules, entries),
         ofTransforms?.problems ?? [],
         ofPublish ? await ofPublish.publishProblems(workspace) : [],
@@ -30,7 +42,23 @@ export async function validate(workspace: Workspace, selectors?: readonly string
         alerts.warnings,
         alerts.channels.flatMap(obstaclesOf),
         entries.flatMap(unusableChecks),
+        contracts.flatMap((contract) => doubtsAbout(workspace, contract, all)),
+        selectors?.length ? [] : misplacedContracts(workspace),
         ofTransforms?.warnings ?? [],
       ),
   };
+}
+
+/** Only the filter of a file is DuckDB's to run, and only it is worth DuckDB's start. */
+async function badFilters(workspace: Workspace, entries: SourceEntry[]): Promise<Problem[]> {
+  const ofFiles = entries.filter(({ definition }) => definition?.context.settings.type === 'filesystem');
+  const filtered = contractsOf(ofFiles).filter(({ filter }) => filter);
+  if (filtered.length === 0) return [];
+  const { withProject } = await import('./model-project.ts');
+  const { filterProblems } = await import('../promote/check-filter.ts');
+  return withProject(workspace, {}, async (_, empty) => {
+    const problems = [];
+    for (const contract of filtered) problems.push(...(await filterProblems(empty, contract)));
+    return problems;
+  });
 }

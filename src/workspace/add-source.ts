@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
+import { normalizeEncoding } from '@exodus/bytes/encoding-lite.js';
 import { stringify } from 'yaml';
 import { variablePrefix } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
@@ -10,13 +11,14 @@ import { isService, newService, type Refer, type ServiceOptions } from './new-se
 import { hasLiteralSecret, type Login, splitLogin } from './secrets.ts';
 import type { Workspace } from './settings.ts';
 import { SOURCE_NAME, sourceFile, sourceNames } from './source-file.ts';
-import { shownPath } from './text-file.ts';
+import { inferType, SCHEME, type SourceType, schemeSlip } from './source-type.ts';
+import { ENCODING_HELP, shownPath } from './text-file.ts';
 import { loginSpan, reference, withoutReferences } from './variables.ts';
 
 export interface NewSource extends ServiceOptions {
   name: string;
   url: string;
-  type?: (typeof SOURCE_TYPES)[number];
+  type?: SourceType;
   encoding?: string;
   /** The folder that a relative path was typed in. The default is the workspace's own. */
   from?: string;
@@ -28,26 +30,6 @@ export interface AddedSource {
   file: string;
   /** The variables that hold its login. */
   variables: string[];
-}
-
-const SCHEME = /^([a-z][\w.-]*)(?:\+\w+)?:\/\//i;
-const TYPE_BY_SCHEME: [RegExp, NewSource['type']][] = [
-  [/^(file|s3|az|abfss?)$/i, 'filesystem'],
-  [/^(postgres(ql)?|mysql|mariadb|mssql|sqlserver|oracle|hana|sqlite|duckdb)$/i, 'sql'],
-  [/^mongodb$/i, 'mongo'],
-];
-
-const TYPE_BY_ADDRESS: [RegExp, NewSource['type']][] = [
-  [/(openapi|swagger)[^/]*\.(json|ya?ml)\b/i, 'openapi'],
-  [/odata|\.svc\b|(\$|%24)metadata|\/b1s\/v\d|\/api\/data\/v\d/i, 'odata'],
-  [/openapi|swagger|api-docs/i, 'openapi'],
-];
-
-function inferType(url: string): NewSource['type'] {
-  const scheme = SCHEME.exec(url)?.[1];
-  if (scheme === undefined) return /\{\{|:\/\/|:.*@|@.*[:/]|=.*[; ]\w+=/.test(url) ? undefined : 'filesystem';
-  if (/^https?$/i.test(scheme)) return TYPE_BY_ADDRESS.find(([address]) => address.test(splitLogin(url).url))?.[1];
-  return TYPE_BY_SCHEME.find(([schemes]) => schemes.test(scheme))?.[1];
 }
 
 /** Writes `_source.yml`. Credentials in the URL go to `.env`, and never into that file. */
@@ -65,10 +47,12 @@ export function addSource(workspace: Workspace, source: NewSource): AddedSource 
       place: shownPath(workspace.root, sourceFile(workspace, twin)),
     });
   }
+  const slip = !isService(source.type ?? '') && schemeSlip(url, source.type);
+  if (slip) throw failure('usage', slip.message, { help: slip.help });
   const type = source.type ?? inferType(url);
   if (!type)
     throw failure('usage', 'the URL does not tell what kind of source it is', {
-      help: `add --type ${SOURCE_TYPES.join('|')}`,
+      help: `${SCHEME.test(url) ? '' : 'a URL starts like postgres:// or https://; for anything else, '}add --type ${SOURCE_TYPES.join('|')}`,
     });
   if (type !== 'filesystem' && !SCHEME.test(url) && !url.startsWith('{{')) {
     throw failure('usage', `a source of type ${type} needs a URL`, {
@@ -77,6 +61,9 @@ export function addSource(workspace: Workspace, source: NewSource): AddedSource 
   }
 
   if (!isService(type) && source.auth) throw failure('usage', '--auth is for odata and openapi sources');
+  if (encoding !== undefined && type !== 'filesystem') throw failure('usage', '--encoding is for filesystem sources');
+  if (encoding !== undefined && !normalizeEncoding(encoding))
+    throw failure('usage', `unknown encoding ${encoding}`, { help: ENCODING_HELP });
 
   const variables: Record<string, string> = {};
   const refer = (suffix: string, value = '') => {

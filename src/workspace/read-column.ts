@@ -1,6 +1,6 @@
-import { distance } from 'fastest-levenshtein';
 import { type ColumnType, MAX_NESTING, typeName } from '../model/column-type.ts';
 import type { Column } from '../model/contract.ts';
+import { pathSteps } from '../model/json.ts';
 import { RESERVED_COLUMNS } from '../model/names.ts';
 import type { Nesting } from '../model/nested.ts';
 import { DasProperties, type HasProperties } from './custom-properties.ts';
@@ -25,33 +25,6 @@ export interface OdcsProperty extends HasProperties {
   properties?: OdcsProperty[];
 }
 
-const KEYS_READ = [
-  'physicalName',
-  'logicalType',
-  'physicalType',
-  'required',
-  'primaryKey',
-  'logicalTypeOptions',
-  'customProperties',
-  'classification',
-];
-
-/** Keys that das does not use are tolerated, but not a slip that would quietly switch off one that it does. */
-export function reportSlips(file: YamlFile, path: Path, owner: object, known: string[]): void {
-  for (const key of Object.keys(owner).filter((name) => !known.includes(name))) {
-    const meant = known.find((name) => distance(name.toLowerCase(), key.toLowerCase()) <= (name.length > 6 ? 2 : 1));
-    if (key.startsWith('das.')) {
-      file.report(
-        [...path, key],
-        `${key} is not under customProperties`,
-        `write customProperties: [{ property: ${key}, value: ... }]`,
-      );
-    } else if (meant) {
-      file.report([...path, key], `unknown key ${key}`, `did you mean ${meant}?`);
-    }
-  }
-}
-
 /** What a nested property takes from those around it. */
 interface Outer {
   depth: number;
@@ -73,7 +46,6 @@ export function readColumn(file: YamlFile, path: Path, property: OdcsProperty): 
 }
 
 function readProperty(file: YamlFile, path: Path, property: OdcsProperty, outer?: Outer): Column {
-  reportSlips(file, path, property, KEYS_READ);
   const { name, logicalTypeOptions: options = {} } = property;
   const das = new DasProperties(file, validators.columnProperties, [path, property]);
   const table = das.text('das.child_table');
@@ -194,10 +166,16 @@ function refuseNestedSettings(file: YamlFile, path: Path, { items, properties }:
 
 /** `das.path` starts at the record, or inside `physicalName` where that names another field. */
 function locateField(das: DasProperties, physicalName: string | undefined, name: string) {
-  const path = das.text('das.path')?.replace(/^\$\.?/, '');
+  const path = das.text('das.path');
   if (path === undefined) return { field: physicalName ?? name, steps: [] };
-  const steps = [...path.matchAll(/"([^"]*)"|[^.[\]"]+/g)].map(([whole, quoted]) => quoted ?? whole);
+  const steps = pathSteps(path);
+  if (/\[\*?\]./.test(path.replace(/"[^"]*"/g, '')))
+    das.report(
+      'das.path',
+      'das.path leads to one value, not into every item',
+      'give a position, or use das.child_table',
+    );
   const [first = name, ...rest] = steps;
-  const inside = physicalName !== undefined && ![first, path].includes(physicalName);
+  const inside = physicalName !== undefined && ![first, path.replace(/^\$\./, '')].includes(physicalName);
   return inside ? { field: physicalName, steps } : { field: first, steps: rest };
 }

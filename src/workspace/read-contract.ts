@@ -2,17 +2,18 @@ import { isDated } from '../model/column-type.ts';
 import type { Column, Contract } from '../model/contract.ts';
 import { parseNamePattern } from '../model/date-pattern.ts';
 import { matchFields } from '../model/fields.ts';
-import { didYouMean } from '../model/names.ts';
+import { didYouMean, isSlipOf } from '../model/names.ts';
 import { overlaps } from '../model/nested.ts';
 import { DasError, problem, throwIfAny } from '../model/problem.ts';
 import type { SpecRef } from '../model/spec-ref.ts';
 import { readChecks } from './checks/read-checks.ts';
 import { DasProperties, type HasProperties } from './custom-properties.ts';
 import { readChildren } from './read-children.ts';
-import { type OdcsProperty, readColumn, reportSlips } from './read-column.ts';
+import { type OdcsProperty, readColumn } from './read-column.ts';
 import { readCursor } from './read-cursor.ts';
 import { scheduleAt } from './read-operation.ts';
 import { readSlices } from './read-slices.ts';
+import { reportStrayKeys } from './stray-keys.ts';
 import * as validators from './validators.ts';
 import { YamlFile } from './yaml-file.ts';
 
@@ -54,8 +55,10 @@ export function contractIn(file: YamlFile, source: string, resource: string): Co
 function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource: string): Contract {
   const [object, ...others] = odcs.schema;
   if (others.length) file.report(['schema', 1], 'a contract describes one table', 'give each table a file of its own');
-  reportSlips(file, [], odcs, ['customProperties', 'status']);
-  reportSlips(file, OBJECT, object, ['customProperties', 'physicalName']);
+  reportStrayKeys(file);
+  const status = odcs.status?.toLowerCase() ?? '';
+  if (status !== 'retired' && isSlipOf(status, 'retired'))
+    file.report(['status'], `unknown status ${odcs.status}`, 'did you mean retired?');
   const das = new DasProperties(file, validators.contractProperties, [[], odcs], [OBJECT, object]);
 
   const columns = object.properties.map((property, index) =>
@@ -107,7 +110,7 @@ function interpret(file: YamlFile, odcs: OdcsContract, source: string, resource:
     resource,
     file: file.name,
     version: file.spelling(['version'], odcs.version ?? '0.0.0'),
-    retired: odcs.status?.toLowerCase() === 'retired',
+    retired: status === 'retired',
     table: object.name,
     description: (object.description ?? purpose)?.toString(),
     physicalName: object.physicalName ?? object.name,

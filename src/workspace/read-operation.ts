@@ -9,6 +9,7 @@ import type {
   WrittenSchedule,
 } from '../model/operation.ts';
 import { type Problem, problem } from '../model/problem.ts';
+import { PLAIN_SECRET_HELP } from './secrets.ts';
 import type { Path, YamlFile } from './yaml-file.ts';
 
 export interface WrittenOperation {
@@ -58,10 +59,9 @@ export function readAlerts(
   const warnings = [['email', 'password'], ...secretUrls].flatMap((path) => {
     const typed = file.document.getIn(['alerts', ...path]);
     if (typeof typed !== 'string' || !typed || typed.includes('{{')) return [];
-    const help = "move it to .env, and write {{ env_var('NAME') }} in its place";
     return problem('badSetting', `${path.at(-1)} under alerts holds a secret in plain text`, {
       place: at(...path).place,
-      help,
+      help: PLAIN_SECRET_HELP,
     });
   });
   return { name: (at('name').unset.length === 0 && name) || basename(root), channels, warnings };

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { type Problem, problem } from '../model/problem.ts';
 import { FILE_FORMATS, type Publication, type PublisherType, type TableSetting } from '../model/publication.ts';
 import { bucketType } from '../model/store.ts';
-import { hasLiteralSecret, secretsInUrl, shownUrl } from './secrets.ts';
+import { hasLiteralSecret, PLAIN_SECRET_HELP, secretsInUrl, shownUrl } from './secrets.ts';
 import { shownPath } from './text-file.ts';
 import type { Substituted } from './variables.ts';
 import type { YamlFile } from './yaml-file.ts';
@@ -113,6 +113,5 @@ function tableSetting(written: string | WrittenTable, entry: WrittenPublication,
 
 function plainSecret(typed: string, place: string): Problem[] {
   if (!hasLiteralSecret(typed.replace(/^md:/i, 'md://'))) return [];
-  const help = "move it to .env, and write {{ env_var('NAME') }} in its place";
-  return [problem('badSetting', '`to` under publish holds a secret in plain text', { place, help })];
+  return [problem('badSetting', '`to` under publish holds a secret in plain text', { place, help: PLAIN_SECRET_HELP })];
 }

@@ -1,5 +1,5 @@
 import type { ErrorObject } from 'ajv';
-import { didYouMean } from '../model/names.ts';
+import { didYouMean, nearest } from '../model/names.ts';
 
 const TYPE_WORDS: Record<string, string> = {
   object: 'a map of keys',
@@ -28,9 +28,10 @@ export function explain(error: ErrorObject): { path: string[]; message: string; 
       return { path, message: `${error.params.missingProperty} is missing` };
     case 'enum': {
       const allowed: unknown[] = error.params.allowedValues;
-      if (allowed.length <= 6) return { path, message: `${subject} must be ${allowed.map(quoted).join(' or ')}` };
-      const help = didYouMean(String(error.data), allowed.map(String));
-      return { path, message: `${subject} cannot be ${quoted(error.data)}`, help };
+      const [typed, known] = [String(error.data), allowed.map(String)];
+      if (allowed.length > 6 || (typed.length > 3 && nearest(typed, known)))
+        return { path, message: `${subject} cannot be ${quoted(error.data)}`, help: didYouMean(typed, known) };
+      return { path, message: `${subject} must be ${allowed.map(quoted).join(' or ')}` };
     }
     case 'pattern':
       return { path, message: `${subject} cannot be ${quoted(error.data)}`, help: error.parentSchema?.description };

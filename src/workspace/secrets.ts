@@ -1,6 +1,8 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { defaultsIn, loginSpan, SECRET_NAME, withoutReferences } from './variables.ts';
 
+export const PLAIN_SECRET_HELP = "move it to .env, and write {{ env_var('NAME') }} in its place";
+
 const MASK = '***';
 /** The Base64 of a shorter secret would turn up in ordinary words. */
 const BASE64_FROM = 6;

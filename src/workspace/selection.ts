@@ -4,6 +4,7 @@ import type { Contract } from '../model/contract.ts';
 import { didYouMean, schemaName, VIEW_SUFFIXES } from '../model/names.ts';
 import { tablesOf } from '../model/nested.ts';
 import { DasError, failure, type Problem, problem } from '../model/problem.ts';
+import { misnamedContracts } from './contract-files.ts';
 import { readContract } from './read-contract.ts';
 import type { Workspace } from './settings.ts';
 import { CONTRACT_FILE, filesOfSource, readSource, type SourceDefinition, sourceNames } from './source-file.ts';
@@ -75,13 +76,15 @@ function readSourceEntry(workspace: Workspace, name: string, sources: string[]):
   const twin = sources.find((other) => other !== name && schemaName(workspace.prefix, other) === schema);
   if (twin) problems.push(problem('badSetting', `the sources ${name} and ${twin} would share the schema ${schema}`));
 
-  const resources = filesOfSource(workspace, name).flatMap((file) => {
+  const resources: ResourceEntry[] = filesOfSource(workspace, name).flatMap((file) => {
     const resource = CONTRACT_FILE.exec(file)?.[1];
     if (resource === undefined) return [];
     const path = join(workspace.contractsRoot, name, file);
     const [contract, contractProblems] = attempt(() => readContract(workspace.root, path, name, resource));
     return { id: `${name}.${resource}`, resource, contract, problems: contractProblems };
   });
+  for (const { resource, problem: misnamed } of misnamedContracts(workspace, name))
+    resources.push({ id: `${name}.${resource}`, resource, problems: [misnamed] });
   refuseSharedNames(resources);
   return { name, definition, problems, resources };
 }

@@ -53,6 +53,9 @@ export interface Workspace extends Target {
 function findRoot(start: string): string {
   for (let folder = start; ; folder = dirname(folder)) {
     if (existsSync(join(folder, SETTINGS_FILE))) return folder;
+    const misnamed = ['das.yml', 'das.yaml.txt'].find((name) => existsSync(join(folder, name)));
+    if (misnamed)
+      throw failure('noWorkspace', `${folder} has ${misnamed}, and no ${SETTINGS_FILE}`, { help: 'rename it' });
     if (folder === dirname(folder)) {
       throw failure('noWorkspace', `no ${SETTINGS_FILE} in ${start} or a folder above it`, {
         help: 'run `das init` to make a workspace, or name one with --workspace',
@@ -67,6 +70,7 @@ export function openWorkspace(start = '.', realEnvironment: Environment = proces
   const root = findRoot(resolve(start));
   const environment = readEnvironment(root, realEnvironment);
   const file = new YamlFile(root, join(root, SETTINGS_FILE), 'badSetting');
+  if (!file.text.trim()) file.report([], 'the file is empty', 'restore it; to take every default, write {} in it');
   const substituted = substitute(file, environment);
   const { value, unset, unsetAt } = substituted;
   file.conforms(validators.settings, value);

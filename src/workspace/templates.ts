@@ -25,6 +25,6 @@ export function readTemplates(root: string, generator: string) {
     .map((path) => ({
       file: `${FOLDER}/${path}`,
       path: path.slice(generator.length + 1, -SUFFIX.length),
-      text: (readText(root, join(root, FOLDER, path)) ?? '').replaceAll('\r\n', '\n'),
+      text: (readText(root, join(root, FOLDER, path)) ?? '').replace(/\r\n?/g, '\n'),
     }));
 }

@@ -3,6 +3,8 @@ import { relative, sep } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { failure, messageOf, systemCode } from '../model/problem.ts';
 
+export const ENCODING_HELP = 'use a label such as windows-1252 or utf-16le';
+
 export function shownPath(root: string, path: string): string {
   return relative(root, path).split(sep).join('/') || '.';
 }

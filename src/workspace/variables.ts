@@ -1,3 +1,4 @@
+import { isSlipOf } from '../model/names.ts';
 import { type Problem, problem } from '../model/problem.ts';
 import type { Environment } from './environment.ts';
 import type { Path, YamlFile } from './yaml-file.ts';
@@ -46,6 +47,16 @@ export interface Substituted {
   secrets: string[];
 }
 
+/** The ones that `das init` writes into das.yaml, each with a default. */
+const TEMPLATE_VARIABLES = ['DAS_TARGET_DB', 'DAS_LANDING_URL'];
+
+/** A variable with a value and nearly this name. One that the file uses, or that adds to the name as `DB_2` does, is none. */
+function misspelling(file: YamlFile, variable: string, environment: Environment): string | undefined {
+  return Object.keys(environment)
+    .filter((name) => !name.startsWith(variable) && isSlipOf(name.toUpperCase(), variable.toUpperCase()))
+    .find((name) => environment[name] && !file.text.split(/\W/).includes(name));
+}
+
 /** Fills in `{{ env_var(...) }}` once, after parsing, so that a value is never read as YAML or as another reference. */
 export function substitute(file: YamlFile, environment: Environment): Substituted {
   const unsetAt = new Map<Problem, Path>();
@@ -64,8 +75,12 @@ export function substitute(file: YamlFile, environment: Environment): Substitute
       REFERENCE,
       (match, _quote, variable: string, _other, fallback: string | undefined, at: number) => {
         const value = environment[variable] || (fallback ?? environment[variable]);
+        const twin = environment[variable] === undefined ? misspelling(file, variable, environment) : undefined;
+        // The default would quietly put the night's rows into another warehouse or landing zone.
+        if (twin && fallback !== undefined && TEMPLATE_VARIABLES.includes(variable))
+          file.report(path, `${variable} is not set, but ${twin} is`, 'correct its name in .env or in the environment');
         if (value === undefined) {
-          const help = 'set it in .env or in the environment';
+          const help = `set it in .env or in the environment${twin ? `, which has ${twin}` : ''}`;
           unsetAt.set(problem('missingVariable', `${variable} is not set`, { place: file.place(path), help }), path);
           return match;
         }

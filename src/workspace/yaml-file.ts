@@ -19,7 +19,7 @@ export class YamlFile {
   readonly name: string;
   readonly problems: Problem[] = [];
   readonly value: unknown;
-  readonly #text: string;
+  readonly text: string;
   readonly #plain?: PlainYaml;
   readonly #lines = new LineCounter();
   readonly #kind: ProblemKind;
@@ -31,19 +31,19 @@ export class YamlFile {
     this.name = shownPath(root, path);
     this.#kind = kind;
     this.#columns = columns;
-    this.#text = (text ?? readText(root, path) ?? '').replace(/\r\n?/g, '\n');
+    this.text = (text ?? readText(root, path) ?? '').replace(/\r\n?/g, '\n');
     let lineStart = 0;
     do {
       this.#lines.addNewLine(lineStart);
-      lineStart = this.#text.indexOf('\n', lineStart) + 1;
+      lineStart = this.text.indexOf('\n', lineStart) + 1;
     } while (lineStart > 0);
-    this.#plain = readPlainYaml(this.#text);
-    this.value = this.#plain?.value ?? checkedValue(this.document, this.#text, (offset) => this.#at(offset));
+    this.#plain = readPlainYaml(this.text);
+    this.value = this.#plain?.value ?? checkedValue(this.document, this.text, (offset) => this.#at(offset));
   }
 
   /** The whole syntax tree, which is slow to build. A sound contract seldom needs it. */
   get document(): Document {
-    this.#document ??= parseDocument(this.#text, { prettyErrors: false, merge: true });
+    this.#document ??= parseDocument(this.text, { prettyErrors: false, merge: true });
     return this.#document;
   }
 

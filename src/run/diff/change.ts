@@ -1,7 +1,7 @@
 export const IMPACTS = ['breaking', 'compatible', 'cosmetic'] as const;
 
 export interface ContractChange {
-  /** `breaking` is what ingest refuses without a new major version. `cosmetic` changes nothing that das does. */
+  /** `breaking` needs a new major version, or may refuse rows that have loaded. `cosmetic` changes nothing that das does. */
   impact: (typeof IMPACTS)[number];
   text: string;
 }

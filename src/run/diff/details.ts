@@ -3,6 +3,7 @@ import type { ShapeChange } from '../../model/evolution.ts';
 import { isYamlMap } from '../../workspace/odcs/outline.ts';
 import type { Path, YamlFile } from '../../workspace/yaml-file.ts';
 import type { ContractChange } from './change.ts';
+import { tightens } from './limits.ts';
 
 /** Keys that only tell people something, wherever they stand. */
 const PROSE =
@@ -15,6 +16,7 @@ const IDENTIFIERS = ['property', 'name', 'id', 'server', 'role', 'username', 'ch
 /** Keys that would only lengthen the name of what they hold. */
 const UNNAMED = ['schema', 'properties', 'customProperties', 'logicalTypeOptions'];
 const OFF_BY_DEFAULT = ['required', 'unique', 'partitioned'];
+const LIMIT = /^schema\/\d+(\/properties\/\d+|\/items)+\/(required|logicalTypeOptions\/\w+)$/;
 const LONGEST_VALUE = 70;
 
 interface Side {
@@ -80,8 +82,10 @@ export class DetailChanges {
     else if (isMap(old) && isMap(now)) this.#maps(old, now, names, isCosmetic);
     else if (!isDeepStrictEqual(was, is)) {
       const present = is === undefined ? 'is gone' : `is now ${shown(is)}`;
+      const isIdle = isCosmetic || (OFF_BY_DEFAULT.includes(key) && !was && !is);
+      const isTighter = LIMIT.test(now.path.join('/')) && tightens(key, was, is);
       this.changes.push({
-        impact: isCosmetic || (OFF_BY_DEFAULT.includes(key) && !was && !is) ? 'cosmetic' : 'compatible',
+        impact: isIdle ? 'cosmetic' : isTighter ? 'breaking' : 'compatible',
         text: `${names.join('.') || key} ${was === undefined ? '' : `was ${shown(was)}, and `}${present}`,
       });
     }

@@ -40,6 +40,8 @@ export function readChecks(file: YamlFile, table: string, columns: Column[], nam
   const top = tableSite(file, ['schema', 0], table, columns);
   for (const [site, owner] of sitesIn(top, entriesOf(odcs.schema)[0] ?? {}, { members: columns })) {
     const { subject } = site;
+    if (subject && typeof (owner.unique ?? false) !== 'boolean')
+      file.report([...site.path, 'unique'], 'unique must be true or false');
     if (subject && owner.unique === true)
       add({ ...site, path: [...site.path, 'unique'] }, { label: `${nameOf(subject)} unique` }, () => ({
         measure: { metric: 'duplicateValues', subjects: [subject] },
@@ -76,9 +78,13 @@ function complete(site: Site, entry: Entry, read: () => Draft | undefined): Chec
 
 /** ODCS gives a relationship no severity, so there it is the custom property `das.severity`. */
 function readSeverity(file: YamlFile, path: Path, entry: Entry): Check['severity'] {
-  const slip = Object.keys(entry).find((key) => key !== 'severity' && isSlipOf(key.toLowerCase(), 'severity'));
-  if (slip) file.report([...path, slip], `unknown key ${slip}`, 'did you mean severity?');
-  const custom = entriesOf(entry.customProperties).find(({ property }) => property === 'das.severity');
+  const settings = entriesOf(entry.customProperties).filter(({ property }) => String(property).startsWith('das.'));
+  const [custom] = settings;
+  for (const { property, value } of settings) {
+    const at = [...path, 'customProperties'];
+    if (property !== 'das.severity') file.report(at, `a check has no ${property}`, 'it takes only das.severity');
+    else if (!value) file.report(at, 'das.severity has no value', 'write value: error');
+  }
   const given = String(entry.severity ?? custom?.value)
     .trim()
     .toLowerCase();

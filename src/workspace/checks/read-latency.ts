@@ -1,6 +1,6 @@
 import type { Subject } from '../../model/check.ts';
 import { isDated } from '../../model/column-type.ts';
-import { snakeCase } from '../../model/names.ts';
+import { isSlipOf, snakeCase } from '../../model/names.ts';
 import { columnAt, type Draft, entriesOf, nameOf, type Site, Unusable } from './draft.ts';
 
 const DAY = 86_400;
@@ -14,10 +14,17 @@ const UNITS: [spellings: RegExp, seconds: number][] = [
   [/^(y|yrs?|years?)$/, 366 * DAY],
 ];
 
-export const isLatency = ({ property }: Record<string, unknown>) => /^(latency|ly|freshness)$/i.test(String(property));
+const NAMES = ['latency', 'freshness', 'ly'];
+
+/** Also one that is misspelt, or that a stray dash has left without its property, so that it is reported. */
+export const isLatency = ({ property }: Record<string, unknown>) =>
+  property === undefined || NAMES.some((name) => isSlipOf(String(property).toLowerCase(), name));
 
 /** One entry of `slaProperties`, on one of its elements or on none. */
-export function readLatency(site: Site, { value, unit }: Record<string, unknown>, element: string | undefined): Draft {
+export function readLatency(site: Site, entry: Record<string, unknown>, element: string | undefined): Draft {
+  const { property = 'missing', value, unit } = entry;
+  if (!NAMES.includes(String(property).toLowerCase()))
+    throw new Unusable(`its property is ${property}; did you mean latency?`);
   const [, amount, word = ''] = /^(\d+(?:\.\d+)?) *([a-z]*)$/.exec(`${value} ${unit ?? ''}`.trim().toLowerCase()) ?? [];
   const seconds = UNITS.find(([spellings]) => spellings.test(word))?.[1];
   if (!seconds) throw new Unusable('it needs a number as value, and a unit such as h or d');

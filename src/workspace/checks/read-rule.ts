@@ -27,7 +27,10 @@ const NUMBER = { kind: 'double' } as const;
 /** Reads one entry of `quality`. A rule in words is no check. */
 export function readRule(site: Site, rule: Rule): Draft | undefined {
   const type = rule.type ?? (rule.query === undefined ? 'library' : 'sql');
-  const isInWords = Object.keys(rule).every((key) => !/^(type|metric|rule|query|must.*)$/.test(key));
+  // A dash too many makes a rule of its own of the lines that follow it.
+  const isRemnant = Object.keys(rule).join() === 'severity';
+  const isInWords =
+    !isRemnant && !Object.keys(rule).some((key) => /^(type|metric|rule|query|arguments|unit|must.*)$/.test(key));
   if (type === 'text' || isInWords) return undefined;
   const skipped = (reason: string): Draft => ({ measure: { metric: 'none', reason, isFault: false } });
   if (type === 'custom') return skipped(`it is a rule for ${rule.engine ?? 'another tool'}`);
@@ -51,7 +54,7 @@ function readExpectations({ file, path }: Site, rule: Rule, takesAnyValue: boole
   const known = Object.keys(OPERATORS) as Expectation['operator'][];
   return Object.keys(rule).flatMap((key) => {
     const operator = known.find((name) => name === key);
-    if (!operator && (/^must/i.test(key) || isSlipOf(key, 'mustBe')))
+    if (!operator && (/^must/i.test(key) || known.some((name) => isSlipOf(key, name))))
       throw new Unusable(`${key} is no operator; ${didYouMean(key, known)}`);
     if (!operator) return [];
     const isRange = operator.endsWith('Between');

@@ -1,5 +1,5 @@
 import { logicalTypeOf, parseType } from '../../model/column-type.ts';
-import { didYouMean, nearest } from '../../model/names.ts';
+import { didYouMean, isSlipOf, nearest } from '../../model/names.ts';
 import type { Finding } from './conformance.ts';
 import { RELEASES } from './grammar.ts';
 import { documentOf, type Element, isYamlMap, listed, withNested } from './outline.ts';
@@ -7,6 +7,7 @@ import { STATUSES } from './schema.ts';
 
 const SEVERITIES = ['info', 'warning', 'error'];
 const RANGES = ['minimum maximum', 'minLength maxLength', 'minItems maxItems', 'minProperties maxProperties'];
+const TEXT_FORMATS = ['uuid', 'email', 'uri', 'ipv4', 'ipv6'];
 const NUMERIC = ['integer', 'number', 'boolean'];
 
 /** What ODCS allows, and nobody is likely to mean. */
@@ -72,6 +73,12 @@ function contradictions({ path, keys }: Element): Finding[] {
   if (type?.kind === 'text' && NUMERIC.includes(String(logicalType))) {
     const message = `physicalType ${physicalType} is a ${logicalTypeOf(type)}, but logicalType is ${logicalType}`;
     slips.push({ path: [...path, 'physicalType'], message, help: 'physicalType decides; correct one of the two' });
+  }
+  const format = isYamlMap(logicalTypeOptions) ? String(logicalTypeOptions.format) : '';
+  const meant = !TEXT_FORMATS.includes(format) && TEXT_FORMATS.find((known) => isSlipOf(format.toLowerCase(), known));
+  if (meant) {
+    const message = `the format ${format} is not checked`;
+    slips.push({ path: [...path, 'logicalTypeOptions', 'format'], message, help: `did you mean ${meant}?` });
   }
   for (const [least = '', most = ''] of RANGES.map((pair) => pair.split(' '))) {
     const [low, high] = isYamlMap(logicalTypeOptions) ? [logicalTypeOptions[least], logicalTypeOptions[most]] : [];
