@@ -74,6 +74,29 @@ test('rejects go, and so does the text of records that could not be parsed', asy
   expect((await das.rejects(shop.workspace())).rejects).toEqual(open);
 });
 
+test.each([
+  ['name', { born: '1990-02-01' }, { aliases: ['born'] }],
+  ['format', { id: '01.02.1990' }, { format: ['yyyy-MM-dd', 'dd.MM.yyyy'] }],
+])('a row whose key has an unknown %s is reported, and goes once the contract reads it', async (_, key, reading) => {
+  const shop = peopleFile({ spec_ref: { path: 'people.jsonl' }, on_error: 'dead_letter' });
+  const define = (own) => shop.define({ id: { type: 'date', das: own }, name: 'varchar' });
+  define({});
+  const records = [
+    { id: '2000-01-01', name: 'a' },
+    { ...key, name: 'Zelda' },
+  ];
+  shop.write('data/people.jsonl', records.map((record) => JSON.stringify(record)).join('\n'));
+  await shop.ingest();
+  const { keylessRows, notices } = await shop.erase(['1990-02-01']);
+  expect([keylessRows, notices[0]]).toEqual([1, expect.stringContaining('cannot be read in 1 landed row (load 1)')]);
+  expect(holders(shop, 'Zelda')).toEqual([expect.stringContaining('.jsonl.gz')]);
+  await shop.rebuild();
+  define(reading);
+  expect((await shop.promote()).problems).toEqual([]);
+  expect(await shop.current()).toEqual(['2000-01-01 a']);
+  expect(holders(shop, 'Zelda')).toEqual([]);
+});
+
 test("child tables lose the key's rows, and a field named _pos misleads nothing", async () => {
   const shop = nestedShop({ tags: child('tags', 'varchar') });
   await shop.night([

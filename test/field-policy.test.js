@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { project } from './support/project.js';
+import { holders } from './support/retention.js';
 
 const login = {
   user: 'ann',
@@ -81,4 +82,56 @@ test('a masked field that the first record leaves out loads by the advice given'
     [1, null],
     [2, 64],
   ]);
+});
+
+function maskedUsers(format, { sparse = true } = {}) {
+  const shop = project({ env: { DAS_MASK_KEY: 'a key for this test' } });
+  const spec_ref = { path: `users.${format}`, xpath: format === 'xml' ? '/users/user' : undefined };
+  const define = (aliases = [], options = {}) => {
+    const email = { type: 'varchar', das: { mask: true, sparse, aliases } };
+    shop.contract('users', { id: 'integer', email }, { spec_ref, ...options });
+  };
+  const elements = (record) => Object.entries(record).map(([name, value]) => `<${name}>${value}</${name}>`);
+  const write = {
+    csv: (records) => [Object.keys(records[0]), ...records.map(Object.values)].join('\n'),
+    jsonl: (records) => records.map((record) => JSON.stringify(record)).join('\n'),
+    xml: (records) => `<users>${records.map((record) => `<user>${elements(record).join('')}</user>`).join('')}</users>`,
+  }[format];
+  define();
+  const night = (...records) => {
+    shop.write(`data/users.${format}`, write(records));
+    return shop.land();
+  };
+  return { ...shop, define, night };
+}
+
+test.each(['csv', 'jsonl', 'xml'])(
+  'a masked field of %s that may be absent lands under no new name',
+  async (format) => {
+    const shop = maskedUsers(format);
+    expect((await shop.night({ id: 1, email: 'ann@example.com', town: 'Ulm' })).exitCode).toBe(0);
+    expect((await shop.night({ id: 1, town: 'Ulm' })).exitCode).toBe(0);
+    const renamed = { id: 1, contact: 'ann@example.com', town: 'Ulm' };
+    expect((await shop.night(renamed)).problems).toMatchObject([
+      { code: 'DAS602', message: expect.stringContaining('lacks the masked field email, and has the new contact;') },
+    ]);
+    for (const [aliases, options] of [[['contact']], [[], { exclude: ['contact'] }], [[], { land: 'contract' }]]) {
+      shop.remove('landing');
+      shop.define(aliases, options);
+      expect((await shop.night({ id: 1, contact: renamed.contact })).exitCode).toBe(0);
+      expect(holders(shop, 'ann@')).toEqual([]);
+    }
+  },
+);
+
+test.each([
+  ['jsonl', true],
+  ['jsonl', false],
+  ['xml', true],
+  ['xml', false],
+])('nor does one that only later records of %s have renamed (sparse: %s)', async (format, sparse) => {
+  const shop = maskedUsers(format, { sparse });
+  const { problems } = await shop.night({ id: 1, email: 'ann@example.com' }, { id: 2, contact: 'bob@example.com' });
+  expect(problems).toMatchObject([{ code: 'DAS602', message: expect.stringContaining('the new contact') }]);
+  expect(holders(shop, 'bob@')).toEqual([]);
 });

@@ -23,6 +23,8 @@ export interface ErasedFromLanding {
   loads: number[];
   /** Of the keys that had a row. */
   digests: Set<string>;
+  /** By load, the rows whose key cannot be read. They could be anyone's, and stay. */
+  keyless: Map<number, number>;
 }
 
 /**
@@ -67,7 +69,7 @@ export async function eraseFromLoads(
   { signal, dryRun, onProgress }: Observer & { dryRun?: boolean },
 ): Promise<ErasedFromLanding> {
   const hopeless = await unsearchableParts(journal, finder);
-  const done: ErasedFromLanding = { rows: 0, loads: [], digests: new Set() };
+  const done: ErasedFromLanding = { rows: 0, loads: [], digests: new Set(), keyless: new Map() };
   if (!dryRun) await journal.mend();
   for (const load of journal.loads.filter(isLanded)) {
     stopIfAborted(signal);
@@ -76,11 +78,13 @@ export async function eraseFromLoads(
       ...receipt,
       parts: receipt.parts.filter((part) => !hopeless.has(part)),
     }));
+    const parts = searchable.flatMap((receipt) => (receipt.keysOnly ? [] : receipt.parts));
+    const onKeyless = (part: Part) =>
+      parts.includes(part) && done.keyless.set(load.id, (done.keyless.get(load.id) ?? 0) + 1);
     const marked = await journal.withParts(
       searchable.flatMap(({ parts }) => parts),
-      () => finder.marks(searchable, (part) => journal.localPath(part)),
+      () => finder.marks(searchable, (part) => journal.localPath(part), onKeyless),
     );
-    const parts = searchable.flatMap((receipt) => (receipt.keysOnly ? [] : receipt.parts));
     const digests = parts.flatMap((part) => [...(marked.get(part)?.erased.values() ?? [])]);
     for (const digest of digests) done.digests.add(digest);
     done.rows += digests.length;

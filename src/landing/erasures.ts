@@ -41,6 +41,16 @@ export async function beginErasure(journal: Journal, what: Basis & Pick<Erasure,
   journal.erasures.push(erasure);
 }
 
+/** Where its key can now be read in more rows, an erasure begins again. The new `uid` tells each warehouse so. */
+export async function reopenErasures({ erasures, folder }: Journal, readNow: (column: ErasedColumn) => ErasedColumn) {
+  for (const erasure of erasures) {
+    const key = erasure.key.map(readNow);
+    if (fingerprint(key) === fingerprint(erasure.key)) continue;
+    Object.assign(erasure, { key, uid: randomUUID(), finishedAt: undefined });
+    await folder.replaceRecord(erasureKey(erasure.number), erasure);
+  }
+}
+
 export async function markFinished({ erasures, folder }: Journal): Promise<void> {
   for (const erasure of erasures.filter(({ finishedAt }) => !finishedAt)) {
     erasure.finishedAt = new Date().toISOString();

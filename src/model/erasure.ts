@@ -40,8 +40,12 @@ export interface Marks {
 export interface KeyFinder {
   /** The field of a key's column that a slice lacks, if it lacks one. Its rows cannot be told apart then. */
   missingField(receipt: Receipt): string | undefined;
-  /** Holds only the parts that have such lines. */
-  marks(receipts: Receipt[], pathOf: (part: Part) => string): Promise<Map<Part, Marks>>;
+  /** Holds only the parts that have such lines. `onKeyless` is told of each row whose key cannot be read. */
+  marks(
+    receipts: Receipt[],
+    pathOf: (part: Part) => string,
+    onKeyless?: (part: Part) => void,
+  ): Promise<Map<Part, Marks>>;
   /** Whether an erased key stands anywhere in some plain data. */
   isNamedIn(data: unknown): Promise<boolean>;
 }

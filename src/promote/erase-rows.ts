@@ -119,8 +119,8 @@ export class ErasedRows {
     const isRejected = `${owned} AND ${anyOf(groups.map((group) => isErased(group, 'key_hash')))}`;
     if (dryRun) return { ...erased, rejects: await count(rejects, isRejected) };
     erased.rejects = await warehouse.run(`DELETE FROM ${rejects} WHERE ${isRejected}`);
-    // The text of a record that could not be parsed, and what a check saw, could be anyone's.
-    await warehouse.run(`UPDATE ${rejects} SET value = NULL WHERE ${owned} AND column_name IS NULL`);
+    // A record with no key that can be read, and what a check saw, could be anyone's.
+    await warehouse.run(`UPDATE ${rejects} SET value = NULL, record = NULL WHERE ${owned} AND key_hash IS NULL`);
     await warehouse.run(`UPDATE ${warehouse.qualify('_das', 'checks')} SET observed = NULL WHERE ${owned}`);
     return erased;
   }

@@ -51,6 +51,20 @@ export function hidingSetting(stored: ErasedColumn, contract: Contract): string 
   return hasMoved ? 'its new das.path' : undefined;
 }
 
+/**
+ * A stored column that also reads what the contract has since learnt to: new names, formats and settings. Its own go
+ * first, so that a slip in the contract makes no other row an erased one.
+ */
+export function withNewSpellings(stored: ErasedColumn, contract: Contract): ErasedColumn {
+  const { fields, reading } = asErasedColumn(asColumn(stored, contract));
+  const both = <List extends string[]>(first: List, then: List) => [...new Set([...first, ...then])] as List;
+  return {
+    ...stored,
+    fields: both(stored.fields, fields),
+    reading: { ...reading, ...stored.reading, formats: both(stored.reading.formats, reading.formats) },
+  };
+}
+
 /** The name and the type stay, since the digests depend on them. New names and spellings in the source count too. */
 export function asColumn(stored: ErasedColumn, contract: Contract): Column {
   const type = parseType(stored.type) ?? { kind: 'text' };

@@ -1,9 +1,11 @@
 import type { Contract } from '../model/contract.ts';
 import type { KeyFinder, Marks } from '../model/erasure.ts';
 import type { Delivery, LoadHistory, Part, Receipt } from '../model/load.ts';
+import { identifier } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { Drift } from './drift.ts';
 import { digestsOf, type ErasedKeys, isErased, peppered } from './erased-keys.ts';
+import { anyOf } from './expression.ts';
 import { project } from './projection.ts';
 
 const SEPARATORS = /[\s"'(),:{}[\]]+/;
@@ -25,7 +27,7 @@ export function keyFinder(warehouse: Warehouse, contract: Contract, groups: Eras
       return lacking[0]?.fields[0];
     },
 
-    async marks(receipts, localPath) {
+    async marks(receipts, localPath, onKeyless) {
       const marked = new Map<Part, Marks>();
       const parts = receipts.flatMap((receipt) => receipt.parts);
       // Each part is an input of its own, so that a row tells which one it is in.
@@ -34,13 +36,23 @@ export function keyFinder(warehouse: Warehouse, contract: Contract, groups: Eras
       );
       for (const { erased, ...reader } of parts.length > 0 ? readers : []) {
         const { sql } = project({ ...reader, columns: erased.key, inputs, history: { localPath } as LoadHistory });
-        const lines = await warehouse.rows<{ part: number; position: string; digest: string | null }>(`
-          SELECT "#input" AS part, "#pos" AS position,
+        const keyless = anyOf(onKeyless ? erased.key.map(({ name }) => `${identifier(name)} IS NULL`) : []);
+        const lines = await warehouse.rows<{
+          part: number;
+          position: string;
+          keyless: boolean;
+          digest: string | null;
+        }>(`
+          SELECT "#input" AS part, "#pos" AS position, "#error" IS NULL AND ${keyless} AS keyless,
             CASE WHEN "#error" IS NULL THEN ${peppered(erased.pepper, '"#hash"')} END AS digest
           FROM (${sql})
-          WHERE CASE WHEN "#error" IS NULL THEN ${isErased(erased, '"#hash"')} ELSE "#raw" IS NOT NULL END`);
+          WHERE CASE WHEN "#error" IS NULL THEN ${keyless} OR ${isErased(erased, '"#hash"')} ELSE "#raw" IS NOT NULL END`);
         for (const line of lines) {
           const part = parts[line.part] as Part;
+          if (line.keyless) {
+            onKeyless?.(part);
+            continue;
+          }
           const marks = marked.get(part) ?? { erased: new Map(), unparsed: new Set() };
           if (line.digest === null) marks.unparsed.add(Number(line.position));
           else marks.erased.set(Number(line.position), line.digest);

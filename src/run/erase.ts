@@ -3,7 +3,7 @@ import { basisFor, beginErasure } from '../landing/erasures.ts';
 import { MASK_KEY, refuseKeylessMask } from '../landing/field-policy.ts';
 import { Journal } from '../landing/journal.ts';
 import type { Contract } from '../model/contract.ts';
-import { abridged } from '../model/names.ts';
+import { abridged, counted } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import type { ErasedFromWarehouse } from '../promote/erase-rows.ts';
 import { asErasedColumn, type ErasedKeys } from '../promote/erased-keys.ts';
@@ -36,6 +36,8 @@ export interface Erased extends ErasedFromWarehouse {
   landedRows: number;
   /** The loads that held those rows. */
   loads: number[];
+  /** The landed rows that stay, as their key cannot be read. */
+  keylessRows: number;
 }
 
 export type EraseReport = Findings<Erased> & Pick<RunReport, 'dryRun' | 'warnings'>;
@@ -117,8 +119,26 @@ async function eraseKeys(run: Run, contract: Contract, texts: string[][]): Promi
     if (!finished.has(contract)) return undefined;
     stored = finished.get(contract);
   }
-  const { rows: landedRows = 0, loads = [] } = landed ?? {};
+  const { rows: landedRows = 0, loads = [], keyless = new Map<number, number>() } = landed ?? {};
+  const keylessRows = [...keyless.values()].reduce((sum, count) => sum + count, 0);
+  if (keylessRows > 0) {
+    run.reporter
+      .of(contract.id)
+      .notices.push(
+        `the key cannot be read in ${counted(keylessRows, 'landed row')} (load ${abridged([...keyless.keys()].map(String))}). Those of erased keys go once the contract reads it, as with das.aliases or das.format`,
+      );
+  }
   const hadRow = (digest: string) => held.has(digest) || landed?.digests.has(digest);
   const unknownKeys = byKey.flatMap((digests, index) => (digests.some(hadRow) ? [] : index + 1));
-  return { keys: given.keyCount, unknownKeys, landedRows, loads, versions: 0, childVersions: 0, rejects: 0, ...stored };
+  return {
+    keys: given.keyCount,
+    unknownKeys,
+    landedRows,
+    loads,
+    keylessRows,
+    versions: 0,
+    childVersions: 0,
+    rejects: 0,
+    ...stored,
+  };
 }

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type ErasedFromLanding, eraseFromLoads } from '../landing/erase-loads.ts';
-import { markFinished } from '../landing/erasures.ts';
+import { markFinished, reopenErasures } from '../landing/erasures.ts';
 import { Journal } from '../landing/journal.ts';
 import { erasureKey } from '../landing/keys.ts';
 import { Sieve } from '../landing/sieve.ts';
@@ -12,7 +12,7 @@ import { failure } from '../model/problem.ts';
 import { CACHE_FOLDER } from '../model/publication.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { type ErasedFromWarehouse, ErasedRows } from '../promote/erase-rows.ts';
-import { hidingSetting } from '../promote/erased-keys.ts';
+import { hidingSetting, withNewSpellings } from '../promote/erased-keys.ts';
 import { keyFinder } from '../promote/key-finder.ts';
 import { prepareLedger } from '../promote/ledger.ts';
 import { erasedKeys, type Searched, withScratch } from './key-search.ts';
@@ -23,9 +23,11 @@ import { memoryBudget, tableOf, targetOf, withWarehouse } from './warehouse.ts';
 /** Finishes the landing zone's part of the erasures that have begun. */
 export async function finishInLanding(searched: Searched): Promise<ErasedFromLanding | undefined> {
   const { job, contract, journal } = searched;
+  await reopenErasures(journal, (column) => withNewSpellings(column, contract));
   const begun = journal.erasures.filter(({ finishedAt }) => !finishedAt);
   if (begun.length === 0) return undefined;
-  const groups = erasedKeys(searched, begun);
+  // What has landed is removed for good, so it is read by the record alone.
+  const groups = erasedKeys({ ...searched, contract: { ...contract, columns: [] } }, begun);
   const done = await withScratch(searched, (scratch) =>
     eraseFromLoads(journal, keyFinder(scratch, contract, groups), job.options),
   );
