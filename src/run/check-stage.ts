@@ -2,6 +2,7 @@ import { blocks, type Check, type CheckResult, type Relationship } from '../mode
 import type { Column, Contract } from '../model/contract.ts';
 import { schemaName } from '../model/names.ts';
 import { tablesOf } from '../model/nested.ts';
+import { failure } from '../model/problem.ts';
 import { referenced } from '../model/relationships.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { runLatency, runRelationship } from '../promote/checks/across.ts';
@@ -22,9 +23,15 @@ interface Table {
 
 /**
  * Runs, after all commits, the checks that no load's gate has run: relationships, latency, queries that only warn, and
- * every check of a table that had no new load. `strict` makes a failed warning a problem too.
+ * every check of a table that had no new load. `strict` makes a failed warning a problem too, and `needsLoad` a table
+ * that is not there.
  */
-export async function checkStage(run: Run, warehouse: Warehouse, contracts: Contract[], strict = false): Promise<void> {
+export async function checkStage(
+  run: Run,
+  warehouse: Warehouse,
+  contracts: Contract[],
+  { strict = false, needsLoad = false } = {},
+): Promise<void> {
   const { workspace, reporter, options } = run;
   const tables = new Map<string, Table>();
   const open = async (contract: Contract): Promise<Table> => {
@@ -97,6 +104,10 @@ export async function checkStage(run: Run, warehouse: Warehouse, contracts: Cont
       const failed = results.filter((result) => (strict ? result.passed === false : blocks(result)));
       const help = 'the table holds these rows: correct the source and ingest again, or change the rule';
       if (failed.length > 0) reporter.fail([contract.id], [checksFailed(contract.id, failed, help)]);
+      if (needsLoad && (await open(contract)).loads.length === 0)
+        throw failure('checkFailed', `${contract.id}: there is no load to check`, {
+          help: `run \`das ingest ${contract.id}\` first`,
+        });
     });
   }
 }

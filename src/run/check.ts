@@ -1,12 +1,11 @@
-import { failure } from '../model/problem.ts';
-import { Ledger, prepareLedger } from '../promote/ledger.ts';
+import { prepareLedger } from '../promote/ledger.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { checkStage } from './check-stage.ts';
 import { splitSelectors, transforming } from './models.ts';
 import { runStages } from './pipeline.ts';
 import type { RunReport } from './report.ts';
 import type { RunOptions } from './run.ts';
-import { tableOf, withWarehouse } from './warehouse.ts';
+import { withWarehouse } from './warehouse.ts';
 
 export interface CheckOptions extends Pick<RunOptions, 'selectors' | 'signal' | 'onProgress' | 'wait' | 'alerts'> {
   /** A failed warning counts as an error. */
@@ -24,17 +23,7 @@ export async function check(workspace: Workspace, options: CheckOptions = {}): P
       run.reporter.enter('check');
       await withWarehouse(run, run.zone.database, contracts, async (warehouse) => {
         await prepareLedger(warehouse);
-        await checkStage(run, warehouse, contracts, options.strict);
-        // A table that is not there must not look as if it had passed.
-        for (const contract of contracts.filter(({ checks }) => checks.length > 0)) {
-          const loads = () => new Ledger(warehouse, contract).loads();
-          if ((await warehouse.withResource(tableOf(workspace, contract), loads)).length > 0) continue;
-          const help = `run \`das ingest ${contract.id}\` first`;
-          run.reporter.caught(
-            [contract.id],
-            failure('checkFailed', `${contract.id}: there is no load to check`, { help }),
-          );
-        }
+        await checkStage(run, warehouse, contracts, { strict: options.strict, needsLoad: true });
       });
       if (ofModels) await (await transforming()).checkModelsToo(run, { ...options, selectors: ofModels });
     },

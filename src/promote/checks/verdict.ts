@@ -1,6 +1,7 @@
 import { type Check, type CheckResult, type Expectation, OPERATORS } from '../../model/check.ts';
 import { inUnits } from '../../model/limit-values.ts';
 import { counted, grouped } from '../../model/names.ts';
+import { duration } from '../../model/time-text.ts';
 
 type Fraction = [numerator: bigint, denominator: bigint];
 
@@ -72,10 +73,4 @@ function holds({ operator, bounds }: Expectation, { observed, value }: Finding):
     mustBeBetween: first > 0 && second < 0,
     mustNotBeBetween: first <= 0 || second >= 0,
   }[operator];
-}
-
-function duration(seconds: number): string {
-  const [size, unit] =
-    seconds >= 172_800 ? [86_400, 'd'] : seconds >= 3600 ? [3600, 'h'] : seconds >= 60 ? [60, 'min'] : [1, 's'];
-  return `${Number((seconds / size).toFixed(1))} ${unit}`;
 }
