@@ -9,7 +9,7 @@ export function erase(program: Command): void {
   withHelp(program.command('erase'), {
     does: "remove a key's rows from the landing zone and the warehouse, for good",
     details: 'The key does not land again. See docs/retention.md#erase.',
-    json: '{exitCode, dryRun, resources: [{resource, keys, loads, landedRows, versions, childVersions, rejects, notices, problems}], problems}',
+    json: '{exitCode, dryRun, resources: [{resource, keys, unknownKeys, loads, landedRows, versions, childVersions, rejects, notices, problems}], warnings, problems}',
     example: 'das erase shop.customers --key 1042 --dry-run',
   })
     .argument('<resource>', '<source>.<resource>')

@@ -17,7 +17,7 @@ export function generate(program: Command): void {
   withHelp(program.command('generate'), {
     does: 'write code and documents from the contracts, offline',
     details: 'See docs/generate.md.',
-    json: '{exitCode, folder, files: [{path, state}], problems}',
+    json: '{exitCode, generator, folder, files: [{path, state}], problems}',
     example: 'das generate sql shop --dialect postgres --out db/schema',
   })
     .argument('<generator>', 'typescript, zod, json-schema, sql, dbt, catalog, spark, or a folder in generators/')

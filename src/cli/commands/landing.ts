@@ -15,7 +15,7 @@ export function landing(program: Command): void {
   withHelp(group.command('prune'), {
     does: 'remove the parts of old loads that a later complete load makes needless',
     details: 'See docs/retention.md#prune.',
-    json: '{exitCode, dryRun, resources: [{resource, loads, parts, bytes, heldBack, notices, problems}], problems}',
+    json: '{exitCode, dryRun, resources: [{resource, loads, parts, bytes, heldBack?, notices, problems}], warnings, problems}',
     example: 'das landing prune --keep 90d --dry-run',
   })
     .argument(...SELECTOR)

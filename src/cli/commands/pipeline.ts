@@ -12,7 +12,7 @@ const STAGES = {
     does: 'land what is new, then promote it',
     details:
       'A resource that fails does not stop the others. For the counts that it prints, see docs/history.md#the-counts.',
-    json: '{exitCode, dryRun, run?, warnings, resources: [{resource, outcome: promoted|rebuilt|landed|unchanged|failed|interrupted, loads, counts, openRejects, checks: [{name, severity, passed, observed, detail, place}], drift, seconds, notices, problems}], notices, problems}',
+    json: '{exitCode, dryRun, run?, warnings, resources: [{resource, outcome: promoted|rebuilt|landed|unchanged|failed|interrupted, loads, counts, openRejects, checks: [{name, severity, passed, observed, detail, place}], drift, seconds, notices, problems}], published, notices, problems}',
   },
   land: {
     does: 'read sources into the landing zone',

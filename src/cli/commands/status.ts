@@ -41,7 +41,7 @@ export function status(program: Command): void {
     does: "show each resource's freshness, last result and loads waiting",
     details:
       "It needs no warehouse and takes no lock. A resource's problems are warnings here, and the exit code stays 0. See docs/operation.md#status-and-history.",
-    json: '{resources: [{resource, state, freshAt?, lastRun?, running?, failedChecks, load?, extractedAt?, counts?, waiting, watermark?, openRejects, problems}]}',
+    json: '{resources: [{resource, state, freshAt?, lastRun?: {id, command, trigger, outcome, startedAt}, running?, failedChecks, load?, extractedAt?, counts?, waiting, watermark?, openRejects, problems}]}',
     example: 'das status shop',
   })
     .argument(...SELECTOR)

@@ -12,7 +12,7 @@ export function verify(program: Command): void {
     does: 'read the sources whole, and compare them with the current rows',
     details:
       "It compares counts, a checksum that does not depend on the order of rows, and each key. If they differ, it shows some of the keys and exits 7. Columns in `das.hash_exclude` are not compared, rows that `das.deletes: ignore` kept are no difference, and a row that breaks the contract is one. It works in the system's temporary folder, and keeps nothing.",
-    json: '{exitCode, resources: [{resource, matches?, source?, warehouse?, missing?, extra?, changed?, rejected?, samples?, notices, problems}], notices, problems}',
+    json: '{exitCode, resources: [{resource, matches?, source?: {rows, checksum}, warehouse?: {rows, checksum}, missing?, extra?, changed?, rejected?, samples?, notices, problems}], notices, problems}',
     example: 'das verify shop.orders',
   })
     .argument(...SELECTOR)
