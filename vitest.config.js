@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 // The default leaves one core free, which on two cores is half of them.
 const maxWorkers = Math.min(availableParallelism(), 8);
 /** These replace a module, and so need a process of their own. The others share one, and load the source once. */
-const MOCKING = ['test/erp-reading.test.js', 'test/schedule.test.js'];
+const MOCKING = ['test/erp-reading.test.js', 'test/schedule.test.js', 'test/unchanged-lines.test.js'];
 
 export default {
   test: {

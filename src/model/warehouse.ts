@@ -8,6 +8,9 @@ export interface QueryResult {
   rows: unknown[][];
 }
 
+/** Takes a large result's rows in batches, which are then not among its `rows`. False ends the query. */
+export type OnRows = (batch: QueryResult) => Promise<boolean>;
+
 export interface TableName {
   schema: string;
   table: string;
@@ -106,7 +109,7 @@ export interface TargetAdapter {
   /** Whether anything was ever written there. */
   exists(context: TargetContext): Promise<boolean>;
   /** Runs a user's query, which can neither write nor reach outside the database. */
-  query(context: TargetContext, sql: string): Promise<QueryResult>;
+  query(context: TargetContext, sql: string, onRows?: OnRows): Promise<QueryResult>;
   /** Leaves no copy of the rows that were deleted from a resource's tables and ledger. No connection may be open. */
   purge(context: TargetContext, resource: ResourceTable): Promise<void>;
 }

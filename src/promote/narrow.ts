@@ -8,7 +8,7 @@ import type { Resource } from './promote-load.ts';
 import type { Changes, Promotion } from './promotion.ts';
 
 /** Below this many packed bytes, typing every line costs less than the further statements do. */
-const WORTH_BYTES = 0;
+const WORTH_BYTES = 512 * 1024;
 
 const partsOf = (inputs: readonly Delivery[]) => inputs.map(({ receipt }) => receipt.parts);
 const total = (parts: Part[][], measure: 'rows' | 'bytes') =>

@@ -6,7 +6,7 @@ import { elementRules, xmlText } from './elements.ts';
 import { anyOf, type Conversion, list, pick } from './expression.ts';
 import { hasTypedCells, type Landing, landedColumn, landedRows } from './landed-rows.ts';
 import { holdsParts } from './nested-syntax.ts';
-import { nestedRules, readColumn, readNested } from './nested-value.ts';
+import { nestedRules, readColumn, readNested, withSteps } from './nested-value.ts';
 import { rowHash } from './row-hash.ts';
 import { type Rule, rulesOf } from './rules.ts';
 import { cellValue } from './typed-cells.ts';
@@ -72,13 +72,8 @@ export function project(job: Projecting): Projection {
     if (hasCells && encoding === 'text') return cellValue(textColumn(column), column);
     return typedValue(textColumn(column), encoding === 'xml' ? { ...column, path: [] } : column, encoding);
   };
-  const withNested = (encoding: Encoding, usualOnly: boolean) => {
-    const read = (column: Column) =>
-      `${readNested(textColumn(column), column, encoding, usualOnly)} AS ${readColumn(column)}`;
-    return columns.some(holdsParts)
-      ? `(SELECT *,\n    ${list(columns.filter(holdsParts).map(read))}\n  FROM "#texts")`
-      : '"#texts"';
-  };
+  const nestedSteps = (encoding: Encoding, usualOnly: boolean) =>
+    columns.filter(holdsParts).flatMap((column) => readNested(textColumn(column), column, encoding, usualOnly));
   // Each small part would be a short vector, which costs the conversions as much as a full one.
   const parts = inputs.flatMap(({ receipt }) => receipt.parts);
   const rows = parts.reduce((sum, part) => sum + part.rows, 0);
@@ -93,7 +88,7 @@ export function project(job: Projecting): Projection {
   )
   SELECT *,
     ${list(columns.map((column) => `${value(converting(column, usualOnly), encoding)} AS ${identifier(column.name)}`))}
-  FROM ${withNested(encoding, usualOnly)})`;
+  FROM ${withSteps('"#texts"', nestedSteps(encoding, usualOnly))})`;
   const sql = (usualOnly: boolean) => `
   WITH "#values" AS (${[...encodings].map((encoding) => typed(encoding, usualOnly)).join(' UNION ALL ')})
   SELECT *,

@@ -110,11 +110,12 @@ async function promoteScope(
     validFrom: await validFrom(warehouse, contract, manifest, inputs),
   };
   const landed = freshRows(scope);
-  const isPlainFirst = previousId === 0 && !sweep && !contract.filter && contract.children.length === 0;
+  // Where bad rows are expected, a fill would most likely have to be thrown away.
+  const isPlain = !sweep && !contract.filter && contract.children.length === 0 && contract.onError === 'fail';
   const changes = await warehouse.transaction(async () => {
     // The cheapest way that applies. Each gives the same rows.
     const done =
-      (isPlainFirst ? await fillOrReset(resource, promotion) : undefined) ??
+      (previousId === 0 && isPlain ? await fillOrReset(resource, promotion) : undefined) ??
       (await asRepeat(promotion, history.loads)) ??
       (await mergeDifference(resource, promotion, projecting, approve)) ??
       (await mergeAll(promotion, approve, sweep));

@@ -7,7 +7,7 @@ import type { Warehouse } from '../model/warehouse.ts';
 import { textOf, typedValue } from '../promote/convert.ts';
 import { anyOf, list } from '../promote/expression.ts';
 import { holdsParts } from '../promote/nested-syntax.ts';
-import { faultOf, nestedRules, readColumn, readNested } from '../promote/nested-value.ts';
+import { faultOf, nestedRules, readColumn, readNested, withSteps } from '../promote/nested-value.ts';
 import { textColumn } from '../promote/projection.ts';
 import { countWhere, tally } from '../promote/promotion.ts';
 import { type Rule, rulesOf } from '../promote/rules.ts';
@@ -35,11 +35,11 @@ export async function conform(warehouse: Warehouse, model: Model, untyped: Untyp
     ...nestedRules(column),
     ...rulesOf({ ...column, required: column.required || keys.includes(column) }, '', textColumn(column), {}),
   ]);
+  const steps = readings.flatMap(({ parts }) => parts);
   // The model's own SQL comes first, so that an error's line is the file's.
   const typed = `(WITH "#given" AS (${untyped.query}),
-  "#texts" AS (SELECT ${list([...readings.flatMap(({ texts }) => texts), `${untyped.label ?? labelOf(model)} AS "#label"`])} FROM "#given"),
-  "#parts" AS (SELECT ${list(['*', ...readings.flatMap(({ parts }) => parts)])} FROM "#texts")
-  SELECT *, ${list(readings.map(({ value }) => value))} FROM "#parts")`;
+  "#texts" AS (SELECT ${list([...readings.flatMap(({ texts }) => texts), `${untyped.label ?? labelOf(model)} AS "#label"`])} FROM "#given")
+  SELECT *, ${list(readings.map(({ value }) => value))} FROM ${withSteps('"#texts"', steps)})`;
   const broken = anyOf(rules.map((rule) => rule.broken));
 
   const { total, bad } = await tally(warehouse, { total: 'count(*)', bad: countWhere(broken) }, typed);
@@ -71,7 +71,7 @@ function reading(column: Column, given: Given) {
   const own = isText ? column : { ...column, reading: { ...column.reading, decimalMark: undefined, formats: [] } };
   const texts = [`${textOf(exactText(given, source), own, 'sql')} AS ${text}`];
   if (!holdsParts(column)) return { texts, parts: [], value: `${typedValue(text, own, 'sql')} AS ${name}` };
-  const parts = [`${readNested(text, own, 'sql', false)} AS ${readColumn(column)}`];
+  const parts = readNested(text, own, 'sql', false);
   return { texts, parts, value: `struct_extract(${readColumn(column)}, 'value') AS ${name}` };
 }
 
