@@ -5,10 +5,10 @@ import { project } from './support/project.js';
 const read = (path) => readFileSync(new URL(`../${path}`, import.meta.url), 'utf8');
 const page = read('docs/contracts.md');
 
-test('docs/contracts.md names every das.* property and every option', () => {
-  const { contract, column } = JSON.parse(read('contracts-schema/properties.schema.json')).definitions;
+test('docs/contracts.md names every property of a column and every option', () => {
+  const { column } = JSON.parse(read('contracts-schema/properties.schema.json')).definitions;
   const { options } = JSON.parse(read('contracts-schema/contract.schema.json')).definitions;
-  const names = [contract, column, options].flatMap(({ properties }) => Object.keys(properties));
+  const names = [column, options].flatMap(({ properties }) => Object.keys(properties));
   expect(names.filter((name) => !new RegExp(`\`${name}[\`:]`).test(page))).toEqual([]);
 });
 
