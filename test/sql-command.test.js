@@ -1,8 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { query } from '../src/index.ts';
 import { filesBelow } from './support/durability.js';
-import { project, runCli } from './support/project.js';
+import { BIN, project, runCli } from './support/project.js';
 
 async function ingested() {
   const shop = project();
@@ -80,4 +82,26 @@ test("values keep every digit, whatever the host's zone", async () => {
   expect(JSON.parse(json.stdout).map(Object.values)).toEqual([Object.values(values)]);
   const { stdout } = await runCli(shop.root, ['sql', sql], { TZ: 'America/New_York' });
   for (const value of Object.values(values).flat()) expect(stdout).toContain(String(value ?? 'NULL'));
+});
+
+test('a large result is printed as it comes, and a closed pipe ends the query quietly', async () => {
+  const shop = await ingested();
+  const numbers = (count) => `SELECT range::DOUBLE AS n, repeat('x', 1000 - range % 2) AS text FROM range(${count})`;
+  const expected = Array.from({ length: 2500 }, (_, n) => ({ n, text: 'x'.repeat(1000 - (n % 2)) }));
+  expect((await shop.cli('sql', numbers(2500), '--json')).stdout).toBe(`${JSON.stringify(expected, null, 2)}\n`);
+  const lines = [{ n: 'n', text: 'text' }, ...expected].map(({ n, text }) => `${String(n).padStart(4)}  ${text}\n`);
+  expect((await shop.cli('sql', numbers(2500))).stdout).toBe(lines.join(''));
+
+  const endless = spawn(process.execPath, [BIN, 'sql', numbers(1e12), '--json'], { cwd: shop.root });
+  endless.stdout.once('data', () => endless.stdout.destroy());
+  const [errors, [code]] = await Promise.all([endless.stderr.toArray(), once(endless, 'close')]);
+  expect({ errors, code }).toEqual({ errors: [], code: 0 });
+});
+
+test('a query that fails after its first rows fails', async () => {
+  const shop = await ingested();
+  let batches = 0;
+  const sql = "SELECT CASE WHEN range < 50_000 THEN repeat('x', 1000) ELSE error('too late') END FROM range(60_000)";
+  await expect(query(shop.workspace(), sql, { onRows: async () => ++batches > 0 })).rejects.toThrow('too late');
+  expect(batches).toBeGreaterThan(0);
 });

@@ -1,15 +1,19 @@
 import type { Contract } from '../model/contract.ts';
 import { literal } from '../model/sql.ts';
-import type { QueryResult } from '../model/warehouse.ts';
+import type { OnRows, QueryResult } from '../model/warehouse.ts';
 import { select } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { type Patience, whenFree } from './wait.ts';
 import { targetOf } from './warehouse.ts';
 
 /** Runs one query that can neither write nor reach outside the warehouse. */
-export async function query(workspace: Workspace, sql: string, options: Patience = {}): Promise<QueryResult> {
+export async function query(
+  workspace: Workspace,
+  sql: string,
+  options: Patience & { onRows?: OnRows } = {},
+): Promise<QueryResult> {
   const { target, context } = await targetOf(workspace, options);
-  return whenFree(() => target.query(context, sql), options);
+  return whenFree(() => target.query(context, sql, options.onRows), options);
 }
 
 export async function hasWarehouse(workspace: Workspace, options: Patience = {}): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { exactPath, literal, literals } from '../../model/sql.ts';
-import type { QueryResult } from '../../model/warehouse.ts';
+import type { OnRows, QueryResult } from '../../model/warehouse.ts';
 import type { Database } from './database.ts';
 import { answer, onlyReads } from './query.ts';
 
@@ -17,7 +17,12 @@ export async function queryBesideFiles(
   database: Database,
   sql: string,
   place: string,
-  { paths = [], folders = [], fetch }: { paths?: string[]; folders?: string[]; fetch?(): Promise<void> },
+  {
+    paths = [],
+    folders = [],
+    fetch,
+    onRows,
+  }: { paths?: string[]; folders?: string[]; fetch?(): Promise<void>; onRows?: OnRows },
 ): Promise<QueryResult> {
   const { connection, guard } = database;
   const objections = await guard(async () => {
@@ -30,7 +35,7 @@ export async function queryBesideFiles(
         OR (key = 'type' AND text LIKE '%_NODE' AND NOT regexp_full_match(text, '${READING_NODE}'))
         OR (key = 'function_name' AND path LIKE '%.function' AND NOT regexp_full_match(lower(text), '${READING_FUNCTION}'))`);
   });
-  return answer(database, sql, place, async () => {
+  return answer(database, sql, place, onRows, async () => {
     if (objections.currentRowCount > 0) throw onlyReads();
     await fetch?.();
   });
