@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { withoutMembers } from '../src/landing/without-members.ts';
 import { project } from './support/project.js';
 import { holders } from './support/retention.js';
 
@@ -134,4 +136,30 @@ test.each([
   const { problems } = await shop.night({ id: 1, email: 'ann@example.com' }, { id: 2, contact: 'bob@example.com' });
   expect(problems).toMatchObject([{ code: 'DAS602', message: expect.stringContaining('the new contact') }]);
   expect(holders(shop, 'bob@')).toEqual([]);
+});
+
+test('taking members out of any JSON leaves the rest as it was', () => {
+  const place = (depth) => ({
+    below: depth < 2 ? (name) => (name === '"x"' ? { isDropped: () => true } : place(depth + 1)) : undefined,
+  });
+  const without = (value, depth = 0) => {
+    if (Array.isArray(value)) return value.map((item) => without(item, depth));
+    if (value === null || typeof value !== 'object' || depth === 2) return value;
+    const kept = Object.entries(value).filter(([name]) => name !== 'x');
+    return Object.fromEntries(kept.map(([name, member]) => [name, without(member, depth + 1)]));
+  };
+  const text = fc.string({ unit: fc.constantFrom(...'x"\\ ,:[]{}\n'), maxLength: 3 });
+  const { nested } = fc.letrec((tie) => ({
+    value: fc.oneof({ maxDepth: 4 }, text, fc.constantFrom(null, true, -1.5), tie('nested')),
+    nested: fc.oneof(
+      fc.array(tie('value'), { maxLength: 3 }),
+      fc.dictionary(fc.oneof(fc.constant('x'), text), tie('value'), { maxKeys: 3 }),
+    ),
+  }));
+  fc.assert(
+    fc.property(nested, fc.nat(1), (value, indent) => {
+      expect(withoutMembers(JSON.stringify(value, null, indent), place(0))).toBe(JSON.stringify(without(value)));
+    }),
+    { seed: 1, numRuns: 500 },
+  );
 });

@@ -1,10 +1,11 @@
 import type { Contract } from '../model/contract.ts';
 import { foldHeader } from '../model/fields.ts';
-import { pathSteps, withoutMembers } from '../model/json.ts';
+import { pathSteps } from '../model/json.ts';
 import { isSlipOf } from '../model/names.ts';
 import { columnsRead } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import type { Rewrite } from '../model/source.ts';
+import { type Place, withoutMembers } from './without-members.ts';
 
 interface Exclusion {
   /** As the contract spells it. */
@@ -13,6 +14,9 @@ interface Exclusion {
   steps: string[];
   isFound: boolean;
 }
+
+/** An object that is keyed by ids has new names without end. */
+const MOST_REMEMBERED = 1000;
 
 /** A string's token that opens an object with a member, maybe inside lists. */
 const JSON_IN_STRING = /^"(?:[ []|\\[nrt])*\{(?: |\\[nrt])*\\"/;
@@ -75,48 +79,57 @@ export class NestedExclusions {
 
   /** What takes the excluded members out of the JSON in a field, if it has any. */
   pruning(field: string): Rewrite | undefined {
-    if (!this.#goesBelow([field])) return undefined;
+    const suspects = new Map<Exclusion, string>();
+    const top = this.#placeOf([field], suspects);
+    if (!top.rewrite) return undefined;
     const prune = (text: string) => {
       if (!/^\s*[[{]/.test(text)) return text;
-      const suspects = new Map<Exclusion, string>();
-      const pruned = this.#prune(text, [field], suspects);
+      const pruned = withoutMembers(valid(text, [field]), top);
       for (const [{ name, isFound }, similar] of suspects) if (!isFound) throw nearMiss(this.#contract, name, similar);
       return pruned;
     };
     return Object.assign(prune, { prunes: true });
   }
 
-  #goesBelow(path: readonly string[]): boolean {
-    const above = path.map(foldHeader);
-    return this.#all.some(({ steps }) => steps.length > above.length && agree(above, steps.slice(0, above.length)));
-  }
-
-  #prune(json: string, above: string[], suspects: Map<Exclusion, string>): string {
-    refuseInvalid(json, above.join('.'));
-    const drops = (path: readonly string[]) => {
-      const steps = [...above, ...path].map(foldHeader);
-      const hits = this.#all.filter((exclusion) => agree(exclusion.steps, steps));
-      for (const hit of hits) hit.isFound = true;
-      const missed = !hits.length && this.#all.find((one) => !one.isFound && isNear(one.steps, steps));
-      if (missed && !this.#read.some((read) => agree(read, steps))) suspects.set(missed, [...above, ...path].join('.'));
-      return hits.length > 0;
+  /** Each path is judged once, as folding and comparing its names costs far more than reading a member. */
+  #placeOf(path: string[], suspects: Map<Exclusion, string>): Place {
+    const steps = path.map(foldHeader);
+    const hits = this.#all.filter((one) => agree(one.steps, steps));
+    const isMeant = hits.length > 0 || this.#read.some((read) => agree(read, steps));
+    const missed = isMeant ? [] : this.#all.filter((one) => isNear(one.steps, steps));
+    const ways = this.#all.flatMap((one) =>
+      one.steps.length > steps.length ? [one.steps.slice(0, steps.length)] : [],
+    );
+    const members = new Map<string, Place>();
+    const below = (quoted: string) => {
+      let member = members.get(quoted);
+      if (member) return member;
+      member = this.#placeOf([...path, JSON.parse(quoted)], suspects);
+      if (members.size < MOST_REMEMBERED) members.set(quoted, member);
+      return member;
     };
     // JSON can stand inside a string, as each item of PostgreSQL's jsonb[] does.
-    const inString = (token: string, path: readonly string[]) =>
-      JSON_IN_STRING.test(token) && this.#goesBelow([...above, ...path])
-        ? JSON.stringify(this.#prune(JSON.parse(token), [...above, ...path], suspects))
-        : token;
-    return withoutMembers(json, drops, inString);
+    const rewrite = (quoted: string) =>
+      JSON_IN_STRING.test(quoted) ? JSON.stringify(withoutMembers(valid(JSON.parse(quoted), path), place)) : quoted;
+    const place: Place = {
+      below: ways.some((way) => isNear(way, steps)) ? below : undefined,
+      rewrite: ways.some((way) => agree(way, steps)) ? rewrite : undefined,
+      isDropped() {
+        for (const hit of hits) hit.isFound = true;
+        for (const one of missed) suspects.set(one, path.join('.'));
+        return hits.length > 0;
+      },
+    };
+    return place;
   }
 }
 
-function refuseInvalid(json: string, field: string): void {
+function valid(json: string, path: string[]): string {
   try {
     JSON.parse(json);
+    return json;
   } catch {
-    throw failure(
-      'unreadable',
-      `das.exclude leads into ${field}, which holds JSON that is not valid; nothing was landed`,
-    );
+    const message = `das.exclude leads into ${path.join('.')}, which holds JSON that is not valid; nothing was landed`;
+    throw failure('unreadable', message);
   }
 }
