@@ -13,7 +13,7 @@ import { type Patience, whenFree } from './wait.ts';
 const MEGABYTE = 2 ** 20;
 
 /** Each thread fills a row group of its own, and a wide table's is larger. */
-export function memoryBudget({ columns }: Contract): number {
+export function memoryBudget({ columns }: { columns: readonly unknown[] }): number {
   return Math.max(2, availableParallelism()) * Math.max(200, 10 * columns.length) * MEGABYTE;
 }
 
