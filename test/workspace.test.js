@@ -162,6 +162,7 @@ describe('das source add', () => {
           `postgres://ann:${encodeURIComponent(password)}@host:5432/db?sslmode=require&x=a@b`,
         );
         shop.remove(`contracts/${name}`);
+        for (const file of ['.env', '.env.example']) shop.write(file, '');
       }),
       { seed: 7, numRuns: 150 },
     );

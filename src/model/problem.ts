@@ -83,6 +83,16 @@ export function throwIfAny([first, ...rest]: Problem[]): void {
   if (first) throw new DasError([first, ...rest]);
 }
 
+/** What a reading gives, or else what is wrong with its input. A bug is still thrown. */
+export function attempt<Value>(read: () => Value): [Value | undefined, Problem[]] {
+  try {
+    return [read(), []];
+  } catch (error) {
+    if (error instanceof DasError) return [undefined, error.problems];
+    throw error;
+  }
+}
+
 export function isFailure(error: unknown, ...kinds: ProblemKind[]): error is DasError {
   return error instanceof DasError && kinds.some((kind) => CODES[kind] === error.problems[0].code);
 }

@@ -1,22 +1,20 @@
-import { resolve } from 'node:path';
 import type { Contract } from '../model/contract.ts';
 import { didYouMean } from '../model/names.ts';
 import { tablesOf } from '../model/nested.ts';
 import { type Problem, problem } from '../model/problem.ts';
 import { referenced } from '../model/relationships.ts';
 import { likelySlips } from '../workspace/odcs/slips.ts';
-import type { Workspace } from '../workspace/settings.ts';
-import { YamlFile } from '../workspace/yaml-file.ts';
+import type { YamlFile } from '../workspace/yaml-file.ts';
 
-/** What a contract may say, and hardly means. `all` are the contracts that its relationships may lead to. */
-export function doubtsAbout({ root }: Workspace, contract: Contract, all: Contract[]): Problem[] {
-  const file = new YamlFile(root, resolve(root, contract.file), 'likelySlip');
-  for (const { path, message, help } of likelySlips(file.value)) file.report(path, message, help);
-  return [...file.problems, ...looseEnds(contract, all)];
+/** What a contract may say, and hardly means. */
+export function slipsIn(file: YamlFile): Problem[] {
+  return likelySlips(file.value).map(({ path, message, help }) =>
+    problem('likelySlip', message, { place: file.place(path), help }),
+  );
 }
 
 /** A run skips a relationship whose table it does not know, and so would never fail on it. */
-function looseEnds(contract: Contract, all: Contract[]): Problem[] {
+export function looseEnds(contract: Contract, all: Contract[]): Problem[] {
   return contract.checks.flatMap(({ name, measure, place }) => {
     if (measure.metric !== 'relationship') return [];
     const doubt = (reason: string, typed: string, known: string[]) =>

@@ -1,14 +1,15 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { naturalOrder } from '../model/names.ts';
-import { DasError, failure, isFailure, type Problem, type ProblemKind, problem, throwIfAny } from '../model/problem.ts';
-import { contractFiles, missingRoot } from '../workspace/contract-files.ts';
+import { attempt, failure, isFailure, type Problem, type ProblemKind, problem, throwIfAny } from '../model/problem.ts';
+import { contractFiles } from '../workspace/contract-files.ts';
 import { hasSchemas, staleSchemas } from '../workspace/editor-schemas.ts';
 import { conformance, type Finding } from '../workspace/odcs/conformance.ts';
 import { asContract, openOdcs } from '../workspace/odcs/odcs-file.ts';
 import { likelySlips } from '../workspace/odcs/slips.ts';
 import { openWorkspace, type Workspace } from '../workspace/settings.ts';
 import { CONTRACT_FILE } from '../workspace/source-file.ts';
+import { missingRoot } from '../workspace/stray-files.ts';
 import { shownPath } from '../workspace/text-file.ts';
 import { listModels } from './models.ts';
 import { selectChecked, unusableChecks } from './sources.ts';
@@ -95,13 +96,8 @@ const inFileOrder = (problems: Problem[]) => problems.toSorted((a, b) => natural
 
 /** `own` is absent for a file that is no workspace's contract. */
 function lintFile(root: string, path: string, own: Problem[] | undefined): LintedFile {
-  let file: ReturnType<typeof openOdcs>;
-  try {
-    file = openOdcs(root, path);
-  } catch (error) {
-    if (!(error instanceof DasError)) throw error;
-    return { file: shownPath(root, path), valid: false, ingestible: false, problems: error.problems, warnings: [] };
-  }
+  const [file, unparsed] = attempt(() => openOdcs(root, path));
+  if (!file) return { file: shownPath(root, path), valid: false, ingestible: false, problems: unparsed, warnings: [] };
   const placed = (kind: ProblemKind, findings: Finding[], lead = '') =>
     findings.map(({ path, message, help }) => problem(kind, lead + message, { place: file.place(path), help }));
   const { faults, slips } = conformance(file.value);

@@ -5,13 +5,17 @@ import { failure, type Problem, problem, problemsOf, throwIfAny } from '../model
 import type { Observer } from '../model/progress.ts';
 import type { Source } from '../model/source.ts';
 import { sourceAdapter } from '../registry.ts';
-import { type SourceEntry, select } from '../workspace/selection.ts';
+import { contractsOf, type OnRead, type SourceEntry, select } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { openStore } from './stores.ts';
 
 /** The selected sources and contracts, with what their connectors object to among their problems. */
-export async function selectChecked(workspace: Workspace, selectors?: readonly string[]): Promise<SourceEntry[]> {
-  const entries = select(workspace, selectors);
+export async function selectChecked(
+  workspace: Workspace,
+  selectors?: readonly string[],
+  onRead?: OnRead,
+): Promise<SourceEntry[]> {
+  const entries = select(workspace, selectors, onRead);
   for (const entry of entries) {
     if (!entry.definition) continue;
     const { check } = await sourceAdapter(entry.definition.context.settings.type);
@@ -29,8 +33,7 @@ export async function withSource<Result>(
   const { definition, problems } = entry;
   throwIfAny([...problems, ...(definition?.unset ?? [])]);
   if (!definition) throw new Error(`the source ${entry.name} has neither a definition nor a problem`);
-  const contracts = () =>
-    select(workspace, [entry.name]).flatMap(({ resources }) => resources.flatMap(({ contract }) => contract ?? []));
+  const contracts = () => contractsOf(select(workspace, [entry.name]));
   const { type, credentials } = definition.context.settings;
   const openBucket = (url: string) =>
     openStore({ url, credentials, environment: workspace.environment, signal }, `the source ${entry.name}`);

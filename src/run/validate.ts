@@ -1,19 +1,18 @@
-import type { Contract } from '../model/contract.ts';
 import type { Problem } from '../model/problem.ts';
-import { misplacedContracts, missingRoot } from '../workspace/contract-files.ts';
-import { type SourceEntry, select } from '../workspace/selection.ts';
+import { contractsOf, type SourceEntry, select } from '../workspace/selection.ts';
 import type { Workspace } from '../workspace/settings.ts';
-import { doubtsAbout } from './contract-doubts.ts';
+import { misplacedContracts, missingRoot } from '../workspace/stray-files.ts';
+import { looseEnds, slipsIn } from './contract-doubts.ts';
 import { splitSelectors, transforming } from './models.ts';
 import { selectChecked, unusableChecks } from './sources.ts';
-
-const contractsOf = (entries: SourceEntry[]): Contract[] =>
-  entries.flatMap(({ resources }) => resources.flatMap(({ contract }) => contract ?? []));
 
 /** Checks every file of the workspace, and contacts nothing. */
 export async function validate(workspace: Workspace, selectors?: readonly string[]) {
   const { ofResources, ofModels } = splitSelectors(workspace, selectors);
-  const entries = ofResources ? await selectChecked(workspace, ofResources) : [];
+  const slips = new Map<string, Problem[]>();
+  const entries = ofResources
+    ? await selectChecked(workspace, ofResources, ({ id }, file) => slips.set(id, slipsIn(file)))
+    : [];
   const ofTransforms = ofModels && (await (await transforming()).validateModels(workspace, ofModels));
   const { scheduleProblems } = await import('./schedule/read-schedule.ts');
   const { obstaclesOf } = await import('./alerts/deliver.ts');
@@ -42,7 +41,7 @@ export async function validate(workspace: Workspace, selectors?: readonly string
         alerts.warnings,
         alerts.channels.flatMap(obstaclesOf),
         entries.flatMap(unusableChecks),
-        contracts.flatMap((contract) => doubtsAbout(workspace, contract, all)),
+        contracts.flatMap((contract) => [...(slips.get(contract.id) ?? []), ...looseEnds(contract, all)]),
         selectors?.length ? [] : misplacedContracts(workspace),
         ofTransforms?.warnings ?? [],
       ),

@@ -6,7 +6,7 @@ import { has, type Keys, listOf, named, type Rule, when } from './odcs/grammar.t
 import { isYamlMap } from './odcs/outline.ts';
 import { odcsSchema } from './odcs/schema.ts';
 import { packaged } from './packaged.ts';
-import { readText } from './text-file.ts';
+import { readText, withLineFeeds } from './text-file.ts';
 
 const SCHEMA_FOLDER = 'contracts-schema';
 const EDITOR_SETTINGS = '.vscode/settings.json';
@@ -53,11 +53,9 @@ export function staleSchemas(root: string): [name: string, text: string][] {
   const shipped = readdirSync(packaged(SCHEMA_FOLDER))
     .filter((name) => name.endsWith('.json') && name !== 'contract.schema.json')
     .map((name) => [name, readFileSync(packaged(SCHEMA_FOLDER, name), 'utf8')] as const);
-  // Git may have changed the line ends.
-  const plain = (text: string | undefined) => text?.replaceAll('\r\n', '\n');
   return [...shipped, ['odcs.schema.json', jsonText(contractSchema())] as const]
     .map(([name, text]): [string, string] => [`${SCHEMA_FOLDER}/${name}`, text])
-    .filter(([name, text]) => plain(readText(root, join(root, name))) !== plain(text));
+    .filter(([name, text]) => withLineFeeds(readText(root, join(root, name)) ?? '') !== withLineFeeds(text));
 }
 
 export function hasSchemas(root: string): boolean {

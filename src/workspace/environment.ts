@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { failure } from '../model/problem.ts';
-import { readText } from './text-file.ts';
+import { readText, withLineFeeds } from './text-file.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -13,7 +13,7 @@ const ENTRY =
   /[ \t]*(?:#.*|(?:export[ \t]+)?([\p{L}_][\p{L}\p{M}\p{N}_.-]*)[ \t]*=(?:[ \t]*(["'`])(.*?|(?:(?!\2)[\s\S])*)\2[ \t]*(?:#.*)?|(?![ \t]*["'`])(.*?)(?:[ \t]+#.*)?))?(?:\n|$)/uy;
 
 function readDotEnv(root: string, name: string): Environment {
-  const text = (readText(root, join(root, name)) ?? '').replace(/\r\n?/g, '\n');
+  const text = withLineFeeds(readText(root, join(root, name)) ?? '');
   const values = new Map<string, string>();
   for (let offset = 0; offset < text.length; offset = ENTRY.lastIndex) {
     ENTRY.lastIndex = offset;

@@ -15,7 +15,7 @@ interface WrittenTable extends Partial<Pick<TableSetting, 'mode' | 'name' | 'sch
   references?: Record<string, Columns>;
 }
 
-export interface WrittenPublication
+interface WrittenPublication
   extends Omit<WrittenTable, 'table' | 'references'>,
     Partial<Pick<Publication, 'credentials' | 'adopt' | 'indexes' | 'formulas'>> {
   to: string;

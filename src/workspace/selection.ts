@@ -3,11 +3,15 @@ import picomatch from 'picomatch';
 import type { Contract } from '../model/contract.ts';
 import { didYouMean, schemaName, VIEW_SUFFIXES } from '../model/names.ts';
 import { tablesOf } from '../model/nested.ts';
-import { DasError, failure, type Problem, problem } from '../model/problem.ts';
-import { misnamedContracts } from './contract-files.ts';
-import { readContract } from './read-contract.ts';
+import { attempt, failure, type Problem, problem } from '../model/problem.ts';
+import { contractIn } from './read-contract.ts';
 import type { Workspace } from './settings.ts';
 import { CONTRACT_FILE, filesOfSource, readSource, type SourceDefinition, sourceNames } from './source-file.ts';
+import { misnamedContracts } from './stray-files.ts';
+import { YamlFile } from './yaml-file.ts';
+
+/** Sees each contract with its parsed file, which is too large to keep. */
+export type OnRead = (contract: Contract, file: YamlFile) => void;
 
 export interface ResourceEntry {
   id: string;
@@ -24,17 +28,13 @@ export interface SourceEntry {
   resources: ResourceEntry[];
 }
 
-function attempt<Value>(read: () => Value): [Value | undefined, Problem[]] {
-  try {
-    return [read(), []];
-  } catch (error) {
-    if (error instanceof DasError) return [undefined, error.problems];
-    throw error;
-  }
+/** The contracts that could be read. */
+export function contractsOf(entries: readonly SourceEntry[]): Contract[] {
+  return entries.flatMap(({ resources }) => resources.flatMap(({ contract }) => contract ?? []));
 }
 
 /** Reads what the selectors name. A broken file is returned with its problems, so that the others can go ahead. */
-export function select(workspace: Workspace, selectors: readonly string[] = []): SourceEntry[] {
+export function select(workspace: Workspace, selectors: readonly string[] = [], onRead?: OnRead): SourceEntry[] {
   const sources = sourceNames(workspace);
   const patterns = (selectors.length ? selectors : ['*']).map((selector) => {
     const [source = '', ...resource] = selector.split('.');
@@ -48,7 +48,7 @@ export function select(workspace: Workspace, selectors: readonly string[] = []):
   });
   const known = sources
     .filter((name) => patterns.some((pattern) => pattern.source(name)))
-    .map((name) => readSourceEntry(workspace, name, sources));
+    .map((name) => readSourceEntry(workspace, name, sources, onRead));
 
   for (const { selector, source, resource, whole } of selectors.length ? patterns : []) {
     const matched = known.filter(({ name }) => source(name));
@@ -70,7 +70,7 @@ export function select(workspace: Workspace, selectors: readonly string[] = []):
   }));
 }
 
-function readSourceEntry(workspace: Workspace, name: string, sources: string[]): SourceEntry {
+function readSourceEntry(workspace: Workspace, name: string, sources: string[], onRead?: OnRead): SourceEntry {
   const [definition, problems] = attempt(() => readSource(workspace, name));
   const schema = schemaName(workspace.prefix, name);
   const twin = sources.find((other) => other !== name && schemaName(workspace.prefix, other) === schema);
@@ -80,7 +80,12 @@ function readSourceEntry(workspace: Workspace, name: string, sources: string[]):
     const resource = CONTRACT_FILE.exec(file)?.[1];
     if (resource === undefined) return [];
     const path = join(workspace.contractsRoot, name, file);
-    const [contract, contractProblems] = attempt(() => readContract(workspace.root, path, name, resource));
+    const [contract, contractProblems] = attempt(() => {
+      const yaml = new YamlFile(workspace.root, path, 'badContract');
+      const read = contractIn(yaml, name, resource);
+      onRead?.(read, yaml);
+      return read;
+    });
     return { id: `${name}.${resource}`, resource, contract, problems: contractProblems };
   });
   for (const { resource, problem: misnamed } of misnamedContracts(workspace, name))

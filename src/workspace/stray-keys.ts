@@ -50,13 +50,12 @@ export function reportStrayKeys(file: YamlFile): void {
     ['an entry of slaProperties', listed(contract, 'slaProperties')],
   ];
   for (const [level, some] of elements) {
-    for (const element of some) {
-      for (const key of Object.keys(element.keys)) {
-        const slip = !KEYS_READ[level].includes(key) && slipIn(level, key);
-        if (slip) file.report([...element.path, key], ...slip);
-      }
-      for (const setting of listed(element, 'customProperties')) reportBesideValue(file, setting);
+    for (const key of new Set(some.flatMap(({ keys }) => Object.keys(keys)))) {
+      const slip = !KEYS_READ[level].includes(key) && slipIn(level, key);
+      if (slip) for (const { path, keys } of some) if (key in keys) file.report([...path, key], ...slip);
     }
+    for (const setting of some.flatMap((element) => listed(element, 'customProperties')))
+      reportBesideValue(file, setting);
   }
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText, shownPath } from './text-file.ts';
+import { readText, shownPath, withLineFeeds } from './text-file.ts';
 
 const FOLDER = 'generators';
 const SUFFIX = '.mustache';
@@ -25,6 +25,6 @@ export function readTemplates(root: string, generator: string) {
     .map((path) => ({
       file: `${FOLDER}/${path}`,
       path: path.slice(generator.length + 1, -SUFFIX.length),
-      text: (readText(root, join(root, FOLDER, path)) ?? '').replace(/\r\n?/g, '\n'),
+      text: withLineFeeds(readText(root, join(root, FOLDER, path)) ?? ''),
     }));
 }

@@ -30,3 +30,8 @@ export function decodedText(bytes: Uint8Array, name: string): string {
     help: 'save the file as UTF-8',
   });
 }
+
+/** Editors and git choose the line ends, which must not change what a file says. */
+export function withLineFeeds(text: string): string {
+  return text.replace(/\r\n?/g, '\n');
+}

@@ -1,13 +1,18 @@
 import type { ValidateFunction } from 'ajv';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
-import { DasError, messageOf, type Problem, type ProblemKind, problem, throwIfAny } from '../model/problem.ts';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Problem, type ProblemKind, problem } from '../model/problem.ts';
 import { type PlainYaml, readPlainYaml } from './plain-yaml.ts';
 import { explain } from './schema-errors.ts';
-import { readText, shownPath } from './text-file.ts';
+import { readText, shownPath, withLineFeeds } from './text-file.ts';
+import { checkedValue } from './yaml-syntax.ts';
 
 export type Path = readonly (string | number)[];
 
-export interface YamlOptions {
+export function valueAt(value: unknown, path: Path): unknown {
+  return path.reduce((holder, step) => (holder as Record<string, unknown> | undefined)?.[step], value);
+}
+
+interface YamlOptions {
   /** Parse this, and read no file. */
   text?: string;
   /** Every place is `file:line:column`. */
@@ -31,7 +36,7 @@ export class YamlFile {
     this.name = shownPath(root, path);
     this.#kind = kind;
     this.#columns = columns;
-    this.text = (text ?? readText(root, path) ?? '').replace(/\r\n?/g, '\n');
+    this.text = withLineFeeds(text ?? readText(root, path) ?? '');
     let lineStart = 0;
     do {
       this.#lines.addNewLine(lineStart);
@@ -52,13 +57,9 @@ export class YamlFile {
     return `${this.name}:${line}${this.#columns ? `:${col}` : ''}`;
   }
 
-  #get(path: Path): unknown {
-    return path.reduce((holder, step) => (holder as Record<string, unknown> | undefined)?.[step], this.value);
-  }
-
   /** The line of the key at a path, or of its nearest parent that exists. */
   place(path: Path): string {
-    const start = path.length > 0 ? this.#plain?.starts.get(this.#get(path)) : undefined;
+    const start = path.length > 0 ? this.#plain?.starts.get(valueAt(this.value, path)) : undefined;
     if (start !== undefined) return this.#at(start);
     for (let length = path.length; length > 0; length--) {
       const parent = this.document.getIn(path.slice(0, length - 1), true);
@@ -73,8 +74,8 @@ export class YamlFile {
   /** A scalar as it was typed: YAML would round a long number, and drop the zeros of `0010` and `1.10`. */
   spelling(path: Path, parsed: unknown): string {
     if (this.#plain) {
-      const value = this.#get(path);
-      const typed = this.#plain.spellings.get(this.#get(path.slice(0, -1)))?.get(String(path.at(-1)));
+      const value = valueAt(this.value, path);
+      const typed = this.#plain.spellings.get(valueAt(this.value, path.slice(0, -1)))?.get(String(path.at(-1)));
       return typed ?? (typeof value === 'string' ? value : String(parsed));
     }
     const node = this.document.getIn(path, true);
@@ -95,44 +96,5 @@ export class YamlFile {
       this.report(locate(path), message, help);
     }
     return false;
-  }
-}
-
-/** Lines that other tools leave in a file. The parser would report each several times, and never by name. */
-const NOT_YAML = [
-  [
-    /^<{7}( |$)/m,
-    'this is a merge conflict of git',
-    'keep one side, and take out the <<<<<<<, ======= and >>>>>>> lines',
-  ],
-  [/^`{3}/m, 'this is the fence of a Markdown code block', 'take out the lines that start with ```'],
-] as const;
-
-function checkedValue(document: Document, text: string, placeOf: (offset: number) => string): unknown {
-  const syntax = (message: string, offset = 0, help?: string) =>
-    problem('badSyntax', message, { place: placeOf(offset), help });
-  for (const [pattern, message, help] of document.errors.length > 0 ? NOT_YAML : []) {
-    const found = pattern.exec(text);
-    if (found) throw new DasError([syntax(message, found.index, help)]);
-  }
-  const unknownTags = document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED');
-  const problems = [...document.errors, ...unknownTags].slice(0, 5).map(({ message, pos }) => syntax(message, pos[0]));
-  visit(document, {
-    Pair: (_, { key }) => {
-      if (isMap(key))
-        problems.push(syntax('YAML reads a bare {{ as a map', key.range?.[0], 'put the value in "quotes"'));
-    },
-  });
-  // The parser stumbles over these a line or more away, and in other words.
-  const oddSpace = /(?<=^ *)[\t\u00a0]|(?<=:)\u00a0/m.exec(text);
-  if (oddSpace && problems.length > 0) {
-    const what = oddSpace[0] === '\t' ? 'a tab' : 'a no-break space';
-    problems.unshift(syntax(`YAML needs plain spaces here, not ${what}`, oddSpace.index));
-  }
-  throwIfAny(problems);
-  try {
-    return document.toJS({ maxAliasCount: 10_000 }) ?? {};
-  } catch (error) {
-    throw new DasError([syntax(messageOf(error))]);
   }
 }

@@ -2,12 +2,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { majorOf } from '../../model/evolution.ts';
 import { counted, naturalOrder } from '../../model/names.ts';
-import { DasError, failure, type Problem, problem } from '../../model/problem.ts';
+import { attempt, failure, type Problem, problem } from '../../model/problem.ts';
 import { type ContractFile, contractFileAt, contractFiles } from '../../workspace/contract-files.ts';
 import { asContract, openOdcs } from '../../workspace/odcs/odcs-file.ts';
 import { documentOf, listed } from '../../workspace/odcs/outline.ts';
 import type { Workspace } from '../../workspace/settings.ts';
-import { decodedText, readText, shownPath } from '../../workspace/text-file.ts';
+import { decodedText, readText, shownPath, withLineFeeds } from '../../workspace/text-file.ts';
 import type { ContractChange, ContractDiff } from './change.ts';
 import { added, compared, removed } from './compare.ts';
 import { filesAtRef } from './git.ts';
@@ -23,7 +23,7 @@ export interface DiffReport {
 
 type Resource = Edition & { id: string };
 
-const isSameText = (a = '', b = '') => a.replaceAll('\r\n', '\n') === b.replaceAll('\r\n', '\n');
+const isSameText = (a = '', b = '') => withLineFeeds(a) === withLineFeeds(b);
 
 function editionOf(root: string, path: string, text?: string): Edition {
   const file = openOdcs(root, path, text);
@@ -50,16 +50,12 @@ export function diffAgainst(workspace: Workspace, ref: string): DiffReport {
   const { problems, warnings }: Omit<DiffReport, 'contracts'> = { problems: [], warnings: [] };
   const idOf = ({ source, resource }: ContractFile) => `${source}.${resource}`;
   const present = new Map(contractFiles(workspace).map((file) => [idOf(file), file]));
-  const attempt = (said: Problem[], id: string, read: () => Edition, note = ''): Resource | undefined => {
-    try {
-      return { id, ...read() };
-    } catch (error) {
-      if (!(error instanceof DasError)) throw error;
-      said.push(...error.problems.map((one) => ({ ...one, message: note + one.message })));
-      return undefined;
-    }
+  const opened = (said: Problem[], id: string, read: () => Edition, note = ''): Resource | undefined => {
+    const [edition, unread] = attempt(read);
+    said.push(...unread.map((one) => ({ ...one, message: note + one.message })));
+    return edition && { id, ...edition };
   };
-  const current = (file: ContractFile) => attempt(problems, idOf(file), () => editionOf(root, file.path));
+  const current = (file: ContractFile) => opened(problems, idOf(file), () => editionOf(root, file.path));
 
   // Git takes away a folder along with its last file.
   const [folder, lead] = existsSync(contractsRoot) ? [contractsRoot, ''] : [root, `${shownPath(root, contractsRoot)}/`];
@@ -73,12 +69,7 @@ export function diffAgainst(workspace: Workspace, ref: string): DiffReport {
     present.delete(idOf(old));
     if (now?.path === old.path && bytes.equals(readFileSync(now.path))) continue;
     const text = () => decodedText(bytes, shownPath(root, old.path));
-    const before = attempt(
-      warnings,
-      idOf(old),
-      () => editionOf(root, old.path, text()),
-      `not compared, as at ${ref}: `,
-    );
+    const before = opened(warnings, idOf(old), () => editionOf(root, old.path, text()), `not compared, as at ${ref}: `);
     const after = now && current(now);
     if (before && !now) gone.push(before);
     if (before && after && !isSameText(text(), readText(root, now.path))) contracts.push(compared(before, after));

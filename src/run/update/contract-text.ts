@@ -4,7 +4,7 @@ import { type Document, parseDocument } from 'yaml';
 import { Remarked } from '../../../generators/yaml-text.ts';
 import type { YamlMap } from '../../workspace/odcs/outline.ts';
 import { decodedText } from '../../workspace/text-file.ts';
-import type { Path } from '../../workspace/yaml-file.ts';
+import { type Path, valueAt } from '../../workspace/yaml-file.ts';
 import { appending, removing, type Splice, setting } from './splices.ts';
 
 /** A lone CR ends a line too. The swap keeps every offset. */
@@ -12,8 +12,6 @@ const parseable = (text: string) => text.replace(/\r(?!\n)/g, '\n');
 const parsed = (text: string) => parseDocument(parseable(text), { merge: true });
 /** A copy in which nothing is shared by an alias. */
 const unshared = (document: Document) => JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: 10_000 })));
-const at = (value: unknown, path: Path) =>
-  path.reduce((holder, step) => (holder as YamlMap | undefined)?.[step], value);
 
 /**
  * A contract's text, edited in place so that every other byte stays. An edit is taken only if the file then says just
@@ -34,7 +32,7 @@ export class ContractText {
   get(path: Path): unknown {
     this.#document ??= parsed(this.text);
     this.#value ??= unshared(this.#document);
-    return at(this.#value, path);
+    return valueAt(this.#value, path);
   }
 
   set(map: Path, key: string, value: unknown): boolean {
@@ -87,7 +85,7 @@ export class ContractText {
     const meant = structuredClone(this.get([]));
     const splice = spliceOf(parseable(this.text), this.#document?.getIn(path, true));
     if (!splice) return false;
-    change(at(meant, path) as Held);
+    change(valueAt(meant, path) as Held);
     const [from, to, added] = splice;
     const lineEnd = /\r\n?|\n/.exec(this.text)?.[0] ?? '\n';
     const text = this.text.slice(0, from) + added.replaceAll('\n', lineEnd) + this.text.slice(to);

@@ -20,7 +20,7 @@ export interface OfferedField {
   isUsed: boolean;
 }
 
-export interface Offered {
+interface Offered {
   fields: OfferedField[];
   /** What is named like a secret. */
   secrets: string[];

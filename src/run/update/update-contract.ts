@@ -13,7 +13,7 @@ import { firstLoadAsWitness } from './first-load.ts';
 import { Merge } from './merge.ts';
 import { mergeFields } from './merge-fields.ts';
 
-export interface UpdateRequest {
+interface UpdateRequest {
   contract: Contract;
   /** The source's own name for the resource. */
   name: string;

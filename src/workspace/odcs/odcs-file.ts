@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import type { Contract } from '../../model/contract.ts';
-import { DasError, failure, type Problem } from '../../model/problem.ts';
+import { attempt, failure, type Problem } from '../../model/problem.ts';
 import { contractIn } from '../read-contract.ts';
 import { shownPath } from '../text-file.ts';
 import { YamlFile } from '../yaml-file.ts';
@@ -28,10 +28,6 @@ export function openOdcs(root: string, path: string, text?: string): YamlFile {
 
 /** The file as das would ingest it, or why das cannot. */
 export function asContract(file: YamlFile, source = '', resource = ''): { contract?: Contract; problems: Problem[] } {
-  try {
-    return { contract: contractIn(file, source, resource), problems: [] };
-  } catch (error) {
-    if (error instanceof DasError) return { problems: error.problems };
-    throw error;
-  }
+  const [contract, problems] = attempt(() => contractIn(file, source, resource));
+  return { contract, problems };
 }
