@@ -148,6 +148,7 @@ test('taking members out of any JSON leaves the rest as it was', () => {
     const kept = Object.entries(value).filter(([name]) => name !== 'x');
     return Object.fromEntries(kept.map(([name, member]) => [name, without(member, depth + 1)]));
   };
+  expect(withoutMembers('{"a": [{"x": 1, "n": 1.10}], "x": {}}', place(0))).toBe('{"a":[{"n":1.10}]}');
   const text = fc.string({ unit: fc.constantFrom(...'x"\\ ,:[]{}\n'), maxLength: 3 });
   const { nested } = fc.letrec((tie) => ({
     value: fc.oneof({ maxDepth: 4 }, text, fc.constantFrom(null, true, -1.5), tie('nested')),

@@ -41,15 +41,12 @@ export async function unsearchableParts(journal: Journal, finder: KeyFinder): Pr
       const field = finder.missingField(receipt);
       for (const part of receipt.parts) {
         if (field === undefined && (await journal.isIntact(part))) continue;
-        if (isClosed && !standing.has(receipt)) found.add(part);
-        else if (field === undefined) throw unsearchable(journal, load, 'a part is missing or damaged', 'restore it');
-        else
-          throw unsearchable(
-            journal,
-            load,
-            `${receipt.name} has no field ${field}`,
-            'add its name there to das.aliases',
-          );
+        if (!isClosed || standing.has(receipt)) {
+          if (field === undefined) throw unsearchable(journal, load, 'a part is missing or damaged', 'restore it');
+          const cause = `${receipt.name} has no field ${field}`;
+          throw unsearchable(journal, load, cause, 'add its name there to das.aliases');
+        }
+        found.add(part);
       }
     }
   }

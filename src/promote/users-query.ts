@@ -1,3 +1,4 @@
+import { READING_NODES, TABLE_FUNCTIONS } from '../model/reading-sql.ts';
 import { literal } from '../model/sql.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 
@@ -36,10 +37,7 @@ export const QUOTED = String.raw`\b[eE]'(?:[^'\\]|\\[^])*'|'[^']*'|"[^"]*"|--.*|
 const blanked = (sql: string, character: string) =>
   sql.replace(new RegExp(`${QUOTED}|(${character})`, 'g'), (token, _, found) => (found ? ' ' : token));
 
-/** They make rows of their arguments alone. Any other could read a file, run a string, or change a setting. */
-const TABLE_FUNCTIONS = ['range', 'generate_series', 'unnest', 'json_each', 'json_tree', 'repeat'];
 const WRITING_FUNCTIONS = ['nextval', 'setval', 'setseed', 'write_log'];
-const READING_NODES = ['SELECT_NODE', 'SET_OPERATION_NODE', 'RECURSIVE_CTE_NODE', 'CTE_NODE'];
 
 type Node = Record<string, unknown>;
 

@@ -5,8 +5,9 @@ import { deliveriesOf, remembered, standingFiles } from '../model/deliveries.ts'
 import { isPruned, stateOf } from '../model/load.ts';
 import { abridged } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
+import { literal } from '../model/sql.ts';
 import type { Workspace } from '../workspace/settings.ts';
-import { isInLedger } from './inspect.ts';
+import { hasWarehouse, query } from './inspect.ts';
 import { oneResource } from './one-resource.ts';
 import { type Begin, type Recording, recorded } from './recorded.ts';
 import { Reporter, type RunReport } from './report.ts';
@@ -88,4 +89,15 @@ async function takeOut(workspace: Workspace, contract: Contract, options: Forget
     await promote({ workspace, sources: [], zone, reporter, options }, [contract]);
   });
   return reporter.finish(options.dryRun ?? false);
+}
+
+async function isInLedger(
+  workspace: Workspace,
+  { source, resource }: Contract,
+  load: number,
+  options: Patience,
+): Promise<boolean> {
+  if (!(await hasWarehouse(workspace, options))) return false;
+  const sql = `FROM _das.loads WHERE source = ${literal(source)} AND resource = ${literal(resource)} AND load_id >= ${load}`;
+  return (await query(workspace, sql, options)).rows.length > 0;
 }

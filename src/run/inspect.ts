@@ -1,4 +1,3 @@
-import type { Contract } from '../model/contract.ts';
 import { literal } from '../model/sql.ts';
 import type { OnRows, QueryResult } from '../model/warehouse.ts';
 import { select } from '../workspace/selection.ts';
@@ -64,15 +63,4 @@ export async function rejectsOf(workspace: Workspace, resources: { id: string }[
     return { resource, load, slice, position, key, column, value, reason, resolvedBy } as Reject;
   });
   return { total: Number(rows[0]?.[0] ?? 0), rejects: found };
-}
-
-export async function isInLedger(
-  workspace: Workspace,
-  { source, resource }: Contract,
-  load: number,
-  options: Patience,
-): Promise<boolean> {
-  if (!(await hasWarehouse(workspace, options))) return false;
-  const sql = `FROM _das.loads WHERE source = ${literal(source)} AND resource = ${literal(resource)} AND load_id >= ${load}`;
-  return (await query(workspace, sql, options)).rows.length > 0;
 }

@@ -1,6 +1,6 @@
 import { counted } from '../model/names.ts';
 import type { RunRecord } from '../model/run-record.ts';
-import { applyRun, commandSubject } from '../run/records/results.ts';
+import { commandSubject } from '../run/records/results.ts';
 import type { Standing } from '../run/records/standing.ts';
 import type { Catalog } from './catalog.ts';
 import { besideChecks, type Concern, checkConcerns, failureOf } from './concerns.ts';
@@ -22,8 +22,6 @@ function otherSubjects({ workspace, lineage }: Catalog, runs: RunRecord[]): Set<
 /** What no resource's status tells. */
 export function otherConcerns(catalog: Catalog, standing: Standing, runs: RunRecord[]): Concern[] {
   const { sources, lineage } = catalog;
-  // Until the next run finds it, a killed one is not in the standing.
-  for (const run of runs) if (run.outcome === 'killed') applyRun(standing, run, true);
   const broken = new Map([
     ...sources.filter(({ resources }) => resources.length === 0).map(({ name, problems }) => [name, problems] as const),
     ...lineage.models.map(({ id, problems }) => [id, problems] as const),

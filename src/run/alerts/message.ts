@@ -1,5 +1,6 @@
 import { abridged, counted } from '../../model/names.ts';
 import type { RunRecord } from '../../model/run-record.ts';
+import { shownTime } from '../../model/time-text.ts';
 import type { Concern } from './concerns.ts';
 
 /** With these, a message stays within what Slack and Teams take. */
@@ -41,7 +42,7 @@ export function runMessage(workspace: string, run: RunRecord, concerns: Concern[
     lines: [
       ...fitted([...linesOf('Failed', failures), ...linesOf('Warning', warnings)]),
       ...(recovered.length ? [clipped(`Recovered: ${abridged(recovered)}`, LONGEST_LINE)] : []),
-      `das ${command} (${trigger}) on ${host}, begun ${startedAt.slice(0, 19).replace('T', ' ')} UTC, ${ending}. Run ${id}.`,
+      `das ${command} (${trigger}) on ${host}, begun ${shownTime(startedAt)} UTC, ${ending}. Run ${id}.`,
     ],
     run: { id, command, trigger, outcome, exitCode, startedAt, endedAt, host },
   };

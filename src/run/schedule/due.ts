@@ -1,3 +1,4 @@
+import { literalGlob } from '../../model/glob.ts';
 import { abridged } from '../../model/names.ts';
 import { failure } from '../../model/problem.ts';
 import type { Workspace } from '../../workspace/settings.ts';
@@ -23,8 +24,7 @@ export function failToStart(workspace: Workspace, options: RunOptions, error: un
 }
 
 export function runAppointments(workspace: Workspace, options: RunOptions, due: Appointment[]): Promise<RunReport> {
-  // A file's name may have characters that a glob takes for its own.
-  const selectors = due.map(({ resource }) => resource.replace(/[*?[\]{}()!+@|\\]/g, '\\$&'));
+  const selectors = due.map(({ resource }) => literalGlob(resource));
   const refused = new Map(due.map(({ resource, problems }) => [resource, problems]));
   return runStages(workspace, { ...options, selectors }, night, { command: 'run', refused });
 }

@@ -1,13 +1,12 @@
+import { READING_NODES, TABLE_FUNCTIONS } from '../../model/reading-sql.ts';
 import { exactPath, literal, literals } from '../../model/sql.ts';
 import type { OnRows, QueryResult } from '../../model/warehouse.ts';
 import type { Database } from './database.ts';
 import { answer, onlyReads } from './query.ts';
 
 const EXPLAIN = /^\s*EXPLAIN\s+(ANALY[SZ]E\b|\(\s*(FORMAT|ANALY[SZ]E)\b[^)]*\))?/i;
-const READING_NODE = '(SELECT|SET_OPERATION|RECURSIVE_CTE|CTE)_NODE';
-/** They read the catalog or their arguments. Others read a file, run a string, or change a lake. */
-const READING_FUNCTION =
-  'range|generate_series|unnest|repeat|json_each|json_tree|pragma_\\w+|duckdb_(tables|views|columns|schemas|types|functions|keywords)';
+const CATALOG_FUNCTIONS = ['pragma_\\w+', 'duckdb_(tables|views|columns|schemas|types|functions|keywords)'];
+const READING_FUNCTION = [...TABLE_FUNCTIONS, ...CATALOG_FUNCTIONS].join('|');
 
 /**
  * Runs a user's query where tables are files. Those must stay open to it, and DuckDB cannot allow a file for reading
@@ -32,7 +31,7 @@ export async function queryBesideFiles(
     return connection.runAndReadAll(`
       SELECT 1 FROM (SELECT key, path, value ->> '$' AS text FROM json_tree(json_serialize_sql(${literal(sql.replace(EXPLAIN, ''))})))
       WHERE (key = 'error' AND path = '$' AND text = 'true')
-        OR (key = 'type' AND text LIKE '%_NODE' AND NOT regexp_full_match(text, '${READING_NODE}'))
+        OR (key = 'type' AND text LIKE '%_NODE' AND text NOT IN (${literals(READING_NODES)}))
         OR (key = 'function_name' AND path LIKE '%.function' AND NOT regexp_full_match(lower(text), '${READING_FUNCTION}'))`);
   });
   return answer(database, sql, place, onRows, async () => {

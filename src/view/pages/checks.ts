@@ -8,10 +8,9 @@ import { glance } from '../glance.ts';
 import { classifiedNames, hidesObserved } from '../hidden.ts';
 import { type Content, html } from '../html/html.ts';
 import type { Page } from '../html/layout.ts';
-import { LIVE } from '../html/links.ts';
 import { ago, badge, code, nothing, notice, table, toneOf } from '../html/parts.ts';
 import { modelChecks } from './model-checks.ts';
-import { subjectLink, tablePage } from './subjects.ts';
+import { subjectLink, tabOrPage } from './subjects.ts';
 import { HIDDEN } from './values.ts';
 
 const MOST_CHECKS = 500;
@@ -27,10 +26,7 @@ function strip(passes: (boolean | null)[]) {
 /** While the warehouse cannot be read, the landing zone still tells which checks fail. */
 export async function checksPage(catalog: Catalog, relation?: Relation): Promise<Page> {
   const { workspace } = catalog;
-  const page = (...body: Content[]): Page =>
-    relation
-      ? tablePage(LIVE, relation, 'Checks', body)
-      : { title: 'Checks', section: 'Checks', body: html`<h1>Checks</h1>${body}` };
+  const page = (...body: Content[]): Page => tabOrPage(relation, 'Checks', body);
   const all = [...catalog.contracts.values()];
   const contracts = (relation ? [relation.contract] : all.filter(({ retired }) => !retired)).filter(
     ({ checks }) => checks.length > 0,

@@ -3,9 +3,8 @@ import { counted, grouped } from '../../model/names.ts';
 import { type RunRecord, secondsOf } from '../../model/run-record.ts';
 import { duration } from '../../model/time-text.ts';
 import { history } from '../../run/history.ts';
-import { Standing } from '../../run/records/standing.ts';
 import { type Appointment, timetableOf } from '../../run/schedule/timetable.ts';
-import { type ResourceStatus, statusOfSources } from '../../run/status.ts';
+import { type ResourceStatus, standingNow, statusOfSources } from '../../run/status.ts';
 import { withLanding } from '../../run/stores.ts';
 import type { Catalog } from '../catalog.ts';
 import { byCause, type Concern, driftConcerns, resourceConcerns } from '../concerns.ts';
@@ -27,10 +26,10 @@ const WORST_FIRST = ['invalid', 'failed', 'unfinished', 'waiting', 'empty', 'war
 
 export async function overview(catalog: Catalog): Promise<Page> {
   const { workspace, sources } = catalog;
-  const [statuses, turns, standing, runs, lately] = await Promise.all([
+  const [statuses, turns, { standing }, runs, lately] = await Promise.all([
     statusOfSources(workspace, sources),
     timetableOf(workspace, sources),
-    withLanding(workspace, Standing.read),
+    withLanding(workspace, standingNow),
     history(workspace, { limit: CHARTED_RUNS }),
     history(workspace, { since: new Date(Date.now() - NEWS_MS), limit: 300 }),
   ]);

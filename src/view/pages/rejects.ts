@@ -6,9 +6,9 @@ import { glance } from '../glance.ts';
 import { shownReject } from '../hidden.ts';
 import { type Content, html } from '../html/html.ts';
 import type { Page } from '../html/layout.ts';
-import { address, LIVE, tableAddress } from '../html/links.ts';
+import { address, tableAddress } from '../html/links.ts';
 import { link, muted, nothing, notice, prose, table } from '../html/parts.ts';
-import { subjectLink, tablePage } from './subjects.ts';
+import { subjectLink, tabOrPage } from './subjects.ts';
 import { HIDDEN, shownValue } from './values.ts';
 
 const MOST_REJECTS = 500;
@@ -16,10 +16,7 @@ const MOST_CHARACTERS = 200;
 
 export async function rejectsPage(catalog: Catalog, asked: URLSearchParams, relation?: Relation): Promise<Page> {
   const { workspace, sources, contracts } = catalog;
-  const page = (...body: Content[]): Page =>
-    relation
-      ? tablePage(LIVE, relation, 'Rejects', body)
-      : { title: 'Rejected rows', section: 'Rejects', body: html`<h1>Rejected rows</h1>${body}` };
+  const page = (...body: Content[]): Page => tabOrPage(relation, 'Rejects', body, 'Rejected rows');
   const all = asked.has('all');
   // A contract that cannot be read cannot say what is classified.
   const readable = relation ? [relation.contract] : [...contracts.values()];

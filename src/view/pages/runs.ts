@@ -1,4 +1,5 @@
 import type { Relation } from '../../../generators/relations.ts';
+import { literalGlob } from '../../model/glob.ts';
 import { COUNTS, sumCounts } from '../../model/load.ts';
 import { abridged, counted } from '../../model/names.ts';
 import {
@@ -15,9 +16,9 @@ import type { Catalog } from '../catalog.ts';
 import { runCharts, shareOf } from '../html/charts.ts';
 import { html } from '../html/html.ts';
 import type { Page } from '../html/layout.ts';
-import { address, LIVE, runAddress, tableAddress } from '../html/links.ts';
+import { address, runAddress, tableAddress } from '../html/links.ts';
 import { badge, choice, facts, form, link, nothing, notice, section, table, time } from '../html/parts.ts';
-import { subjectLink, tablePage } from './subjects.ts';
+import { subjectLink, tabOrPage } from './subjects.ts';
 
 const PAGE_RUNS = 60;
 const SHOWN_COUNTS = ['landed', 'new', 'changed', 'deleted', 'rejected'] as const;
@@ -50,8 +51,7 @@ export async function runsPage({ workspace }: Catalog, asked: URLSearchParams, r
     outcome: RUN_OUTCOMES.find((one) => one === asked.get('outcome')),
     trigger: triggers.find((one) => one === asked.get('trigger')),
   };
-  // A selector is a glob, and a file's name may hold any character.
-  const selectors = relation && [relation.contract.id.replace(/[\\*?[\]{}()!+@|"]/g, '\\$&')];
+  const selectors = relation && [literalGlob(relation.contract.id)];
   const found = await history(workspace, {
     ...filter,
     selectors,
@@ -84,9 +84,7 @@ export async function runsPage({ workspace }: Catalog, asked: URLSearchParams, r
     rows.length ? table('Runs', header, rows) : nothing('No run matches.'),
     older && html`<p>${link(address(path, { ...filter, until: older.id }), 'Older runs →')}</p>`,
   ];
-  return relation
-    ? tablePage(LIVE, relation, 'Runs', body)
-    : { title: 'Runs', section: 'Runs', body: html`<h1>Runs</h1>${body}` };
+  return tabOrPage(relation, 'Runs', body);
 }
 
 export async function runPage(catalog: Catalog, id: string): Promise<Page | undefined> {

@@ -1,7 +1,6 @@
 import type { Relation } from '../../../generators/relations.ts';
 import { type Catalog, relationOf } from '../catalog.ts';
-import type { Content } from '../html/html.ts';
-import { html } from '../html/html.ts';
+import { type Content, html } from '../html/html.ts';
 import { navigation, type Page } from '../html/layout.ts';
 import { LIVE, type Links, tableAddress, tableName } from '../html/links.ts';
 import { badge, link } from '../html/parts.ts';
@@ -32,4 +31,16 @@ export function tablePage(links: Links, relation: Relation, tab: Tab, body: Cont
       ${links.isLive && navigation('Table', entries, tab)}
       ${body}`,
   };
+}
+
+/** One table's tab or, with no table, the same page for the whole workspace. */
+export function tabOrPage(
+  relation: Relation | undefined,
+  tab: 'Runs' | 'Checks' | 'Rejects',
+  body: Content,
+  title: string = tab,
+): Page {
+  return relation
+    ? tablePage(LIVE, relation, tab, body)
+    : { title, section: tab, body: html`<h1>${title}</h1>${body}` };
 }
