@@ -47,6 +47,7 @@ async function land(url, user, password = user === 'reader' ? PASSWORD : '') {
     shop.write(`${name}.crt`, crt);
     shop.write(`${name}.key`, key);
   }
+  shop.write('empty.crt', '');
   shop.contract('items', { id: 'integer' });
   return { ...(await shop.land()), root: shop.root };
 }
@@ -80,6 +81,8 @@ test.for([
   ['plain', 'ssl_disabled=true&ssl_mode=required', 'DAS303', /both asks for TLS and turns it off/],
   ['plain', 'ssl_capath=certs', 'DAS303', /parameter ssl_capath/],
   ['plain', 'ssl_ca=none.crt', 'DAS303', /none.crt/],
+  ['plain', 'ssl_mode=verify_ca&ssl_ca=empty.crt', 'DAS303', /ssl_ca is empty/],
+  ['plain', 'ssl_mode=required&sslMode=disabled', 'DAS303', /given twice/],
 ])('the server %s is refused with ?%s', async ([server, query, code, message]) => {
   const { problems } = await land(at(server, query), 'encrypted');
   expect(problems).toMatchObject([{ code, message: expect.stringMatching(message) }]);

@@ -6,6 +6,7 @@ import { createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { open } from '../src/sources/sql/postgres/engine.ts';
 import { adapter } from '../src/sources/sql/source.ts';
 import { BIN, project, runCli, scratchFolder } from '../test/support/project.js';
 import { startPostgres } from './support/postgres.js';
@@ -119,11 +120,14 @@ describe('TLS', () => {
   const TLS_STATE = 'CREATE VIEW link AS SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()';
 
   async function linkOf(url) {
-    const shop = project({ url });
-    shop.contract('link', { ssl: 'boolean' });
-    const { exitCode } = await shop.ingest();
-    if (exitCode !== 0) return exitCode === 3 || exitCode === 5 ? 'refused' : `exit ${exitCode}`;
-    return (await shop.sql('SELECT ssl::VARCHAR FROM das_shop.link__current'))[0][0] === 'true' ? 'tls' : 'plain';
+    let session;
+    try {
+      session = await open({ name: 'shop', root: tmpdir(), settings: { endpoint: url }, redact: String }).connect();
+    } catch {
+      return 'refused';
+    }
+    const [[ssl]] = await session.texts('TABLE link').finally(session.close);
+    return ssl === 't' ? 'tls' : 'plain';
   }
 
   function linkOfPsql(url) {
@@ -173,6 +177,15 @@ describe('TLS', () => {
     for (const url of urls) links[url] = await linkOf(url);
     expect(links).toEqual(Object.fromEntries(urls.map((url) => [url, linkOfPsql(url)])));
     expect(new Set(Object.values(links))).toEqual(new Set(['tls', 'plain', 'refused']));
+  });
+
+  test('an unknown sslmode is a fault of the workspace', async () => {
+    const shop = project({ url: `${server.url('postgres')}?sslmode=requird` });
+    shop.contract('link', { ssl: 'boolean' });
+    expect(await shop.land()).toMatchObject({
+      exitCode: 3,
+      problems: [{ message: expect.stringContaining('requird') }],
+    });
   });
 
   test('a client certificate with an encrypted key logs in', async () => {

@@ -57,5 +57,7 @@ export async function streamRows(
       position += rows;
       await emit({ lines: bytes, rows, lastPosition: position, progress: expected && position / expected });
     }
+    // The garbage collector does not know how much a chunk holds, and would let many pile up.
+    chunk.reset();
   }
 }

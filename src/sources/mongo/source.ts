@@ -15,21 +15,24 @@ export const adapter: SourceAdapter = { open, check };
 
 const nameOf = ({ specRef, physicalName }: Contract) => specRef.collection ?? physicalName;
 
+const isLike = (contract: Contract, { name }: CollectionInfo) => name.toLowerCase() === nameOf(contract).toLowerCase();
+
 /** The exact spelling is preferred to another case. */
 function find(contract: Contract, all: CollectionInfo[]): CollectionInfo | undefined {
-  const wanted = nameOf(contract);
-  const [alike, another] = all.filter(({ name }) => name.toLowerCase() === wanted.toLowerCase());
-  return all.find(({ name }) => name === wanted) ?? (another ? undefined : alike);
+  const alike = all.filter((info) => isLike(contract, info));
+  return alike.length === 1 ? alike[0] : alike.find(({ name }) => name === nameOf(contract));
 }
 
 function open(context: SourceContext): Source {
   const server = { ...connection(context), pace: throttle(context) };
   const { database, guarded, origin, close } = server;
-  const collections = async () => {
-    const all = await database.listCollections({}, { nameOnly: false }).toArray();
+  const collections = async (only: { name?: string } = {}) => {
+    const all = await database.listCollections(only, { nameOnly: false }).toArray();
     return all.filter(({ name }) => !name.startsWith('system.')).sort((a, b) => naturalOrder(a.name, b.name));
   };
   const requireCollection = async (contract: Contract) => {
+    const [exact] = await collections({ name: nameOf(contract) });
+    if (exact) return exact;
     const all = await collections();
     const found = find(contract, all);
     if (found) return found;
@@ -54,7 +57,8 @@ function open(context: SourceContext): Source {
       const all = await guarded(collections);
       return all.map((info) => ({
         name: info.name,
-        isReadBy: (contract) => find(contract, all) === info,
+        // The first test spares searching all collections for each of them.
+        isReadBy: (contract) => isLike(contract, info) && find(contract, all) === info,
         describe: ({ brief = false } = {}) =>
           guarded(() => describe(database.collection(info.name), info.type !== 'collection', brief)),
       }));

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { failure } from '../../model/problem.ts';
 import type { SourceContext } from '../../model/source.ts';
+import { badEndpoint, percentDecode } from './endpoint.ts';
 
 export interface DatabaseFile {
   origin: string;
@@ -10,17 +11,16 @@ export interface DatabaseFile {
 }
 
 /** Reads `engine:///relative` and `engine:////absolute`, as SQLAlchemy does. Other parameters than `known` are refused. */
-export function databaseFile({ name, settings, root }: SourceContext, engine: string, known: string[]): DatabaseFile {
+export function databaseFile(context: SourceContext, engine: string, known: string[]): DatabaseFile {
+  const { settings, root } = context;
   const refusal = (reason: string) =>
-    failure('badSetting', `${name}: cannot use the endpoint: ${reason}`, {
-      help: `write it like ${engine}:///data/shop.db, or with four slashes for an absolute path`,
-    });
+    badEndpoint(context, reason, `${engine}:///data/shop.db, or with four slashes for an absolute path`);
   const [, written = '', query] = /^[^:]+:\/\/\/([^?]*)\??(.*)$/s.exec(settings.endpoint) ?? [];
   const parameters = new URLSearchParams(query);
   const unknown = [...parameters.keys()].find((key) => !known.includes(key));
   if (unknown !== undefined) throw refusal(`das does not know the parameter ${unknown}`);
   const isUri = parameters.has('uri') && written.startsWith('file:');
-  const typed = isUri ? written.slice('file:'.length).replace(/(%[\da-f]{2})+/gi, unescapeBytes) : written;
+  const typed = isUri ? percentDecode(written.slice('file:'.length)) : written;
   if (typed === '' || typed.startsWith(':memory:')) throw refusal('it names no file');
 
   const path = resolve(root, typed);
@@ -29,8 +29,6 @@ export function databaseFile({ name, settings, root }: SourceContext, engine: st
   const shown = isAbsolute(typed) && fromRoot.startsWith('..') ? path : fromRoot;
   return { origin: `${engine}:///${shown.replaceAll(sep, '/')}`, path, parameters };
 }
-
-const unescapeBytes = (escaped: string) => Buffer.from(escaped.replaceAll('%', ''), 'hex').toString();
 
 export function requireFile({ path }: DatabaseFile): void {
   if (statSync(path, { throwIfNoEntry: false })?.isFile()) return;

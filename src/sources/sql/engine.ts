@@ -113,7 +113,7 @@ export interface Select<Column extends SqlColumn = SqlColumn> {
  * After an error in a stream, or a transient one, it is closed and not used again.
  */
 export interface Session<Column extends SqlColumn = SqlColumn> {
-  /** `listed` is false for what a contract may name and bootstrap does not offer. */
+  /** `listed` is false for what a contract may name and bootstrap does not offer. A relation's `table` is one of these. */
   tables(): Promise<(TableName & { listed: boolean })[]>;
   /** With `brief`, it looks at no values. */
   describe(relation: Required<Relation>, brief: boolean): Promise<TableFacts>;
@@ -143,9 +143,9 @@ export interface Engine<Column extends SqlColumn = SqlColumn> {
   /** Whether the driver's error may pass, as a lost connection or a deadlock does. */
   isTransient(error: unknown): boolean;
   /** Whether the server refused a connection because it, or this user, has too many. */
-  isFull?(error: unknown): boolean;
+  isFull(error: unknown): boolean;
   /** The next step after the driver's error, where there is a better one than to try again. */
-  help?(error: unknown, during: 'connecting' | 'reading'): string | undefined;
+  help(error: unknown, during: 'connecting' | 'reading'): string | undefined;
 }
 
 /** Contacts nothing. Each engine's `engine.ts` exports one as `open`. */

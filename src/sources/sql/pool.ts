@@ -42,7 +42,7 @@ export class Pool {
       stopIfAborted(this.#context.signal);
       return this.#idle.pop() ?? (await this.#connect());
     } catch (error) {
-      if (this.#taken > 1 && this.engine.isFull?.(error)) {
+      if (this.#taken > 1 && this.engine.isFull(error)) {
         this.size = --this.#taken;
         if (!ifSpare) return this.take();
       } else {
@@ -118,7 +118,7 @@ export class Pool {
     if (during === 'reading' && this.engine.isTransient(error))
       for (const session of this.#idle.splice(0)) void this.#end(session);
     const action = `${during === 'reading' ? 'reading from' : 'connecting to'} ${this.engine.origin}`;
-    const help = this.engine.isFull?.(error) ? WHEN_FULL : (this.engine.help?.(error, during) ?? NEXT_STEP[during]);
+    const help = this.engine.isFull(error) ? WHEN_FULL : (this.engine.help(error, during) ?? NEXT_STEP[during]);
     return failure('sourceFailed', `${action} failed: ${this.#context.redact(messageOf(error))}`, { help }, error);
   }
 }

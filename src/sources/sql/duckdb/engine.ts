@@ -1,22 +1,23 @@
-import { messageOf } from '../../../model/problem.ts';
 import type { SourceContext } from '../../../model/source.ts';
 import { identifier, literal } from '../../../model/sql.ts';
 import { exactText } from '../../duckdb/exact-text.ts';
 import { streamRows } from '../../duckdb/stream-rows.ts';
+import { advice, type Help, OWN_SQL } from '../advice.ts';
 import { databaseFile } from '../database-file.ts';
 import type { Dialect, Engine, Session } from '../engine.ts';
 import { parseStamp } from '../stamp.ts';
-import { describe, type FileColumn, shapeOf, tablesOf } from './catalog.ts';
+import { tablesOf } from './catalog.ts';
 import { Connection } from './connection.ts';
+import { describe, type FileColumn, shapeOf } from './shape.ts';
 
 /** The file is opened read-only whatever they say. */
 const PARAMETERS = ['access_mode', 'read_only'];
 
-const HELP: [RegExp, string][] = [
+const HELP: Help = [
   [/Could not set lock|used by another process/i, 'close the program that has it open for writing, or read a copy'],
   [/not a valid DuckDB|version number/i, 'check that the endpoint names a DuckDB file, of version 2.0 or older'],
   [/Permission Error|extension/, 'das reads only what is inside the file; add other files as a source of their own'],
-  [/(Binder|Parser|Catalog) Error|one statement/, "check the view, or the contract's query or das.filter"],
+  [/(Binder|Parser|Catalog) Error|one statement/, OWN_SQL],
 ];
 
 const dialect: Dialect<FileColumn> = {
@@ -43,8 +44,7 @@ export function open(context: SourceContext): Engine<FileColumn> {
     // One query already uses every core.
     connections: 1,
     connect: async () => session(await Connection.open(file)),
-    isTransient: () => false,
-    help: (error) => HELP.find(([message]) => message.test(messageOf(error)))?.[1],
+    ...advice({ help: HELP }, context.name),
   };
 }
 

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { type ConnectionOptions, checkServerIdentity } from 'node:tls';
 import type { SourceContext } from '../../../model/source.ts';
-import { Endpoint, serverOf } from '../paged/endpoint.ts';
+import { Endpoint, serverOf } from '../endpoint.ts';
 
 /** Of instance 00: its one database, and the system database, which knows where each tenant is. */
 const [DATABASE_PORT, SYSTEM_PORT] = [30_015, 30_013];

@@ -1,5 +1,4 @@
-import { systemCode } from '../../../model/problem.ts';
-import { type Errors, GRANT, OWN_SQL } from '../paged/advice.ts';
+import { type Errors, GRANT, OWN_SQL } from '../advice.ts';
 
 /** A rollback by the server, a lock timeout, a deadlock, a conflict, a cancelled session, a busy or stopped service. */
 const PASSING = '129|131|133|138|139|1038|1890';
@@ -7,7 +6,6 @@ const PASSING = '129|131|133|138|139|1038|1890';
 const UNREACHED = 'EHDBOPENCONN: .*(ECONN|ETIMEDOUT|UNREACH|EAI_AGAIN|No initialization reply|disconnected before)';
 
 export const errors: Errors = {
-  codeOf: systemCode,
   transient: new RegExp(`^((${PASSING}|EHDBCLOSE|EHDBTIMEOUT):|${UNREACHED})`),
   badLogin: /^(10|414|416|EHDBAUTH\w*):/,
   help: [

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import type { ConnectionConfiguration } from 'tedious';
 import type { SourceContext } from '../../../model/source.ts';
-import { Endpoint, serverOf } from '../paged/endpoint.ts';
+import { Endpoint, serverOf } from '../endpoint.ts';
 
 const DEFAULT_PORT = 1433;
 const ODBC_PAIR = /\s*([^=;]+?)\s*=\s*(?:\{((?:[^}]|\}\})*)\}\s*|([^;]*?)\s*)(?:;+|$)/gy;

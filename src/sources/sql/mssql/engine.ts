@@ -1,7 +1,7 @@
 import { optionalDriver } from '../../../model/driver.ts';
 import type { SourceContext } from '../../../model/source.ts';
+import { advice } from '../advice.ts';
 import type { Engine, Session } from '../engine.ts';
-import { advice } from '../paged/advice.ts';
 import { Link } from '../paged/link.ts';
 import { pagedSession } from '../paged/session.ts';
 import { addressOf } from './address.ts';

@@ -1,4 +1,5 @@
 import type { SourceContext } from '../../../model/source.ts';
+import { advice } from '../advice.ts';
 import type { Engine, Relation, Session, TableFacts } from '../engine.ts';
 import { jsonSecrets } from '../json-secrets.ts';
 import { writeCsv } from '../write-rows.ts';
@@ -7,7 +8,7 @@ import { hasSnapshots, referencesOf, summaryOf, tablesOf } from './catalog.ts';
 import { kindOf, type MysqlColumn, shapeOf } from './columns.ts';
 import { Connection } from './connection.ts';
 import { dialect } from './dialect.ts';
-import { connectHelp, isFull, isTransient, readHelp } from './errors.ts';
+import { errors } from './errors.ts';
 import { identifier } from './quoting.ts';
 import { hexOf, RowPackets } from './row-packets.ts';
 import { sample } from './sample.ts';
@@ -19,9 +20,7 @@ export function open(context: SourceContext): Engine<MysqlColumn> {
     origin: address.origin,
     dialect,
     connect: async () => session(await Connection.open(address, context.signal), address.login.database),
-    isTransient,
-    isFull,
-    help: (error, during) => (during === 'reading' ? readHelp(error) : connectHelp(error, context.name)),
+    ...advice(errors, context.name),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { ConnectionAttributes } from 'oracledb';
 import type { SourceContext } from '../../../model/source.ts';
-import { Endpoint, serverOf } from '../paged/endpoint.ts';
+import { Endpoint, serverOf } from '../endpoint.ts';
 
 const DEFAULT_PORT = 1521;
 /** They tell other drivers how to hand over values, and cannot change what das reads. */

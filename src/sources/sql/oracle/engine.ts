@@ -1,8 +1,8 @@
 import { optionalDriver } from '../../../model/driver.ts';
 import type { SourceContext } from '../../../model/source.ts';
 import { identifier } from '../../../model/sql.ts';
+import { advice } from '../advice.ts';
 import type { Engine } from '../engine.ts';
-import { advice } from '../paged/advice.ts';
 import type { TypedColumn } from '../paged/column.ts';
 import { Link } from '../paged/link.ts';
 import { pagedSession } from '../paged/session.ts';

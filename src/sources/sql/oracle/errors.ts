@@ -1,5 +1,4 @@
-import { systemCode } from '../../../model/problem.ts';
-import { type Errors, GRANT, OWN_SQL } from '../paged/advice.ts';
+import { type Errors, GRANT, OWN_SQL } from '../advice.ts';
 
 /** The driver reports a killed or lost session as NJS-500, and a listener with no free handler as NJS-511. */
 const LOST = 'NJS-(003|500|501|503|510|511|513|521)';
@@ -7,7 +6,6 @@ const LOST = 'NJS-(003|500|501|503|510|511|513|521)';
 const PASSING = 'ORA-(00018|00020|00028|00060|0103[34]|01089|01410|01466|01555|0311[34]|03135|08103|08176|25408)';
 
 export const errors: Errors = {
-  codeOf: systemCode,
   transient: new RegExp(`^(${LOST}|${PASSING}):(?!.*ENOTFOUND)`, 's'),
   full: /^ORA-(00018|00020|02391):/,
   badLogin: /^(NJS-101|ORA-(01005|01017|01045|28000|28001)):/,

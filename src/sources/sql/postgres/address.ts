@@ -3,10 +3,9 @@ import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import pg from 'pg';
-import { failure, messageOf } from '../../../model/problem.ts';
+import { messageOf } from '../../../model/problem.ts';
 import type { ServerContext } from '../../../model/source.ts';
-
-const CONNECT_TIMEOUT_SECONDS = 30;
+import { badEndpoint, CONNECT_TIMEOUT_SECONDS } from '../endpoint.ts';
 
 /** Whether each try is encrypted, as in psql. The driver knows no second try, and reads these modes in its own way. */
 const SSL_MODES = new Map([
@@ -34,7 +33,8 @@ export interface Address {
 }
 
 /** Reads the endpoint as psql and SQLAlchemy do, since that is where users copy their URLs from. */
-export function addressOf({ name, settings, root, redact }: ServerContext): Address {
+export function addressOf(context: ServerContext): Address {
+  const { settings, root } = context;
   // The driver looks only at $USER, which cron and containers do not set.
   pg.defaults.user ||= systemUser();
   try {
@@ -67,9 +67,11 @@ export function addressOf({ name, settings, root, redact }: ServerContext): Addr
       })),
     };
   } catch (error) {
-    throw failure('badSetting', `${name}: cannot use the endpoint: ${redact(messageOf(error))}`, {
-      help: 'write it like postgres://host:5432/database?sslmode=require, with the login in .env',
-    });
+    throw badEndpoint(
+      context,
+      messageOf(error),
+      'postgres://host:5432/database?sslmode=require, with the login in .env',
+    );
   }
 }
 

@@ -1,5 +1,6 @@
 import { failure } from '../../../model/problem.ts';
 import type { SourceContext } from '../../../model/source.ts';
+import { advice } from '../advice.ts';
 import type { Engine, Session } from '../engine.ts';
 import { writeCsv } from '../write-rows.ts';
 import { addressOf } from './address.ts';
@@ -8,7 +9,7 @@ import { type CatalogColumn, catalog } from './catalog.ts';
 import { Connection } from './connection.ts';
 import { describe } from './describe.ts';
 import { dialect } from './dialect.ts';
-import { connectHelp, isFull, isTransient, readHelp } from './errors.ts';
+import { errors } from './errors.ts';
 import { shapeOf } from './shape.ts';
 
 export function open(context: SourceContext): Engine<CatalogColumn> {
@@ -17,9 +18,7 @@ export function open(context: SourceContext): Engine<CatalogColumn> {
     origin,
     dialect,
     connect: async () => session(await Connection.open(tries, context.signal)),
-    isTransient,
-    isFull,
-    help: (error, during) => (during === 'reading' ? readHelp(error) : connectHelp(error, context.name)),
+    ...advice(errors, context.name),
   };
 }
 

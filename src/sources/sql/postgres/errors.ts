@@ -1,12 +1,9 @@
-import { variablePrefix } from '../../../model/names.ts';
 import { messageOf, systemCode } from '../../../model/problem.ts';
-import { isNetworkFault } from '../network.ts';
+import type { Errors } from '../advice.ts';
 
 /** The server's rules let this user in by no such route. */
 const NOT_ADMITTED = '28000';
 const TLS_FAULT = /certificate|\bSSL\b|\bTLS\b/i;
-/** A broken connection, a conflict with a standby's recovery, a deadlock, no free connection, a restart. */
-const TRANSIENT = /^(08...|40001|40P01|53300|57P0[1235])$/;
 
 const offersNoTls = (error: unknown) => messageOf(error).includes('does not support SSL');
 
@@ -26,37 +23,31 @@ export function inPlainWords(error: unknown): unknown {
     : error;
 }
 
-export const isFull = (error: unknown) => systemCode(error) === '53300';
-
-export function isTransient(error: unknown): boolean {
-  return (
-    isNetworkFault(error) ||
-    TRANSIENT.test(systemCode(error) ?? '') ||
-    /^(Connection terminated|timeout expired)/.test(messageOf(error))
-  );
-}
-
-export function connectHelp(error: unknown, source: string): string | undefined {
-  const prefix = variablePrefix(source);
-  if (systemCode(error)?.startsWith('28') || /password/i.test(messageOf(error)))
-    return `check the login in .env: ${prefix}USERNAME and ${prefix}PASSWORD`;
-  return TLS_FAULT.test(messageOf(error)) ? "check sslmode and sslrootcert in the source's endpoint" : undefined;
-}
-
-const READ_HELP: [RegExp, string][] = [
-  [/^42501$/, 'grant SELECT to the user, or leave the field out with das.exclude'],
-  [/^(25006|0A000)$/, 'das only reads: a query, and the functions that it calls, must change nothing'],
-  [
-    /^(42|22)/,
-    "check the view, or the contract's query, das.filter, das.cursor and das.initial; they use the source's own names",
-  ],
-  [/^55000$/, 'if it is a materialized view, refresh it; or set status: retired in its contract'],
-  [
-    /^57014$/,
-    'if statement_timeout ended it, raise that for the user or lower rows in das.slices; then run the same command again',
-  ],
-];
-
-export function readHelp(error: unknown): string | undefined {
-  return READ_HELP.find(([codes]) => codes.test(systemCode(error) ?? ''))?.[1];
-}
+export const errors: Errors = {
+  // A broken connection, a conflict with a standby's recovery, a deadlock, no free connection, a restart.
+  transient: /^(08...|40001|40P01|53300|57P0[1235]):|^\w*: (Connection terminated|timeout expired)/,
+  full: /^53300:/,
+  badLogin: /^28...:|password/i,
+  help: {
+    // A refusal by pg_hba.conf mentions SSL too.
+    connecting: [
+      [
+        new RegExp(`^(?!28...:).*(${TLS_FAULT.source})`, 'is'),
+        "check sslmode and sslrootcert in the source's endpoint",
+      ],
+    ],
+    reading: [
+      [/^42501:/, 'grant SELECT to the user, or leave the field out with das.exclude'],
+      [/^(25006|0A000):/, 'das only reads: a query, and the functions that it calls, must change nothing'],
+      [
+        /^(42|22)...:/,
+        "check the view, or the contract's query, das.filter, das.cursor and das.initial; they use the source's own names",
+      ],
+      [/^55000:/, 'if it is a materialized view, refresh it; or set status: retired in its contract'],
+      [
+        /^57014:/,
+        'if statement_timeout ended it, raise that for the user or lower rows in das.slices; then run the same command again',
+      ],
+    ],
+  },
+};

@@ -1,6 +1,6 @@
-import { messageOf } from '../../../model/problem.ts';
 import type { SourceContext } from '../../../model/source.ts';
 import { identifier } from '../../../model/sql.ts';
+import { advice, type Help, OWN_SQL } from '../advice.ts';
 import { databaseFile } from '../database-file.ts';
 import type { Engine, Relation, Session, TableFacts } from '../engine.ts';
 import { jsonSecrets } from '../json-secrets.ts';
@@ -15,7 +15,7 @@ import { fieldFacts } from './types.ts';
 /** The file is opened read-only whatever `mode` says. */
 const PARAMETERS = ['immutable', 'timeout', 'uri', 'mode', 'cache', 'check_same_thread'];
 
-const HELP: [RegExp, string][] = [
+const HELP: Help = [
   [/not a database/, 'check that the endpoint names a SQLite file, and not an encrypted one'],
   [/malformed/, 'the file is damaged, or was copied while in use; copy it again with `sqlite3 FILE .backup`'],
   [/is locked/, 'another program is writing to it; run the same command again, or wait longer with ?timeout=SECONDS'],
@@ -23,7 +23,7 @@ const HELP: [RegExp, string][] = [
     /readonly|unable to open/i,
     'check the permissions. A WAL file also needs a writable folder or, if nothing changes it, ?immutable=1',
   ],
-  [/no such|syntax error/, "check the view, or the contract's query or das.filter; they use SQLite's SQL"],
+  [/no such|syntax error/, OWN_SQL],
 ];
 
 export function open(context: SourceContext): Engine<SqliteColumn> {
@@ -34,9 +34,8 @@ export function open(context: SourceContext): Engine<SqliteColumn> {
     // The driver works on the main thread, so a second connection would only take turns with the first.
     connections: 1,
     connect: async () => session(await Connection.open(file, context.signal)),
-    // The connection has waited for a writer already, and nothing else passes.
-    isTransient: () => false,
-    help: (error) => HELP.find(([message]) => message.test(messageOf(error)))?.[1],
+    // No error is transient: the connection has waited for a writer already.
+    ...advice({ help: HELP }, context.name),
   };
 }
 

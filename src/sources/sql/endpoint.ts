@@ -1,16 +1,25 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { unescape as percentDecode } from 'node:querystring';
-import { failure, messageOf } from '../../../model/problem.ts';
-import type { SourceContext } from '../../../model/source.ts';
+import { failure, messageOf } from '../../model/problem.ts';
+import type { ServerContext } from '../../model/source.ts';
 
 /** `URL` refuses hosts such as `erp\LIVE` and `erp,1433`. */
 const PARTS = /^[^:+]+\+?([^:]*):\/\/(?:([^/?:]*)(?::([^/?]*))?@)?([^/?]*)\/?([^?]*)\??(.*)$/s;
 const SERVER = /^(\[[\da-f:.]+\]|[\w.-]*)(?:\\([\w$#-]+))?(?:[:,] ?(\d{1,5}))?$/i;
-const CONNECT_TIMEOUT_SECONDS = 30;
+export const CONNECT_TIMEOUT_SECONDS = 30;
 
 /** Drivers spell one parameter as `ssl_mode`, `Ssl Mode` and `sslMode`. */
 const folded = (name: string) => name.toLowerCase().replace(/[-_ ]/g, '');
+
+/** A stray % stays as it is. */
+export const percentDecode = (text: string) =>
+  text.replace(/(%[\da-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll('%', ''), 'hex').toString());
+
+export function badEndpoint({ name, redact }: ServerContext, reason: string, example: string) {
+  return failure('badSetting', `${name}: cannot use the endpoint: ${redact(reason)}`, {
+    help: `write it like ${example}`,
+  });
+}
 
 /** A URL as SQLAlchemy reads it. A parameter that nothing asks for is an error, so that none is dropped in silence. */
 export class Endpoint {
@@ -34,16 +43,14 @@ export class Endpoint {
     for (const [name, value] of new URLSearchParams(query)) this.add(name, value);
   }
 
-  static read<Address>(context: SourceContext, example: string, read: (endpoint: Endpoint) => Address): Address {
+  static read<Address>(context: ServerContext, example: string, read: (endpoint: Endpoint) => Address): Address {
     try {
       const endpoint = new Endpoint(context.settings.endpoint, context.root);
       const address = read(endpoint);
       for (const [name] of endpoint.#unread.values()) throw new Error(`das does not know the parameter ${name}`);
       return address;
     } catch (error) {
-      throw failure('badSetting', `${context.name}: cannot use the endpoint: ${context.redact(messageOf(error))}`, {
-        help: `write it like ${example}, with the login in .env`,
-      });
+      throw badEndpoint(context, messageOf(error), `${example}, with the login in .env`);
     }
   }
 
@@ -74,7 +81,10 @@ export class Endpoint {
 
   file(name: string): string | undefined {
     const path = this.place(name);
-    return path && readFileSync(path, 'utf8');
+    const content = path && readFileSync(path, 'utf8');
+    // Node would take an empty authority for none, and trust its own.
+    if (content === '') throw new Error(`the file of ${name} is empty`);
+    return content;
   }
 
   connectSeconds(synonyms: string[], unit: 'seconds' | 'milliseconds' = 'seconds'): number {
