@@ -6,7 +6,7 @@ const PEAK_MEMORY = fileURLToPath(new URL('peak-memory.cjs', import.meta.url));
 /** Times a whole process, by default Node's. Another program writes its peak kilobytes to descriptor 3 by itself. */
 export function measure(args, cwd, program) {
   const start = performance.now();
-  const { status, output } = spawnSync(
+  const { status, output, error } = spawnSync(
     program ?? process.execPath,
     program ? args : ['--require', PEAK_MEMORY, ...args],
     {
@@ -16,6 +16,7 @@ export function measure(args, cwd, program) {
     },
   );
   const seconds = (performance.now() - start) / 1000;
+  if (error) throw error;
   const [, stdout, stderr, kilobytes] = output;
   if (status !== 0) throw new Error(`${program ?? 'node'} ${args.join(' ')} exited with ${status}\n${stderr}`);
   return { seconds, megabytes: Number(kilobytes) / 1024, stdout };

@@ -8,9 +8,11 @@ import { PartWriter } from './part-writer.ts';
 
 /** A line that has waited for its twin through this many bytes of others is taken to have none. */
 const WAITING_BYTES = 32 * 2 ** 20;
+const BATCH_LINES = 64;
 
 /** Past about a quarter, typing every line is faster. The share of all lines lets a block of new ones come first. */
-const isHopeless = (lonely: number, seen: number, all: number) => lonely > 1000 + 0.05 * all + 0.2 * seen;
+const isHopeless = (lonely: number, seen: number, all: number) =>
+  lonely > 1000 + Math.min(0.05 * all, 200_000) + 0.2 * seen;
 
 export interface Comparing {
   /** Undefined for a part that is missing or damaged. */
@@ -64,8 +66,11 @@ class Lonely {
         await writeFile(key, gzipped);
         return { key, sha256: '', bytes: gzipped.length, rows };
       });
-      for (const line of bySlice[slice] ?? [])
-        await writer.write({ lines: Buffer.from(line, 'latin1'), rows: 1, lastPosition: 0 });
+      const lines = bySlice[slice] ?? [];
+      for (let start = 0; start < lines.length; start += BATCH_LINES) {
+        const batch = lines.slice(start, start + BATCH_LINES);
+        await writer.write({ lines: Buffer.from(batch.join(''), 'latin1'), rows: batch.length, lastPosition: 0 });
+      }
       parts.push(...(await writer.finish()).parts);
     }
   }

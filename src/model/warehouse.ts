@@ -71,8 +71,8 @@ export interface Engine {
   objection(sql: string): Promise<string | undefined>;
   /** Runs work within a memory budget, past which the engine spills to disk. Work that cannot fit is run again with all that there is. */
   withinBudget<Result>(bytes: number, work: () => Promise<Result>): Promise<Result>;
-  /** Gives one step another budget than the usual one. */
-  withBudget<Result>(bytes: (usual: number) => number, step: () => Promise<Result>): Promise<Result>;
+  /** Gives one step another budget than the usual one, and tells it how much of that it has been granted. */
+  withBudget<Result>(bytes: (usual: number) => number, step: (granted: number) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 }
 

@@ -17,7 +17,7 @@ import { type Projection, project } from './projection.ts';
 import { type Changes, freshRows, type Promotion } from './promotion.ts';
 import { asRepeat } from './repeat.ts';
 import { scopeOf } from './scope.ts';
-import { fillEmptyTable } from './stage.ts';
+import { fillEmptyTable, lookupBytes } from './stage.ts';
 import { createTables } from './tables.ts';
 import { validFrom } from './valid-from.ts';
 import { verifyParts } from './verify-parts.ts';
@@ -150,9 +150,16 @@ async function promoteScope(
   return { id: manifest.id, counts, missedKeys, notices, newFields, newMembers: members?.all ?? [], children };
 }
 
-async function mergeAll(promotion: Promotion, approve: Judges['approve'], sweep?: Projection): Promise<Changes> {
-  await stageLoad(promotion);
-  return merge(promotion, approve, { sweep });
+function mergeAll(promotion: Promotion, approve: Judges['approve'], sweep?: Projection): Promise<Changes> {
+  const rows = promotion.inputs.reduce((sum, { receipt }) => sum + receipt.rows, 0);
+  // Grouping the load's keys can spill only so much of them.
+  return promotion.warehouse.withBudget(
+    (usual) => Math.max(usual, lookupBytes(rows)),
+    async () => {
+      await stageLoad(promotion);
+      return merge(promotion, approve, { sweep });
+    },
+  );
 }
 
 async function fillOrReset(

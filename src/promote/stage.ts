@@ -14,9 +14,8 @@ interface Current {
   rows: number;
 }
 
-/** A lookup that spills takes every column of the load to disk with it, so past this size there is none. */
-const MOST_LOOKUP_ROWS = 12_000_000;
-const lookupBytes = (rows: number) => 150e6 + 56 * rows;
+/** What a hash table of so many rows takes, with the work around it. */
+export const lookupBytes = (rows: number) => 150e6 + 56 * rows;
 
 /** A large first load would only fill its budget with blocks that are already written. */
 const [LARGE_FILL_ROWS, FILL_SHARE] = [2_000_000, 0.65];
@@ -29,8 +28,12 @@ const [LARGE_FILL_ROWS, FILL_SHARE] = [2_000_000, 0.65];
 export async function stage(promotion: Promotion, current?: Current): Promise<void> {
   const { warehouse, contract, projection } = promotion;
   const { columns, cursor, loadDate } = contract;
-  const looksUp = current !== undefined && current.rows > 0 && current.rows <= MOST_LOOKUP_ROWS;
-  const isNews = looksUp ? `hash("#hash") NOT IN (SELECT hash(${current.hash}) FROM ${current.from})` : 'true';
+  const needed = current?.rows ? lookupBytes(current.rows) : 0;
+  // A lookup that spills takes every column of the load to disk with it, so there is none unless it fits.
+  const isNews = (granted: number) =>
+    current?.rows && needed <= granted
+      ? `hash("#hash") NOT IN (SELECT hash(${current.hash}) FROM ${current.from})`
+      : 'true';
   const values = `[struct_pack(${columns.map(({ name }) => identifier(name)).join(', ')})]`;
   const faults = projection.rules.map(({ broken }, index) => `CASE WHEN ${broken} THEN ${index} END`);
   const read = columnsRead(contract);
@@ -43,20 +46,20 @@ export async function stage(promotion: Promotion, current?: Current): Promise<vo
       error: "#error",
       raw: ${read.some(({ classified }) => classified) ? 'NULL::VARCHAR' : '"#raw"'}
     }]`;
-  const selected = [
+  const selected = (granted: number) => [
     ...keysAliased(contract),
     ...(cursor ? [`${identifier(cursor.column.name)} AS "#cursor"`] : []),
     ...(loadDate && 'column' in loadDate ? [`${identifier(loadDate.column.name)} AS "#dated"`] : []),
     ...(projection.isPaged ? ['"#page"'] : []),
     '"#input", "#seq", "#hash", "#filtered", NOT ("#bad" OR "#filtered") AS "#good"',
-    `CASE WHEN NOT ("#bad" OR "#filtered") AND ${isNews} THEN ${values} END AS "#row"`,
+    `CASE WHEN NOT ("#bad" OR "#filtered") AND ${isNews(granted)} THEN ${values} END AS "#row"`,
     ...splitLists(contract).map(({ name }) => `${identifier(name)} AS ${stagedList(name)}`),
     `CASE WHEN "#bad" AND NOT "#filtered" THEN ${trouble} END AS "#trouble"`,
   ];
   const stageFrom = (sql: string) =>
     warehouse.withBudget(
-      (usual) => Math.max(usual, looksUp ? lookupBytes(current.rows) : 0),
-      () => keep(warehouse, '#incoming', `SELECT\n    ${selected.join(',\n    ')}\n  FROM (${sql})`),
+      (usual) => Math.max(usual, needed),
+      (granted) => keep(warehouse, '#incoming', `SELECT\n    ${selected(granted).join(',\n    ')}\n  FROM (${sql})`),
     );
   await stageFrom(projection.quickSql ?? projection.sql);
   if (!projection.quickSql) return;

@@ -3,7 +3,7 @@ import { failure } from '../model/problem.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { Cluster } from './cluster.ts';
 import { fieldsOf } from './parquet.ts';
-import type { SparkOptions } from './settings.ts';
+import { BROADCAST_BYTES, type SparkOptions } from './settings.ts';
 import { Untranslatable } from './sql/term.ts';
 import { readStatement, type Update } from './statement.ts';
 import type { Shelf } from './work-folder.ts';
@@ -65,6 +65,7 @@ export function onSpark(target: Warehouse, contracts: Contract[], options: Spark
     createTable: (definition) => changing(target.createTable(definition)),
     deleteRows: (table, condition) => changing(target.deleteRows(table, condition)),
     transaction: (step, outcome) => changing(target.transaction(step, outcome)),
+    withBudget: (_, step) => step(BROADCAST_BYTES),
     withResource: (resource, step) =>
       target
         .withResource(resource, () => clear('load', 'resource').then(step))

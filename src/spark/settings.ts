@@ -46,3 +46,6 @@ export const DEFAULTS = {
   'spark.driver.defaultJavaOptions': '-Xss64m',
   'spark.executor.defaultJavaOptions': '-Xss64m',
 };
+
+/** Spark sends a lookup table to every worker, so promote may plan none that is larger. */
+export const BROADCAST_BYTES = 800 * 2 ** 20;

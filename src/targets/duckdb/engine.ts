@@ -103,9 +103,9 @@ export async function engineOn(
     async withBudget(bytes, step) {
       const usual = budget;
       // Work that is run again for lack of memory keeps all that there is.
-      if (bytes(usual) === usual || usual >= Math.ceil(ceiling)) return step();
+      if (bytes(usual) === usual || usual >= Math.ceil(ceiling)) return step(Math.min(usual, ceiling));
       await setBudget(bytes(usual));
-      const result = await step();
+      const result = await step(budget);
       await setBudget(usual);
       return result;
     },
