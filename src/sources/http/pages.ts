@@ -29,8 +29,9 @@ export async function* pages<Page>(
     return { request, response };
   };
 
+  let coming: ReturnType<typeof ask> | undefined = ask(first);
   try {
-    for (let coming: ReturnType<typeof ask> | undefined = ask(first); coming; ) {
+    while (coming) {
       const { page, next }: Turn<Page> = await turn(await coming.response, coming.request);
       coming = next && ask(next);
       // Lets the request reach the socket before the caller takes the thread.
@@ -38,6 +39,6 @@ export async function* pages<Page>(
       yield page;
     }
   } finally {
-    abandoned.abort();
+    if (coming) abandoned.abort();
   }
 }

@@ -20,7 +20,9 @@ interface Written {
   column_statistics: Pairs<Pairs<string>>;
 }
 
-const PARQUET = "FORMAT parquet, FILE_SIZE_BYTES '256MB', WRITE_BLOOM_FILTER false, RETURN_STATS";
+/** A row group is held in memory whatever the budget. A larger dictionary is mostly built only to be given up. */
+const PARQUET = `FORMAT parquet, FILE_SIZE_BYTES '256MB', ROW_GROUP_SIZE_BYTES '48MB', DICTIONARY_SIZE_LIMIT 4096,
+  WRITE_BLOOM_FILTER false, RETURN_STATS`;
 
 /** A name starts with the version that its file was written for, which tells those that can never be committed. */
 export const namePrefix = (version: number) => `das-${numbered(version)}-`;
