@@ -16,11 +16,15 @@ const withOld = ({ rows, sum }: Totals, { old }: Refused) => ({
   sum: sum + (old ?? 0n),
 });
 
+/** Of the rows that the target is to hold. */
+export const totalsAfter = async (engine: Engine, { after, wanted }: Plan) =>
+  after === wanted.digests ? wanted.totals : totalsOf(engine, after);
+
 /** Reads the rows back from the target, and gives their totals if they are the ones that it should hold. */
 export async function confirm(engine: Engine, plan: Plan, refused: Refused[]): Promise<Totals> {
   const { table, slot, change } = plan;
   const digest = digestOf(table.columns);
-  const expected = refused.reduce(withOld, refused.reduce(without, await totalsOf(engine, plan.after)));
+  const expected = refused.reduce(withOld, refused.reduce(without, await totalsAfter(engine, plan)));
   if (plan.isIdle && !slot.alwaysWrites) return expected;
 
   if (change.clear && (await slot.echoes?.())) return expected;

@@ -2,9 +2,9 @@ import { counted } from '../model/names.ts';
 import { failure } from '../model/problem.ts';
 import type { PublishedTable, RejectedRow } from '../model/publication.ts';
 import type { Destination, PublishContext, Slot } from '../model/publisher.ts';
-import { confirm, type Refused } from './confirm.ts';
+import { confirm, type Refused, totalsAfter } from './confirm.ts';
 import { OLD } from './difference.ts';
-import { checksumOf, DIGEST, totalsOf } from './digest.ts';
+import { checksumOf, DIGEST } from './digest.ts';
 import { knownRows } from './known-rows.ts';
 import { both, type Plan, planOf } from './plan.ts';
 import type { Shipment } from './shipment.ts';
@@ -75,7 +75,7 @@ async function write({ engine, publication, dryRun }: PublishContext, plan: Plan
 async function conclude(context: PublishContext, { plan, refused, rejects }: Written): Promise<Delivered> {
   const { slot, table, change, isIdle, outdated } = plan;
   const totals = context.dryRun
-    ? await totalsOf(context.engine, plan.after)
+    ? await totalsAfter(context.engine, plan)
     : await confirm(context.engine, plan, refused);
   const mark = plan.markOf(totals);
   if (slot.receipt && !context.dryRun) {

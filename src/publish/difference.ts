@@ -26,13 +26,13 @@ export interface Difference {
 
 export const OLD = '"#old"';
 
-export function replacement({ columns }: Outgoing, wanted: Wanted, deleted: number): Difference {
+export function replacement(wanted: Wanted, deleted: number): Difference {
   return {
     change: {
       clear: true,
-      rows: `(SELECT *, true AS "#new" FROM ${wanted.rows})`,
+      rows: `(SELECT *, true AS "#new" FROM ${wanted.digested})`,
       gone: `(FROM ${wanted.digests} LIMIT 0)`,
-      whole: `(SELECT ${columnList(columns)} FROM ${wanted.rows})`,
+      whole: wanted.rows,
       counts: { new: wanted.totals.rows, changed: 0, deleted },
     },
     sent: `(SELECT *, NULL::UBIGINT AS ${OLD} FROM ${wanted.digests})`,
@@ -53,7 +53,7 @@ export async function surplus(
     FROM (SELECT *, 1 AS side FROM ${wanted.digests} UNION ALL SELECT *, -1 FROM ${held.digests})
     GROUP BY ALL HAVING sum(side) > 0`);
   const rows = await work.keep(`
-    SELECT w.*, true AS "#new" FROM ${wanted.rows} AS w JOIN ${lacking} USING (${DIGEST})
+    SELECT w.*, true AS "#new" FROM ${wanted.digested} AS w JOIN ${lacking} USING (${DIGEST})
     QUALIFY row_number() OVER (PARTITION BY ${DIGEST}) <= "#lacking"`);
   const counts = { new: (await totalsOf(work.engine, rows)).rows, changed: 0, deleted: 0 };
   const whole = `(FROM ${held.rows} UNION ALL SELECT ${columnList(columns)} FROM ${rows})`;
@@ -84,14 +84,12 @@ export async function byKey(work: WorkTables, table: Outgoing, wanted: Wanted, h
   const applied = `(FROM ${differing} ${isAppend ? `WHERE ${OLD} IS NULL` : ''})`;
   const sent = `(FROM ${applied} WHERE ${DIGEST} IS NOT NULL)`;
   const rows = `(
-    SELECT w.* EXCLUDE (${DIGEST}), s.${DIGEST}, s.${OLD} IS NULL AS "#new"
+    SELECT w.*, s.${DIGEST}, s.${OLD} IS NULL AS "#new"
     FROM ${wanted.rows} AS w JOIN ${sent} AS s ON ${sameKey(key, 'w', 's')})`;
   const merged = (kept: string | undefined, list: string, added: string) =>
     `(SELECT h.* FROM ${kept} AS h ANTI JOIN ${applied} AS a ON ${sameKey(key, 'h', 'a')} UNION ALL SELECT ${list} FROM ${added})`;
   const isMirror = !isAppend && wanted.rejects.length === 0;
-  const whole = isMirror
-    ? `(SELECT ${columnList(columns)} FROM ${wanted.rows})`
-    : merged(held.rows, columnList(columns), rows);
+  const whole = isMirror ? wanted.rows : merged(held.rows, columnList(columns), rows);
   const gone = `(SELECT ${keysAnd(table)} FROM ${applied} WHERE ${DIGEST} IS NULL)`;
   return {
     change: { clear: false, rows, gone, whole, counts },

@@ -35,12 +35,15 @@ export function digestOf(columns: Member[]): string {
   const long = columns.filter(({ type }) => !fitsWord(type));
   const pieces = long.map(({ name, type }) => {
     const value = identifier(name);
-    if (type.kind === 'text') return `strlen(${value}), ':', ${value}`;
+    if (type.kind === 'text') return value;
     const comparable = mapLeaves(value, type, (one, leaf) => (isJson(leaf) ? comparableJson(one) : one));
     const plain = mapTypes(type, (leaf) => (isJson(leaf) ? TEXT : leaf));
     return `${rowEncoding([{ name: '', type: plain }], () => `(${comparable})`)}, ';'`;
   });
-  const words = columns.filter(({ type }) => fitsWord(type)).map(({ name }) => identifier(name));
+  // The lengths say where each text ends, and which is NULL.
+  const words = columns.flatMap(({ name, type }) =>
+    fitsWord(type) ? identifier(name) : type.kind === 'text' ? `strlen(${identifier(name)})` : [],
+  );
   return `hash(hash(${[long.length ? `md5_number(concat(${pieces.join(', ')}))` : '1', ...words].join(', ')}))`;
 }
 

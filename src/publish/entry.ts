@@ -1,6 +1,6 @@
 import { stopIfAborted } from '../model/problem.ts';
 import type { PublishedTable } from '../model/publication.ts';
-import type { Destination, PublishContext, Publisher, Slot } from '../model/publisher.ts';
+import type { Destination, Outgoing, PublishContext, Publisher, Slot } from '../model/publisher.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { deliver } from './deliver.ts';
 import { assertExpected } from './expect.ts';
@@ -20,6 +20,8 @@ export interface Job {
   context: PublishContext;
   warehouse: Warehouse;
   publisher: Publisher;
+  /** The bytes that DuckDB gets for a table. */
+  budget(table: Outgoing): number;
   /** Opens the target, when another program has let go of it. */
   open(): Promise<Destination>;
   begin(item: Item): void;
@@ -43,9 +45,9 @@ export async function publishEntry(job: Job, items: Item[]): Promise<void> {
       const members = group.flatMap((table) => ready.filter(({ shipment }) => shipment.table === table));
       await publishGroup(job, destination, work, members);
       stopIfAborted(job.context.signal);
-      await work.drop();
     }
-    if (!job.context.dryRun) await runExpectations(job, items);
+    await work.drop();
+    if (!job.context.dryRun) await job.warehouse.withinBudget(Infinity, () => runExpectations(job, items));
   } finally {
     await destination.close();
   }
@@ -94,7 +96,11 @@ async function publishGroup(job: Job, destination: Destination, work: WorkTables
   };
   try {
     const shipments = members.map(({ shipment }) => shipment);
-    const delivered = await deliver(job.context, destination, work, shipments, turn);
+    const budget = Math.max(...shipments.map(({ table }) => job.budget(table)));
+    const delivered = await job.warehouse.withinBudget(budget, async () => {
+      await work.drop();
+      return deliver(job.context, destination, work, shipments, turn);
+    });
     turn(0);
     for (const [index, { slot, ...result }] of delivered.entries())
       Object.assign(Object.assign(members[index] as Ready, { slot }).report, result);

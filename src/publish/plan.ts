@@ -37,15 +37,15 @@ export async function planOf(context: PublishContext, work: WorkTables, shipment
   const planned = (difference: Difference, isIdle: boolean) => {
     return { ...difference, table, slot, wanted, isIdle, signed, markOf };
   };
-  const unchanged = () => planned(replacement(table, wanted, 0), true);
+  const unchanged = () => planned(replacement(wanted, 0), true);
   if (signed === markOf(wanted.totals)) return unchanged();
 
   const isWhole = table.mode === 'replace' && !slot.isReferenced;
   const signedRows = signed?.startsWith(spelling) ? Number(signed.split('-')[1]) : undefined;
-  if (isWhole && signedRows !== undefined) return planned(replacement(table, wanted, signedRows), false);
+  if (isWhole && signedRows !== undefined) return planned(replacement(wanted, signedRows), false);
   const known = signedRows === undefined ? undefined : await recall(context, table, signed ?? '', markOf);
   const held = known ?? (await readBack(work, table, slot));
-  if (!held) return planned(replacement(table, wanted, 0), false);
+  if (!held) return planned(replacement(wanted, 0), false);
   if (isSame(held.totals, wanted.totals)) return unchanged();
 
   const isAppend = table.mode === 'append';
@@ -55,7 +55,7 @@ export async function planOf(context: PublishContext, work: WorkTables, shipment
       const help = 'give it a key that is unique in the target, so that das changes only the rows that differ';
       throw failure('foreignTarget', 'it cannot be emptied, as other tables refer to its rows', { help });
     }
-    return planned(replacement(table, wanted, held.totals.rows), false);
+    return planned(replacement(wanted, held.totals.rows), false);
   }
   const difference = await (isKeyed ? byKey : surplus)(work, table, wanted, held);
   return planned(

@@ -30,11 +30,11 @@ export interface Shipment {
   table: Outgoing;
   relation: string;
   isStable: boolean;
-  /** A select list over `relation`: the carried columns, and `#fault`, which is why a row cannot go. */
+  /** A select list over `relation AS given`, of the columns as the target takes them. */
   carried: string;
+  /** SQL over the same, for why a row cannot go. */
+  fault: string;
 }
-
-export const FAULT = '"#fault"';
 
 /** Works out what a table looks like in a target. It reads no row. */
 export async function shipmentOf(warehouse: Warehouse, publisher: Publisher, publication: Publication, offer: Offer) {
@@ -43,22 +43,27 @@ export async function shipmentOf(warehouse: Warehouse, publisher: Publisher, pub
   const given = (await describe(warehouse, `FROM ${rows}`)).map(({ name, type }) => ({
     name,
     type: dasType(name, type),
+    spelled: type,
   }));
   const key = (setting.key ?? offer.key).map((wanted) => columnNamed(given, wanted));
   if (setting.mode === 'upsert' && key.length === 0)
     throw failure('badSetting', 'upsert needs a key', { help: 'set key, or use mode: replace' });
 
-  const columns = given.map(({ name, type }) => {
-    const value = `given.${identifier(name)}::${typeName(type)}`;
-    const carried = publisher.carry(`(${value})`, type, publication);
+  const columns = given.map(({ name, type, spelled }) => {
+    // DuckDB takes longer to plan a wide table's needless casts than to read its rows.
+    const isSpelled = spelled.toLowerCase() === typeName(type).toLowerCase();
+    const value = isSpelled ? `given.${identifier(name)}` : `(given.${identifier(name)}::${typeName(type)})`;
+    const carried = publisher.carry(value, type, publication);
+    const isAsGiven = carried.value === value && typeName(carried.type) === typeName(type);
+    const selected = isAsGiven ? value : `(${carried.value})::${typeName(carried.type)}`;
     const empty: Refusal[] = key.includes(name) ? [[`${value} IS NULL`, 'is NULL, and is part of the key']] : [];
-    return { name, ...carried, refusals: [...empty, ...carried.refusals] };
+    return { name, type: carried.type, selected, refusals: [...empty, ...carried.refusals] };
   });
   const faults = columns.flatMap(({ name, refusals }) =>
     refusals.map(([condition, reason]) => `WHEN ${condition} THEN ${literal(`${name} ${reason}`)}`),
   );
-  const values = columns.map(({ name, type, value }) => `(${value})::${typeName(type)} AS ${identifier(name)}`);
-  const carried = `${values.join(', ')}, ${faults.length ? `CASE ${faults.join(' ')} END` : 'NULL::VARCHAR'} AS ${FAULT}`;
+  const carried = columns.map(({ name, selected }) => `${selected} AS ${identifier(name)}`).join(', ');
+  const fault = faults.length ? `CASE ${faults.join(' ')} END` : 'NULL::VARCHAR';
   // A resource's rows have no order of their own, and a file should have the same one each night.
   const isSorted = offer.isUnique && offer.key.length > 0 && FILE_FORMATS.some((type) => type === publication.type);
   const relation = isSorted ? `(FROM ${rows} ORDER BY ${offer.key.map(identifier)})` : rows;
@@ -66,7 +71,7 @@ export async function shipmentOf(warehouse: Warehouse, publisher: Publisher, pub
     ...{ source, name, classified, key, schema: setting.schema, mode: setting.mode, parents: [] },
     columns: columns.map(({ name, type }) => ({ name, type })),
   };
-  return { offer, table, relation, isStable, carried } satisfies Shipment;
+  return { offer, table, relation, isStable, carried, fault } satisfies Shipment;
 }
 
 export function columnNamed(columns: Member[], wanted: string): string {

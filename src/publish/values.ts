@@ -1,10 +1,16 @@
-import { type ColumnType, isScalar, type ScalarType, typeName } from '../model/column-type.ts';
+import { type ColumnType, isScalar, type Member, type ScalarType, typeName } from '../model/column-type.ts';
 import type { Carried, Refusal } from '../model/publisher.ts';
 import { identifier, literal } from '../model/sql.ts';
 import { shortestDouble } from '../promote/convert-number.ts';
 
 export const TEXT: ScalarType = { kind: 'text' };
-export const JSON_TYPE: ScalarType = { kind: 'json' };
+const JSON_TYPE: ScalarType = { kind: 'json' };
+
+/** The columns that follow a table's own in the rows of a change. */
+export const BOOKKEEPING: Member[] = [
+  { name: '#digest', type: TEXT },
+  { name: '#new', type: { kind: 'boolean' } },
+];
 
 const member = (value: string, name: string) => `struct_extract(${value}, ${literal(name)})`;
 const ITEM = '"#item"';

@@ -4,14 +4,15 @@ import { type Publication, type RejectedRow, rejectText } from '../model/publica
 import type { Outgoing } from '../model/publisher.ts';
 import { identifier } from '../model/sql.ts';
 import { DIGEST, digestOf, type Totals, totalsOf } from './digest.ts';
-import { FAULT, type Shipment } from './shipment.ts';
-import { columnList } from './values.ts';
+import type { Shipment } from './shipment.ts';
 import type { WorkTables } from './work-tables.ts';
 
 /** What the warehouse has for one table. All are relations. */
 export interface Wanted {
-  /** The rows that can go, with `#digest`. */
+  /** The rows that can go. */
   rows: string;
+  /** The same, with `#digest`. */
+  digested: string;
   /** Their keys and digests. */
   digests: string;
   totals: Totals;
@@ -21,6 +22,7 @@ export interface Wanted {
 }
 
 const SHOWN = 10;
+const FAULT = '"#fault"';
 
 export const keysAnd = ({ key }: Outgoing, ...more: string[]) => [...key.map(identifier), ...more].join(', ');
 
@@ -31,15 +33,16 @@ export function keyText({ key, classified }: Outgoing): string {
 
 export async function wantedOf(work: WorkTables, publication: Publication, shipment: Shipment): Promise<Wanted> {
   const { engine } = work;
-  const { table, offer } = shipment;
+  const { table, offer, carried, fault } = shipment;
   const relation = shipment.isStable ? shipment.relation : await work.keep(`FROM ${shipment.relation}`);
-  const all = `(SELECT *, ${digestOf(table.columns)} AS ${DIGEST} FROM (SELECT ${shipment.carried} FROM ${relation} AS given))`;
-  const listed = await work.keep(`SELECT ${keysAnd(table, DIGEST, FAULT)} FROM ${all}`);
+  const digest = `${digestOf(table.columns)} AS ${DIGEST}`;
+  const listed = await work.keep(
+    `SELECT ${keysAnd(table, digest, FAULT)} FROM (SELECT ${carried}, ${fault} AS ${FAULT} FROM ${relation} AS given)`,
+  );
   const faulty = `${listed} WHERE ${FAULT} IS NOT NULL`;
   const { rows: faults } = await totalsOf(engine, faulty);
-  const rejects = await engine.rows<RejectedRow>(
-    `SELECT ${keyText(table)} AS key, ${FAULT} AS reason FROM ${faulty} ORDER BY ALL LIMIT ${publication.maxErrors + SHOWN}`,
-  );
+  const reasons = `SELECT ${keyText(table)} AS key, ${FAULT} AS reason FROM ${faulty} ORDER BY ALL`;
+  const rejects = faults ? await engine.rows<RejectedRow>(`${reasons} LIMIT ${publication.maxErrors + SHOWN}`) : [];
   requireBearable(publication, rejects, faults);
 
   const digests = `(SELECT ${keysAnd(table, DIGEST)} FROM ${listed} WHERE ${FAULT} IS NULL)`;
@@ -52,8 +55,10 @@ export async function wantedOf(work: WorkTables, publication: Publication, shipm
     if (twice.length)
       throw failure('refusedRows', `several rows share a key (${table.key.join(', ')})`, { details, help });
   }
+  const rows = `(SELECT ${carried} FROM ${relation} AS given ${faults ? `WHERE ${fault} IS NULL` : ''})`;
   return {
-    rows: `(SELECT ${columnList(table.columns)}, ${DIGEST} FROM ${all} ${faults ? `WHERE ${FAULT} IS NULL` : ''})`,
+    rows,
+    digested: `(SELECT *, ${digest} FROM ${rows})`,
     digests,
     totals: await totalsOf(engine, digests),
     refusedKeys: `(SELECT ${keysAnd(table, FAULT)} FROM ${faulty})`,

@@ -40,6 +40,27 @@ test("a file has a model's order and every digit", async () => {
   );
 });
 
+test('JSON is read back exactly where no column outgrows a double, which takes a quicker way', async () => {
+  const shop = publishing({ to: 'out/orders.jsonl', mode: 'append', tables: ['gold.orders'] });
+  const amounts = ['9999999999999.99', '-0.01', '0.10', '1234567890123.45'].map((one) => `'${one}'`);
+  await shop.model(
+    'orders',
+    `SELECT unnest([${amounts}]::DECIMAL(15,2)[]) AS amount, unnest([0.000001, -0.999999]::DECIMAL(6,6)[]) AS share,
+      unnest([2.0 ** 81, 5e-324, 'nan', 0.1::DOUBLE + 0.2]::DOUBLE[]) AS real, unnest([3.4028235e38, 0.1]::FLOAT[]) AS single,
+      unnest([18446744073709551615]::UBIGINT[]) AS whole, unnest(['null', '', '1.10', '|"' || chr(0)]) AS "a/~b"`,
+  );
+  expect(await shop.publish()).toMatchObject({ problems: [], counts: { new: 4 } });
+  expect(await shop.publish()).toMatchObject({ problems: [], outcome: 'unchanged' });
+});
+
+test('limits.memory holds while a table is published', async () => {
+  const shop = publishing({ to: 'out/orders.csv', tables: ['gold.orders'] });
+  await shop.model('orders', "SELECT current_setting('memory_limit') AS memory");
+  shop.write('das.yaml', `${shop.read('das.yaml')}\nlimits: { memory: 512MB }\n`);
+  expect((await shop.publish()).problems).toEqual([]);
+  expect(shop.read('out/orders.csv')).toMatch(/^memory\n2\d\d\.\d MiB\n$/);
+});
+
 test('each expectation that fails is named, and none can reach a file', async () => {
   const conditions = {
     holds: 'SELECT sum(amount) = 27.75 FROM orders;',

@@ -68,7 +68,7 @@ async function openSlot(
   }
   return {
     read: async () => delta.draft && `(SELECT ${columnList(columns)} FROM ${await rowsOf()})`,
-    async write({ clear, rows, gone, counts }) {
+    async write({ clear, whole, rows, gone, counts }) {
       if (clear) define();
       else if (counts.changed + counts.deleted > 0) {
         const keys = columnList(key.map((name) => ({ name })));
@@ -82,7 +82,7 @@ async function openSlot(
             await delta.rewrite(file, await joined('ANTI'));
         }
       }
-      await delta.append(`SELECT ${columnList(columns)} FROM ${rows}`);
+      await delta.append(`SELECT ${columnList(columns)} FROM ${clear ? whole : rows}`);
     },
   };
 }

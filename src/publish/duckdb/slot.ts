@@ -62,11 +62,14 @@ export async function openSlot(
     });
 
   let isEmpty = !found;
-  const write = async ({ clear, rows, gone, counts }: Change) => {
+  const write = async ({ clear, whole, rows, gone, counts }: Change) => {
     isEmpty = false;
     const values = columns.filter((column) => !key.includes(column.name)).map((column) => identifier(column.name));
-    if (clear) await engine.run(`DELETE FROM ${name}`);
-    else if (counts.deleted > 0)
+    if (clear) {
+      await engine.run(`DELETE FROM ${name}`);
+      return void (await engine.run(`INSERT INTO ${name} BY NAME FROM ${whole}`));
+    }
+    if (counts.deleted > 0)
       await engine.run(`DELETE FROM ${name} AS t USING ${gone} AS s WHERE ${sameKey(key, 't', 's')}`);
     if (counts.changed > 0)
       await engine.run(`UPDATE ${name} AS t SET ${values.map((value) => `${value} = s.${value}`)}

@@ -44,9 +44,22 @@ const csv: Format = {
       columns = {${columns.map((_, index) => `'#${index}': 'VARCHAR'`)}}))`,
 };
 
+/**
+ * DuckDB reads a fraction in JSON by way of a double, which has 15 digits, and an exponent below 0.000001. Marking the
+ * numbers first prevents that, and is slow.
+ */
+const outgrowsDouble = (type: ColumnType) =>
+  type.kind === 'json' ||
+  (type.kind === 'decimal' && (type.precision > 15 || type.scale > 6)) ||
+  typeName(type).endsWith('hugeint');
+
 function json(layout: 'array' | 'newline_delimited', options?: string): Format {
-  const pointer = ({ name }: Member) => literal(`/|${name.replaceAll('~', '~0').replaceAll('/', '~1')}`);
-  const member = (_: string, type: ScalarType, index: number) => {
+  const members = (path: string, columns: Member[], reader: string, json: string, mark = '') => {
+    const pointers = columns.map(({ name }) => literal(`/${mark}${name.replaceAll('~', '~0').replaceAll('/', '~1')}`));
+    return `(SELECT ${reader}(${json}, [${pointers}]) AS "#members" FROM ${readJson(path, layout)})`;
+  };
+  const plainMember = (_: string, type: ScalarType, index: number) => fromText(`"#members"[${index + 1}]`, type);
+  const markedMember = (_: string, type: ScalarType, index: number) => {
     const found = `nullif("#members"[${index + 1}]::VARCHAR, 'null')`;
     // A marked string has a bar before it, and a marked number has one after it.
     const text = String.raw`regexp_replace(json_extract_string(${found}, '$'), '^\|(.*)$|^(.*)\|$', '\1\2', 's')`;
@@ -55,8 +68,10 @@ function json(layout: 'array' | 'newline_delimited', options?: string): Format {
   return {
     carry: flattened,
     write: (engine, path, columns, relation) => writeJson(engine, path, asObject(columns), relation, options),
-    read: (path, columns) => `(${select(columns, member)} FROM (
-      SELECT json_extract(${marked('json::VARCHAR')}, [${columns.map(pointer)}]) AS "#members" FROM ${readJson(path, layout)}))`,
+    read: (path, columns) =>
+      columns.some(({ type }) => outgrowsDouble(type))
+        ? `(${select(columns, markedMember)} FROM ${members(path, columns, 'json_extract', marked('json::VARCHAR'), '|')})`
+        : `(${select(columns, plainMember)} FROM ${members(path, columns, 'json_extract_string', 'json')})`,
   };
 }
 

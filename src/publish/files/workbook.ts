@@ -22,10 +22,11 @@ export const adapter: Publisher = {
     const [folder, name] = placeOf(context.publication.to);
     const store = await context.openStore(folder);
     const draft = join(context.scratch, 'draft.xlsx');
-    const sheets: Sheet[] = [];
+    let sheets: Sheet[] = [];
     return {
       close: () => store.close(),
       async transaction(work) {
+        sheets = [];
         const file = await openFile(context, store, name, SOURCE);
         await inOrder(context, work);
         stopIfAborted(context.signal);

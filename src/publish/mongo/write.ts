@@ -3,12 +3,9 @@ import type { Member } from '../../model/column-type.ts';
 import { messageOf } from '../../model/problem.ts';
 import type { Change, Outgoing, PublishContext, Refuse } from '../../model/publisher.ts';
 import { type Spelled, spelledRows } from '../spelled-rows.ts';
+import { BOOKKEEPING } from '../values.ts';
 import { spell, toBson } from './values.ts';
 
-const BOOKKEEPING: Member[] = [
-  { name: '#digest', type: { kind: 'text' } },
-  { name: '#new', type: { kind: 'boolean' } },
-];
 const LARGEST_DOCUMENT = 16 * 2 ** 20 - 1024;
 
 function documentOf(columns: Member[], row: Spelled[]) {

@@ -1,15 +1,11 @@
 import type { Member } from '../../model/column-type.ts';
 import type { Change, Outgoing, Refuse } from '../../model/publisher.ts';
 import { identifier } from '../../model/sql.ts';
-import { columnList, sameKey } from '../values.ts';
+import { BOOKKEEPING, columnList, sameKey } from '../values.ts';
 import { definition } from './columns.ts';
 import { copyIn, type Server } from './copy.ts';
 import { isAboutRow, reasonOf } from './errors.ts';
 
-const BOOKKEEPING: Member[] = [
-  { name: '#digest', type: { kind: 'text' } },
-  { name: '#new', type: { kind: 'boolean' } },
-];
 const STAGE = 'pg_temp."#stage"';
 
 async function withStage(server: Server, columns: Member[], relation: string, work: () => Promise<void>) {
@@ -38,7 +34,8 @@ export async function writeRows(
   const { connection, publication } = server;
   const { columns, key, classified } = table;
   const { rows, counts } = change;
-  if (counts.changed === 0 && publication.onError === 'fail') return copyIn(server, name, columns, rows, change.isNew);
+  if (counts.changed === 0 && publication.onError === 'fail')
+    return copyIn(server, name, columns, change.clear ? change.whole : rows, change.isNew);
 
   const values = columns.filter((column) => !key.includes(column.name)).map((column) => identifier(column.name));
   const statements = (range: string) => {

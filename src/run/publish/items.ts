@@ -62,8 +62,8 @@ export function itemsOf(
   return [...items.values()];
 }
 
-/** Marks the chosen ones. A child's parents go with it, and so do all sheets of a workbook. */
-export function choose(items: Listed[], isChosen: (item: Listed) => boolean, isOneFile: boolean): void {
+/** Marks the selected ones as chosen. A child's parents go with it, and so do all sheets of a workbook. */
+export function choose(items: Listed[], selected: Listed[], isOneFile: boolean): void {
   const take = (item: Listed) => {
     if (item.isChosen) return;
     item.isChosen = true;
@@ -72,5 +72,5 @@ export function choose(items: Listed[], isChosen: (item: Listed) => boolean, isO
       if (isOneFile || [other.offer.source, other.offer.name, other.report.name].some((name) => needed.includes(name)))
         take(other);
   };
-  items.filter(isChosen).forEach(take);
+  selected.forEach(take);
 }

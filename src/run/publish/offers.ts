@@ -1,12 +1,13 @@
 import picomatch from 'picomatch';
 import type { Contract } from '../../model/contract.ts';
 import { didYouMean, schemaName } from '../../model/names.ts';
-import { columnsRead, type Table, tablesOf, withParts } from '../../model/nested.ts';
+import { type Table, tablesOf } from '../../model/nested.ts';
 import { failure } from '../../model/problem.ts';
 import type { TableSetting } from '../../model/publication.ts';
 import { checked } from '../../promote/checks/checked.ts';
 import { Ledger } from '../../promote/ledger.ts';
 import { columnList } from '../../publish/values.ts';
+import { hasClassified } from '../../transform/staging.ts';
 import { select } from '../../workspace/selection.ts';
 import type { Workspace } from '../../workspace/settings.ts';
 import { tableOf } from '../warehouse.ts';
@@ -29,11 +30,6 @@ export async function publishables(workspace: Workspace): Promise<Publishable[]>
     ...contracts.flatMap((contract) => tablesOf(contract).flatMap((table) => staging(workspace, contract, table))),
   ];
 }
-
-const hasClassified = (contract: Contract) =>
-  columnsRead(contract)
-    .flatMap(withParts)
-    .some(({ classified }) => classified);
 
 /** `shop.orders` is a resource's current rows, with its contract's columns alone. */
 function currentRows(workspace: Workspace, contract: Contract, table: Table): Publishable {

@@ -11,7 +11,7 @@ import { redactor } from '../../workspace/secrets.ts';
 import type { Run } from '../run.ts';
 import { openStore } from '../stores.ts';
 import { whenFree } from '../wait.ts';
-import { targetOf } from '../warehouse.ts';
+import { memoryBudget, targetOf } from '../warehouse.ts';
 import { type Choice, choose, itemsOf, type Listed } from './items.ts';
 import { publishables } from './offers.ts';
 import type { Publishable } from './publishable.ts';
@@ -52,13 +52,15 @@ async function publishTo(run: Run, warehouse: Warehouse, publication: Publicatio
     for (const report of reports) Object.assign(report, { outcome: 'failed', problems: problemsOf(told) });
     return problemsOf(told);
   };
-  const publisher = await publisherAdapter(publication.type);
   let isWhole = true;
   const items = itemsOf(publication, all, taken, (error, place) => {
     isWhole = false;
     tell(error, place);
   });
-  choose(items, ({ found }) => isChosen(publication, found), publisher.isOneFile ?? false);
+  const selected = items.filter(({ found }) => isChosen(publication, found));
+  if (selected.length === 0) return;
+  const publisher = await publisherAdapter(publication.type);
+  choose(items, selected, publisher.isOneFile ?? false);
   for (const item of items) item.offer.skipped = item.isChosen ? obstacleOf(run, item) : 'it is not selected';
   const chosen = items.filter((item) => item.isChosen);
   for (const { offer, report } of chosen) if (offer.skipped) report.notices.push(`skipped, as ${offer.skipped}`);
@@ -77,7 +79,7 @@ async function publishTo(run: Run, warehouse: Warehouse, publication: Publicatio
     throwIfAny(publication.unset);
     await publishEntry(
       {
-        ...{ context, warehouse, publisher },
+        ...{ context, warehouse, publisher, budget: memoryBudget },
         open: () => whenFree(() => publisher.open(context), options),
         begin: (item) => onProgress?.({ type: 'publish', resource: subjectOf(item.report) }),
         note: (notice) => reporter.note(`${publication.name}: ${notice}`),
