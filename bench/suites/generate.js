@@ -4,11 +4,14 @@ import { join } from 'node:path';
 import { DAS } from '../bench.js';
 
 const BUSINESS_ONE = process.env.DAS_CORPUS && join(process.env.DAS_CORPUS, 'odata/sap-business-one.xml');
-const GENERATORS = ['typescript', 'zod', 'json-schema', 'sql', 'dbt', 'catalog'];
+const GENERATORS = ['typescript', 'zod', 'json-schema', 'sql', 'dbt', 'catalog', 'spark'];
 const nameOf = (command) => `${command}, 412 contracts`;
 
 export const TARGETS = BUSINESS_ONE
-  ? ['validate', ...GENERATORS.map((name) => `generate ${name}`)].map((command) => [nameOf(command), 'floor', 1.8])
+  ? ['validate', ...GENERATORS.map((name) => `generate ${name}`)].map((command) =>
+      // Spark's scripts are fifty times the size of the DDL.
+      [nameOf(command), 'floor', ...(command === 'generate spark' ? [] : [1.8])],
+    )
   : [];
 
 export async function prepare(bench) {

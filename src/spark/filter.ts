@@ -11,7 +11,7 @@ const FUNCTIONS = [
 
 /** Refuses a user's `das.filter` that goes beyond comparisons of columns and constants. */
 export async function checkFilter(filter: string): Promise<void> {
-  for (const node of nodesOf(await treeOf(`SELECT ${condition(filter)}`))) {
+  for (const node of nodesOf(await treeOf(`SELECT ${condition(filter)}`), (one) => one.class)) {
     if (node.function_name && !FUNCTIONS.includes(node.function_name)) refuse(`${node.function_name} in das.filter`);
     if (node.class === 'SUBQUERY' || node.type === 'OPERATOR_TRY') refuse('a subquery or a TRY in das.filter');
     // `x IS TRUE` is parsed as a cast.

@@ -18,9 +18,12 @@ export interface Site {
   /** The years in which Spark's Java and DuckDB disagree on a time zone, where that can be asked. */
   unlikeYears?(zone: string): Promise<number[]>;
   keep(name: string, query: Relation): Promise<Relation & { rows: number }>;
-  /** The translations of queries that read no table, by their text. Only where `landed` always gives the same view. */
-  translations?: Map<string, Relation>;
+  /** Only where `landed` always gives the same view. */
+  translations?: Translations;
 }
+
+/** By a query's text, its translation, unless that depends on a table. It is entered before it is ready. */
+export type Translations = Map<string, Promise<Relation | undefined>>;
 
 const pathOf = ({ qualified_name }: Source) => qualified_name?.path ?? [];
 const readsParts = (node: Source) => node.function?.function_name === 'read_json';
@@ -42,12 +45,23 @@ export class WorkTables {
     const names = [...this.#tables.keys(), ...this.#views.keys()];
     if (!orParts && !names.some((name) => query.includes(identifier(name)))) return false;
     const isOurs = (node: Source) => node.type === 'BASE_TABLE' && names.includes(pathOf(node).join('.'));
-    return nodesOf(await treeOf(query)).some((node) => isOurs(node) || (orParts && readsParts(node)));
+    return nodesOf(await treeOf(query), (node) => isOurs(node) || (orParts && readsParts(node))).length > 0;
   }
 
   async translate(query: string): Promise<Relation> {
     for (const filter of this.#filters) if (query.includes(condition(filter))) await checkFilter(filter);
-    return this.#site.translations?.get(query) ?? this.#translate(await treeOf(query), query);
+    const { translations } = this.#site;
+    const known = translations?.has(query) && (await translations.get(query));
+    if (known) return known;
+    const made = treeOf(query).then((tree) => this.#translate(tree));
+    translations?.set(
+      query,
+      made.then(
+        ({ relation, readsTable }) => (readsTable ? undefined : relation),
+        () => undefined,
+      ),
+    );
+    return (await made).relation;
   }
 
   /** Carries out a statement that writes a work table, and gives its number of rows. Undefined for any other. */
@@ -96,20 +110,19 @@ export class WorkTables {
     return columns && this.#keep(name, `SELECT ${columns.join(', ')} FROM ${table}`);
   }
 
-  async #translate(tree: Query, text?: string): Promise<Relation> {
+  async #translate(tree: Query): Promise<{ relation: Relation; readsTable: boolean }> {
     const found = new Map<Source, Relation | undefined>();
-    for (const node of nodesOf(tree)) {
+    for (const node of nodesOf(tree, (one) => one.function || one.qualified_name || one.function_name === 'timezone')) {
       if (node.function && readsParts(node)) found.set(node, await this.#site.landed(node.function));
       if (node.function_name === 'timezone') await this.#addUnlikeYears(node);
       if (node.type === 'BASE_TABLE') found.set(node, await this.#relation(pathOf(node)));
     }
     let readsTable = false;
-    const translation = translateQuery(tree, (source) => {
+    const relation = translateQuery(tree, (source) => {
       readsTable ||= !readsParts(source);
       return found.get(source) ?? refuse(`the table ${pathOf(source).join('.')}`);
     });
-    if (text && !readsTable) this.#site.translations?.set(text, translation);
-    return translation;
+    return { relation, readsTable };
   }
 
   async #addUnlikeYears(call: Expression): Promise<void> {
@@ -123,7 +136,7 @@ export class WorkTables {
     if (rest.length > 0) return this.#site.stored([name, ...rest].map(identifier).join('.'));
     const view = this.#views.get(name);
     if (!view) return this.#tables.get(name);
-    const { sql, fields } = await this.#translate(view);
+    const { sql, fields } = (await this.#translate(view)).relation;
     return { sql: nested(sql), fields };
   }
 }

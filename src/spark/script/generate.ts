@@ -5,8 +5,8 @@ import { Ledger } from '../../promote/ledger.ts';
 import { promoteLoad } from '../../promote/promote-load.ts';
 import { explained } from '../engine.ts';
 import { SESSION_SETTINGS } from '../settings.ts';
-import type { Relation } from '../sql/scope.ts';
 import { inOnePiece } from '../sql/term.ts';
+import type { Translations } from '../work-tables.ts';
 import { recorder } from './recorder.ts';
 import { sampleLoad, withVariables } from './sample-load.ts';
 
@@ -21,7 +21,7 @@ at the counts that the SELECTs give, and commits to Delta. This script does neit
   tables         a folder that has a folder of Parquet files for each table. Never the lake: files are added to it.
   work           an empty folder`;
 
-async function script(table: Table, translations: Map<string, Relation>): Promise<string> {
+async function script(table: Table, translations: Translations): Promise<string> {
   const { contract, schema } = table;
   const { warehouse, statements } = recorder(contract, schema, translations);
   const { manifest, history } = sampleLoad(table);
@@ -44,15 +44,18 @@ export async function generate(
   tables: Table[],
   { signal }: GeneratorOptions & { signal?: AbortSignal },
 ): Promise<GeneratedFile[]> {
-  const files = [];
+  const files: GeneratedFile[] = [];
   // An ERP has many tables with the same columns, and the conversion of those is most of the work.
-  const translations = new Map<string, Relation>();
-  for (const table of tables) {
-    stopIfAborted(signal);
-    files.push({
-      path: `${table.contract.source}/${table.contract.resource}.sql`,
-      text: await script(table, translations),
-    });
-  }
+  const translations: Translations = new Map();
+  const waiting = tables.toReversed();
+  const work = async () => {
+    for (let table = waiting.pop(); table; table = waiting.pop()) {
+      stopIfAborted(signal);
+      const { source, resource } = table.contract;
+      files.push({ path: `${source}/${resource}.sql`, text: await script(table, translations) });
+    }
+  };
+  // DuckDB parses one table's SQL while another's is translated.
+  await Promise.all([work(), work(), work()]).finally(() => waiting.splice(0));
   return files;
 }

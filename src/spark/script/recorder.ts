@@ -4,11 +4,12 @@ import { identifier } from '../../model/sql.ts';
 import { META_TYPES } from '../../model/table-layout.ts';
 import type { Warehouse } from '../../model/warehouse.ts';
 import { converted, viewing, writing } from '../parquet.ts';
+import { BROADCAST_BYTES } from '../settings.ts';
 import { LINE_FIELDS } from '../sql/landed-lines.ts';
 import type { Relation } from '../sql/scope.ts';
 import { named, quoted, refuse } from '../sql/term.ts';
 import { readStatement } from '../statement.ts';
-import { WorkTables } from '../work-tables.ts';
+import { type Translations, WorkTables } from '../work-tables.ts';
 import { EXTRACTED_AT, variable } from './sample-load.ts';
 
 /** The counts at which promote stops, or takes a step again. Any other is 1, so that it leaves out no step. */
@@ -23,7 +24,7 @@ const folder = (root: string, name: string) => quoted(`${variable(root)}/${name}
 export function recorder(
   contract: Contract,
   schema: string,
-  translations: Map<string, Relation>,
+  translations: Translations,
 ): { warehouse: Warehouse; statements: string[] } {
   const statements = [
     `CREATE OR REPLACE TEMPORARY VIEW landed AS\nSELECT value, 0 AS file_index FROM text.\`${variable('parts')}\``,
@@ -54,7 +55,7 @@ export function recorder(
     qualify,
     objection: async () => undefined,
     transaction: (step) => step(),
-    withBudget: (_, step) => step(),
+    withBudget: (_, step) => step(BROADCAST_BYTES),
     async append(name, query) {
       const { sql, fields } = tableAt(name);
       return statements.push(`INSERT INTO ${sql}\n${converted(await work.translate(query), fields)}`);

@@ -10,12 +10,15 @@ export const EXTRACTED_AT = '9876-05-04T03:02:01.000Z';
 /** Stands for a variable until the script's text is final. */
 export const variable = (name: string) => `<das ${ID} ${name}>`;
 
+const VARIABLES: Record<string, string> = {
+  [ID]: 'load_id',
+  [LAST_POSITION]: 'last_position',
+  [EXTRACTED_AT]: 'extracted_at',
+};
+const SAMPLED = new RegExp(`<das ${ID} (\\w+)>|${2 * LAST_POSITION}|${Object.keys(VARIABLES).join('|')}`, 'g');
+
 export const withVariables = (sql: string) =>
-  sql
-    .replaceAll(String(LAST_POSITION), variable('last_position'))
-    .replaceAll(String(2 * LAST_POSITION), `2 * ${variable('last_position')}`)
-    .replaceAll(EXTRACTED_AT, variable('extracted_at'))
-    .replace(new RegExp(`<das ${ID} (\\w+)>|${ID}`, 'g'), (_, name = 'load_id') => `\${${name}}`);
+  sql.replace(SAMPLED, (found, name = VARIABLES[found]) => (name ? `\${${name}}` : `2 * \${last_position}`));
 
 const ENCODINGS: Record<string, Encoding> = {
   ...{ sql: 'sql', odata: 'odata', openapi: 'json', mongo: 'bson' },

@@ -5,7 +5,7 @@ import { cast, unified } from './casts.ts';
 import { bitsOf } from './floats.ts';
 import { FUNCTIONS } from './functions.ts';
 import { memberOf, resolve, type Scope } from './scope.ts';
-import { BIGINT, BOOLEAN, NULL, quoted, refuse, TEXT, type Term } from './term.ts';
+import { areLong, BIGINT, BOOLEAN, NULL, quoted, refuse, TEXT, type Term } from './term.ts';
 import type { Expression } from './tree.ts';
 
 const COMPARISONS: Record<string, string> = {
@@ -58,7 +58,7 @@ export function translate(node: Expression | undefined, scope: Scope): Term {
       const { sqls, type } = unified([...checks.map(({ then_expr }) => then_expr), node.else_expr].map(inner));
       const branches = checks.map(({ when_expr }, index) => `WHEN ${inner(when_expr).sql} THEN ${sqls[index]}`);
       if (sqls.at(-1) !== NULL.sql) branches.push(`ELSE ${sqls.at(-1)}`);
-      return { sql: `CASE ${branches.join(branches.join().length > 100 ? '\n    ' : ' ')} END`, type };
+      return { sql: `CASE ${branches.join(areLong(branches) ? '\n    ' : ' ')} END`, type };
     }
     case 'SUBQUERY': {
       const { sql, fields } = scope.subquery(node.subquery?.node ?? refuse('an empty subquery'));

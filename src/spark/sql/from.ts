@@ -17,7 +17,7 @@ export function fromClause(source: Source | undefined, catalog: Catalog): Relati
   const alias = source.alias ?? source.qualified_name?.path.at(-1);
   return {
     sql: alias && named(alias) !== sql ? `${sql} AS ${named(alias)}` : sql,
-    fields: fields.map((field) => ({ ...field, of: alias })),
+    fields: fields.map(({ name, type }) => ({ name, type, of: alias })),
   };
 }
 

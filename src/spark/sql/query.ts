@@ -3,7 +3,7 @@ import { unified } from './casts.ts';
 import { translate } from './expression.ts';
 import { fromClause, nested } from './from.ts';
 import { type Catalog, type Field, fullName, isSame, memberOf, type Relation, resolve, type Scope } from './scope.ts';
-import { named, refuse, type Term } from './term.ts';
+import { areLong, named, refuse, type Term } from './term.ts';
 import type { Expression, Query } from './tree.ts';
 
 const itemName = (index: number) => `das_item_${index}`;
@@ -71,7 +71,7 @@ function select(node: Query, catalog: Catalog): Body {
   const grouping = node.aggregate_handling === 'FORCE_AGGREGATES' ? ['ALL'] : node.group_expressions?.map(printed);
   const list = [...columns.map(({ sql }) => sql), ...(node.qualify ? [`${printed(node.qualify)} AS ${KEPT}`] : [])];
   const sql = [
-    list.join().length > 100 ? `SELECT\n  ${list.join(',\n  ')}` : `SELECT ${list.join(', ')}`,
+    areLong(list) ? `SELECT\n  ${list.join(',\n  ')}` : `SELECT ${list.join(', ')}`,
     from.sql && `FROM ${from.sql}`,
     lists.length > 0 &&
       `LATERAL VIEW inline(arrays_zip(${lists.join(', ')})) items AS ${lists.map((_, index) => itemName(index)).join(', ')}`,

@@ -42,10 +42,16 @@ export function javaPattern(pattern: string): string {
   return withoutStack(respelled);
 }
 
-/** With `(?d)`, a dot stops only at a line feed, as in RE2. */
-export const regex = (pattern: string) => quoted(`(?d)${javaPattern(pattern)}`);
+/** Promote has a few dozen patterns, and uses them for every column. */
+function remembering(spell: (pattern: string) => string): (pattern: string) => string {
+  const known = new Map<string, string>();
+  return (pattern) => known.get(pattern) ?? (known.set(pattern, spell(pattern)).get(pattern) as string);
+}
 
-export const wholeRegex = (pattern: string) => quoted(`(?d)\\A(?:${javaPattern(pattern)})\\z`);
+/** With `(?d)`, a dot stops only at a line feed, as in RE2. */
+export const regex = remembering((pattern) => quoted(`(?d)${javaPattern(pattern)}`));
+
+export const wholeRegex = remembering((pattern) => quoted(`(?d)\\A(?:${javaPattern(pattern)})\\z`));
 
 export function replacement(text: string): string {
   return quoted(text.replace(/\\(\d)|\$/g, (dollar, group) => (group ? `$${group}` : `\\${dollar}`)));

@@ -30,6 +30,9 @@ export const REFUSAL = 'das refuses: ';
 /** Stops the statement at a value for which Spark would not give DuckDB's result. */
 export const refused = (what: string) => `raise_error(${quoted(REFUSAL + what)})`;
 
+/** Whether pieces are too long for one line. Joining them to find out would copy them all. */
+export const areLong = (pieces: string[]) => pieces.reduce((sum, piece) => sum + piece.length + 1, -1) > 100;
+
 export const named = (name: string) => `\`${name.replaceAll('`', '``')}\``;
 
 /** In ASCII, and with nothing that Spark's SQL driver takes for the end of a statement, a comment or a variable. */

@@ -78,9 +78,15 @@ export interface Source {
 
 export const argumentsOf = (call?: Expression) => (call?.arguments ?? []).map(({ expression }) => expression);
 
-/** Every object in a tree, parents first. */
-export function nodesOf(tree: object, nodes: (Source & Expression)[] = []): (Source & Expression)[] {
-  nodes.push(tree as Source & Expression);
-  for (const child of Object.values(tree)) if (typeof child === 'object' && child !== null) nodesOf(child, nodes);
+type Node = Source & Expression;
+
+/** Every object in a tree that `isWanted`, parents first. A wide table's tree has a million. */
+export function nodesOf(tree: object, isWanted: (node: Node) => unknown, nodes: Node[] = []): Node[] {
+  if (isWanted(tree as Node)) nodes.push(tree as Node);
+  if (Array.isArray(tree)) {
+    for (const item of tree) if (typeof item === 'object' && item) nodesOf(item, isWanted, nodes);
+  } else if ((tree as Node).class !== 'COLUMN_REF' && (tree as Node).class !== 'CONSTANT') {
+    for (const child of Object.values(tree)) if (typeof child === 'object' && child) nodesOf(child, isWanted, nodes);
+  }
   return nodes;
 }
