@@ -51,6 +51,7 @@ test('what is wrong with a model is named with its file and line, also offline, 
     'b/write.sql': 'WITH x AS (DELETE FROM das_shop.orders RETURNING id) FROM x',
     'c/nul.sql': "SELECT 'a\0'",
     'loose.sql': 'SELECT 1',
+    'z/saved.sql.txt': 'SELECT 1',
   });
   const offline = await das.validate(shop.workspace());
   const report = await shop.transform();
@@ -67,6 +68,7 @@ test('what is wrong with a model is named with its file and line, also offline, 
     expect.stringMatching(/^DAS330 transforms.b.write.sql.*not one SELECT/),
     'DAS330 transforms/c/nul.sql c.nul: the file holds a NUL character',
     expect.stringMatching(/^DAS330 transforms.loose.sql .*cannot be a model/),
+    "DAS330 transforms/z/saved.sql.txt z.saved: a model's file ends in .sql or .js",
   ]);
   expect(told(offline)).toEqual(told(report));
   expect(report.problems[7].help).toBe(`did you mean ${ORDERS}?`);
@@ -79,6 +81,9 @@ test.each([
   ['f.sql', '/* materialized: table */\nSELECT 1', ['1 materialized is in a comment that sets nothing']],
   ['f.sql', "SELECT 'a\nb'\n/* Ids.\n * unique key: id\n */", ['4 unique_key is in a comment that sets nothing']],
   ['f.sql', 'SELECT 1 AS id -- unique_key: id', ['1 unique_key is in a comment that sets nothing']],
+  ['f.sql', '-- unique_key id, line\nSELECT 1', ['1 unique_key is in a comment that sets nothing']],
+  ['f.sql', '-- materialized true\nSELECT 1', ['1 materialized is in a comment that sets nothing']],
+  ['f.sql', '-- Materialized nightly\n-- unique_key is not needed here\nSELECT 1', []],
   ['f.js', '// from: a.b\n/** @timeout: 60 */', ['2 timeout is in a comment that sets nothing']],
   ['f.sql', "-- Not materialized: it is small.\nSELECT '/* materialized: table */' -- note: a text", []],
   ['f.js', "// from: a.b\n/* from: the ERP */\nexport default () => ({\n  timeout: '// columns: x' });", []],

@@ -1,9 +1,8 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Observer } from '../model/progress.ts';
 import type { Warehouse } from '../model/warehouse.ts';
 import { targetAdapter } from '../registry.ts';
+import { scratchFolder } from '../stores/scratch-folder.ts';
 import { type Project, readProject } from '../transform/project.ts';
 import type { Workspace } from '../workspace/settings.ts';
 import { targetOf } from './warehouse.ts';
@@ -14,7 +13,7 @@ export async function withProject<Result>(
   options: Observer,
   work: (project: Project, empty: Warehouse) => Promise<Result> | Result,
 ): Promise<Result> {
-  const folder = await mkdtemp(join(tmpdir(), 'das-models-'));
+  const { path: folder, remove } = scratchFolder();
   let empty: Warehouse | undefined;
   try {
     const { context } = await targetOf(workspace, options);
@@ -22,6 +21,6 @@ export async function withProject<Result>(
     return await work(await readProject(workspace, empty), empty);
   } finally {
     await empty?.close();
-    await rm(folder, { recursive: true, force: true });
+    remove();
   }
 }

@@ -13,7 +13,7 @@ import { asModelError } from '../transform/sql-errors.ts';
 import { hasWarehouse } from './inspect.ts';
 import type { Reporter, ResourceReport } from './report.ts';
 import type { Run } from './run.ts';
-import { withWarehouse } from './warehouse.ts';
+import { memoryBudget, withWarehouse } from './warehouse.ts';
 
 /** A user's query gets all the memory that the run may take. */
 const UNBOUNDED = Number.POSITIVE_INFINITY;
@@ -63,8 +63,10 @@ async function rehearse(run: Run, site: Site, models: Model[]): Promise<void> {
 
 async function attempt({ reporter, options }: Run, site: Site, model: Model): Promise<ResourceReport> {
   const { warehouse, project } = site;
+  // A row function's input is sorted whole, and the sort can spill.
+  const budget = model.kind === 'js' ? memoryBudget({ columns: [] }) : UNBOUNDED;
   const inTurn = <Result>(work: () => Promise<Result>) =>
-    options.dryRun ? work() : warehouse.withinBudget(UNBOUNDED, () => warehouse.transaction(work));
+    options.dryRun ? work() : warehouse.withinBudget(budget, () => warehouse.transaction(work));
   await reporter.attempt(model.id, async (report) => {
     throwIfAny(model.problems);
     const causes = [...model.resources, ...model.upstream].filter((id) => hasFailed(reporter, id));

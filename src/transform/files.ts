@@ -12,6 +12,8 @@ import { idOf, type Model, TRANSFORMS } from './model.ts';
 import { readSettings } from './settings.ts';
 
 const MODEL_FILE = /^(.+)\.(sql|js)$/i;
+/** What an editor or a habit makes of a model's name. */
+const MISNAMED_FILE = /^([^/]+\/[^/.]+)\.(?:[mc]js|ts|(?:sql|js)\.txt)$/i;
 const NAME = /^\p{L}[\p{L}\p{M}\p{N}_-]*$/u;
 const RESERVED_LAYERS = ['information_schema', 'pg_catalog', 'system', 'temp', 'memory'];
 const LONGEST_FILE = 2 ** 20;
@@ -33,6 +35,11 @@ export function readModelFiles(workspace: Workspace): Model[] {
     if (twin) report(twin, `${model.file} would be ${model.id} too`, 'rename one of the two');
     else models.set(model.id, model);
     gather(model, () => takeText(model, readText(workspace.root, join(workspace.root, model.file)) ?? ''));
+  }
+  for (const name of files.filter((some) => MISNAMED_FILE.test(some))) {
+    const model = newModel(workspace, name, MISNAMED_FILE);
+    report(model, "a model's file ends in .sql or .js", `rename it, or move it out of ${TRANSFORMS}`);
+    if (!models.has(model.id)) models.set(model.id, model);
   }
   for (const name of files.filter((some) => CONTRACT_FILE.test(some))) {
     const stray = newModel(workspace, name, CONTRACT_FILE);

@@ -61,7 +61,9 @@ export function readSettings(model: Pick<Model, 'file' | 'kind' | 'text' | 'prob
   const { file, kind, text, problems } = model;
   const { comment, quoted, names } = LANGUAGES[kind === 'js' ? 'js' : 'sql'];
   const setting = new RegExp(String.raw`^\s*${comment}\s*${NAMED}(.*?)(\s${comment}.*)?$`);
-  const stray = new RegExp(String.raw`^\W*${NAMED}`);
+  // With no colon, only what cannot be a sentence counts: `unique_key id`, `materialized true`.
+  const bare = String.raw`\w+_\w+(?=\s+[\w.]+(?:,\s*\w+)*\W*$)|\w+(?=\s+(?:true|table|\d+)\W*$)`;
+  const stray = new RegExp(String.raw`^\W*(?:${NAMED}|(${bare}))`);
   const nameLike = (typed: string) => names.find((known) => isSlipOf(typed.toLowerCase(), known));
   const settings: Settings = {};
   const met = new Set<Name>();
@@ -81,7 +83,8 @@ export function readSettings(model: Pick<Model, 'file' | 'kind' | 'text' | 'prob
     else Object.assign(settings, { [name]: { value, place: `${file}:${index + 1}` } });
   }
   for (const [index, line] of commentsOf(text, quoted).entries()) {
-    const name = nameLike(stray.exec(line)?.[1] ?? '');
+    const [, typed, withoutColon] = stray.exec(line) ?? [];
+    const name = nameLike(typed ?? withoutColon ?? '');
     if (name && !met.has(name)) report(name, index, `${name} is in a comment that sets nothing`);
   }
   return settings;
