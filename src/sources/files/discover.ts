@@ -4,7 +4,7 @@ import type { Contract } from '../../model/contract.ts';
 import { naturalOrder } from '../../model/names.ts';
 import type { Discovered, DiscoverOptions, FieldFacts, SourceContext } from '../../model/source.ts';
 import { type Folder, guarded } from './folder.ts';
-import { UNSUPPORTED, withoutExtension } from './formats.ts';
+import { extensionOf, UNSUPPORTED, withoutExtension } from './formats.ts';
 import { type ListedTable, listTables, tableName } from './list-tables.ts';
 import { describeSeries, type Member } from './series/describe-series.ts';
 import { byName, byShape, type Group, groupBy } from './series/group-tables.ts';
@@ -90,15 +90,14 @@ async function isProse({ file, describe }: ListedTable): Promise<boolean> {
 
 /** `stock.csv` and `stock.xlsx` become `stock_csv` and `stock_xlsx`. */
 function toldApart(resources: Resource[]): Resource[] {
-  const extensionOf = ({ file }: Resource) => file.slice(withoutExtension(file).length).toLowerCase();
   const extensions = new Map<string, Set<string>>();
   for (const resource of resources) {
     const name = resource.name.toLowerCase();
-    extensions.set(name, (extensions.get(name) ?? new Set<string>()).add(extensionOf(resource)));
+    extensions.set(name, (extensions.get(name) ?? new Set<string>()).add(extensionOf(resource.file)));
   }
   return resources.map((resource) =>
     extensions.get(resource.name.toLowerCase())?.size === 1
       ? resource
-      : { ...resource, name: resource.name + extensionOf(resource).replaceAll('.', '_') },
+      : { ...resource, name: resource.name + extensionOf(resource.file).replaceAll('.', '_') },
   );
 }

@@ -1,4 +1,3 @@
-import { failure } from '../../model/problem.ts';
 import type { SpecRef } from '../../model/spec-ref.ts';
 import type { FileFormat } from './format.ts';
 
@@ -12,7 +11,7 @@ export interface FileKind {
   omitsFields?: boolean;
   /** Each file is one table, so it need not be opened, or downloaded, to be listed. */
   isOneTable?: boolean;
-  load?(): Promise<{ format: FileFormat }>;
+  load(): Promise<{ format: FileFormat }>;
 }
 
 const GRID_PINS = ['header_row', 'units_row', 'totals_row', 'subtotals', 'footnotes'] as const;
@@ -71,9 +70,9 @@ export function withoutExtension(name: string): string {
   return name.replace(kindOf(name)?.extension ?? '', '');
 }
 
+export const extensionOf = (name: string) => name.slice(withoutExtension(name).length).toLowerCase();
+
 /** Exports come as `.dat`, `.tab` and the like, so a file with an unknown extension is read as CSV. */
 export async function formatOf(name: string): Promise<FileFormat> {
-  const { load, name: kind } = kindOf(name) ?? CSV;
-  if (!load) throw failure('unsupported', `${kind} files cannot be read`, { place: name });
-  return (await load()).format;
+  return (await (kindOf(name) ?? CSV).load()).format;
 }

@@ -15,3 +15,9 @@ export interface Guess {
 export function matching(pattern: RegExp, type: ColumnType, remark?: string): Guess {
   return { accepts: (value) => pattern.test(value), propose: () => ({ type, remark }) };
 }
+
+/** JSON and Qlik tell an empty text from NULL, so a typed column must be told that it is one. */
+export function withEmptyAsNull(proposal: Proposal): Proposal {
+  const markers = [proposal.properties?.['das.null_values'] ?? [], ''].flat();
+  return { ...proposal, properties: { ...proposal.properties, 'das.null_values': markers } };
+}

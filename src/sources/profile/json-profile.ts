@@ -1,7 +1,7 @@
 import type { FieldFacts } from '../../model/source.ts';
 import { JsonScanner, OPEN_LIST, OPEN_OBJECT } from '../records/json-scanner.ts';
 import { RecordFields } from '../records/record-fields.ts';
-import { keyCandidates } from './key-profile.ts';
+import { hasOneSpelling, keyCandidates } from './key-profile.ts';
 import { NestedSecrets } from './nested-secrets.ts';
 import { fieldsOf, ValueProfile } from './value-profile.ts';
 
@@ -37,8 +37,7 @@ export class JsonProfile {
     const fields = fieldsOf(this.#fields, this.records);
     const key = keyCandidates(this.#resource, [...this.#fields.keys()]).find((name) => {
       const [profile, facts] = [this.#fields.get(name), fields.find((field) => field.name === name)];
-      const hasOneSpelling = !facts?.properties && ['text', 'integer'].includes(facts?.type.kind ?? '');
-      return hasOneSpelling && profile?.isFilled && profile.uniqueness.holds;
+      return hasOneSpelling(facts) && profile?.isFilled && profile.uniqueness.holds;
     });
     return { fields, key: key === undefined ? [] : [key], nestedSecrets: this.#secrets.paths };
   }

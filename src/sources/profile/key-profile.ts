@@ -1,6 +1,7 @@
 import { isNamedLikeSecret, snakeCase } from '../../model/names.ts';
+import type { FieldFacts } from '../../model/source.ts';
 
-const KEY_WORD = '(?:id|key|no|nr|number|code|uuid|guid|sku)';
+const KEY_WORD = /_?(?:uuid|guid|id|key|no|nr|number|code|sku)$/;
 
 /**
  * The fields that are named like the table's own key, best first. `customer_id` in the middle of `orders` is not
@@ -10,26 +11,30 @@ export function keyCandidates(resource: string, fields: readonly string[]): stri
   const words = snakeCase(resource)
     .split('_')
     .filter((word) => !/^\d+$/.test(word));
-  const stems = [words.join('_?'), words.at(-1) ?? ''].flatMap((stem) => [
+  const stems = [words.join(''), words.at(-1) ?? ''].flatMap((stem) => [
     stem,
     stem.replace(/ies$/, 'y'),
     stem.replace(/e?s$/, ''),
     stem.replace(/s$/, ''),
   ]);
-  const named = (pattern: string, among = fields) =>
-    among.filter((field) => new RegExp(`^${pattern}$`, 'u').test(snakeCase(field)));
+  const named = fields.map((field) => ({ field, name: snakeCase(field) })).filter(({ name }) => KEY_WORD.test(name));
   const ranked = [
-    named('id'),
-    named(`(?:${stems.join('|')})_?${KEY_WORD}`),
-    named('(?:uuid|guid)'),
-    named(`(?:.+_)?${KEY_WORD}`, fields.slice(0, 1)),
+    named.filter(({ name }) => name === 'id'),
+    named.filter(({ name }) => stems.includes(name.replace(KEY_WORD, '').replaceAll('_', ''))),
+    named.filter(({ name }) => name === 'uuid' || name === 'guid'),
+    named.filter(({ field, name }) => field === fields[0] && name.split('_').at(-1)?.replace(KEY_WORD, '') === ''),
   ];
-  return [...new Set(ranked.flat())].filter((field) => !isNamedLikeSecret(field));
+  return [...new Set(ranked.flat().map(({ field }) => field))].filter((field) => !isNamedLikeSecret(field));
+}
+
+/** Whether values that are unique as text stay unique, and filled, once they are typed. */
+export function hasOneSpelling(field: FieldFacts | undefined, kinds = ['text', 'integer']): boolean {
+  return field !== undefined && !field.properties && kinds.includes(field.type.kind);
 }
 
 /** Tells whether a column is filled and unique, in eight bytes a row. A chance collision only costs the proposal. */
 export class Uniqueness {
-  #digests = new Float64Array(1024);
+  #digests = new Float64Array(8);
   #count = 0;
   #hasGap = false;
 

@@ -1,4 +1,5 @@
 import { MAX_PRECISION } from '../../model/column-type.ts';
+import { DOUBLE_DIGITS, survivesDouble } from './digits.ts';
 import type { Guess } from './guess.ts';
 
 export const MONEY_NAME = /(^|_)(amount|amt|price|cost|total|balance|fee|tax|revenue|salary|discount|debit|credit)$/;
@@ -52,12 +53,7 @@ export function numbers(name: string, mark?: '.' | ','): Guess {
 /** Only with a signed exponent: `12E34` is more often a code. */
 export function scientific(): Guess {
   const accepts = (value: string) =>
-    /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]\d{1,2})?$/i.test(value) &&
-    (value.length <= 15 ||
-      value.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '') ===
-        Number(value)
-          .toExponential()
-          .replace(/e.*|\D/g, ''));
+    /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]\d{1,2})?$/i.test(value) && (value.length <= DOUBLE_DIGITS || survivesDouble(value));
   return { accepts, propose: () => ({ type: { kind: 'double' } }) };
 }
 

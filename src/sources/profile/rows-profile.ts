@@ -1,6 +1,6 @@
-import type { FieldFacts, ResourceFacts } from '../../model/source.ts';
+import type { ResourceFacts } from '../../model/source.ts';
 import type { Cell } from '../records/row-writer.ts';
-import { keyCandidates, Uniqueness } from './key-profile.ts';
+import { hasOneSpelling, keyCandidates, Uniqueness } from './key-profile.ts';
 import { TextProfile } from './text-profile.ts';
 
 /** Watches rows of text that people typed, and proposes their fields' types and a key. */
@@ -32,7 +32,7 @@ export class RowsProfile {
     const fields = this.#columns.map(({ name, profile }) => ({ name, ...profile.propose(evidence, commaIsFree) }));
     const key = this.#candidates.find((field) => {
       const index = fields.findIndex(({ name }) => name === field);
-      return this.#columns[index]?.uniqueness?.holds && hasOneSpelling(fields[index]);
+      return this.#columns[index]?.uniqueness?.holds && hasOneSpelling(fields[index], ['text', 'integer', 'decimal']);
     });
     return { fields, key: key === undefined ? [] : [key] };
   }
@@ -41,9 +41,4 @@ export class RowsProfile {
 /** As promote trims: a line break is part of the value. */
 export function trimmed(value: string): string {
   return value.trim() === value ? value : value.replace(/^[ \t\u00a0]+|[ \t\u00a0]+$/g, '');
-}
-
-/** Whether values that are unique as text stay unique, and filled, once they are typed. */
-function hasOneSpelling(field: FieldFacts | undefined): boolean {
-  return field !== undefined && !field.properties && ['text', 'integer', 'decimal'].includes(field.type.kind);
 }

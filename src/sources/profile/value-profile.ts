@@ -2,17 +2,16 @@ import { MAX_NESTING, MAX_PRECISION, MOST_MEMBERS } from '../../model/column-typ
 import { snakeCase } from '../../model/names.ts';
 import type { FieldFacts } from '../../model/source.ts';
 import { type JsonScanner, OPEN_LIST, OPEN_OBJECT, QUOTE } from '../records/json-scanner.ts';
+import { DOUBLE_DIGITS, survivesDouble } from './digits.ts';
 import { isFixedShape } from './fixed-shape.ts';
+import { type Proposal, withEmptyAsNull } from './guess.ts';
 import { Uniqueness } from './key-profile.ts';
 import { MONEY_NAME, SHORT_EXPONENT } from './number-guesses.ts';
 import { TextProfile } from './text-profile.ts';
 
-type Proposal = Omit<FieldFacts, 'name'>;
 type Kind = 'string' | 'number' | 'boolean' | 'object' | 'list';
 
 const TICKS = /^\/Date\(-?\d+([+-]\d+)?\)\/$/;
-/** Past this many digits, a number was most likely printed from a double. */
-const DOUBLE_DIGITS = 15;
 
 /** What the values at one place in JSON records have been. */
 export class ValueProfile {
@@ -118,9 +117,7 @@ export class ValueProfile {
     const { kind } = proposal.type;
     if (kind === 'text') return proposal;
     if (this.#hasPadded || ['integer', 'double', 'boolean'].includes(kind)) return { type: { kind: 'text' } };
-    if (!this.#hasEmpty) return proposal;
-    const markers = [proposal.properties?.['das.null_values'] ?? [], ''].flat();
-    return { ...proposal, properties: { ...proposal.properties, 'das.null_values': markers } };
+    return this.#hasEmpty ? withEmptyAsNull(proposal) : proposal;
   }
 
   #number(guess: Proposal): Proposal {
@@ -139,9 +136,8 @@ export class ValueProfile {
     this.#whole = Math.max(this.#whole, whole.length + Number(exponent ?? 0));
     this.#scale = Math.max(this.#scale, fraction.length - Number(exponent ?? 0));
     if (exponent === undefined && whole.length + fraction.length <= DOUBLE_DIGITS) return;
-    const digits = (number: string) => number.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
     this.#looksComputed ||= exponent !== undefined || fraction !== '';
-    this.#allDoubles &&= Number.isFinite(Number(text)) && digits(text) === digits(Number(text).toExponential());
+    this.#allDoubles &&= survivesDouble(text);
   }
 }
 

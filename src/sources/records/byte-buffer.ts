@@ -6,10 +6,25 @@ const SHORT_STRING = 200;
 const [QUOTE, ZERO, BACKSLASH] = [34, 48, 92];
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
+/** A `Padded` is copied eight bytes at a time, as doubles. No eight bytes of UTF-8 are a NaN, whose bits could change. */
+const STRIDE = 8;
+
+/** UTF-8 that a stride of zeros follows. */
+export interface Padded {
+  view: DataView;
+  length: number;
+}
+
+export function padded(text: Uint8Array): Padded {
+  const bytes = Buffer.concat([text], text.length + STRIDE);
+  return { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), length: text.length };
+}
+
 /** Bytes that grow as they are written. */
 export class ByteBuffer {
   length = 0;
-  #bytes = Buffer.allocUnsafe(16 * 1024);
+  #bytes = Buffer.allocUnsafeSlow(16 * 1024);
+  #view = new DataView(this.#bytes.buffer);
 
   /** Valid until the next write. */
   get written(): Buffer {
@@ -25,6 +40,15 @@ export class ByteBuffer {
     if (end - start > SHORT_COPY)
       bytes.set(new Uint8Array(source.buffer, source.byteOffset + start, end - start), this.length);
     else for (let from = start, to = this.length; from < end; ) bytes[to++] = source[from++]!;
+    this.length += end - start;
+  }
+
+  /** For short pieces that are copied again and again. */
+  copyPadded(source: Padded, start = 0, end = source.length): void {
+    this.#reserve(end - start + STRIDE);
+    const view = this.#view;
+    for (let from = start, to = this.length; from < end; from += STRIDE, to += STRIDE)
+      view.setFloat64(to, source.view.getFloat64(from, true), true);
     this.length += end - start;
   }
 
@@ -80,7 +104,8 @@ export class ByteBuffer {
 
   #reserve(bytes: number): Buffer {
     if (this.length + bytes <= this.#bytes.length) return this.#bytes;
-    const larger = Buffer.allocUnsafe(2 * (this.length + bytes));
+    const larger = Buffer.allocUnsafeSlow(2 * (this.length + bytes));
+    this.#view = new DataView(larger.buffer);
     this.#bytes.copy(larger, 0, 0, this.length);
     return (this.#bytes = larger);
   }

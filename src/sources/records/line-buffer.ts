@@ -1,10 +1,10 @@
 import { MAX_RECORD_BYTES } from '../../model/load.ts';
 import type { Batch } from '../../model/source.ts';
-import { ByteBuffer } from './byte-buffer.ts';
+import { ByteBuffer, padded } from './byte-buffer.ts';
 
 /** A batch is full at the first line that passes this size. */
 const BATCH_BYTES = 512 * 1024;
-const [HEAD, TAIL] = [Buffer.from('{"_data":'), Buffer.from(',"_pos":')];
+const [HEAD, TAIL] = [padded(Buffer.from('{"_data":')), padded(Buffer.from(',"_pos":'))];
 
 /** Landing lines, built as bytes. */
 export class LineBuffer extends ByteBuffer {
@@ -22,11 +22,11 @@ export class LineBuffer extends ByteBuffer {
   }
 
   begin(): void {
-    this.copy(HEAD);
+    this.copyPadded(HEAD);
   }
 
   end(position: number): void {
-    this.copy(TAIL);
+    this.copyPadded(TAIL);
     this.integer(position);
     this.ascii('}\n');
     this.#rows++;

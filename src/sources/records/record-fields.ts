@@ -40,9 +40,11 @@ export class RecordFields {
   readonly start: Pick<RecordField, 'next'> = {};
   readonly #byName = new Map<string, RecordField>();
   readonly #choice: FieldChoice;
+  readonly #most: number;
   #isSettled = false;
 
-  constructor(choice: FieldChoice) {
+  constructor(choice: FieldChoice, most = MAX_FIELDS) {
+    this.#most = most;
     this.#choice = choice;
   }
 
@@ -53,8 +55,8 @@ export class RecordFields {
   named(name: string): RecordField {
     const known = this.#byName.get(name);
     if (known) return known;
-    if (this.#byName.size >= MAX_FIELDS) {
-      throw failure('unreadable', `the records have more than the limit of ${grouped(MAX_FIELDS)} different fields`, {
+    if (this.#byName.size >= this.#most) {
+      throw failure('unreadable', `the records have more than the limit of ${grouped(this.#most)} different fields`, {
         help: 'check that the path leads to the records, and not to an object that is keyed by their ids',
       });
     }

@@ -15,12 +15,13 @@ export class RecordMembers {
   /** Whether the value holds a number that a double would respell. */
   readonly fragile: boolean[] = [];
   readonly #known: RecordFields;
+  readonly #byHash = new Map<number, RecordField>();
 
   constructor(known: RecordFields) {
     this.#known = known;
   }
 
-  /** Gives the object's end. A name is only decoded where it is not the one that came next last time. */
+  /** Gives the object's end. A name is nearly always the one that came next last time. */
   read(scanner: JsonScanner, start: number): number {
     const { bytes } = scanner;
     const record = ++this.record;
@@ -32,9 +33,9 @@ export class RecordMembers {
       let field = previous.next;
       if (!field || !startsWith(bytes, at, field.spelling)) {
         const nameEnd = scanner.string(at);
-        field = previous.next = this.#known.named(scanner.text(at, nameEnd) ?? '');
-        if (!scanner.sawLoneSurrogate) field.spelling = Buffer.from(bytes.subarray(at, nameEnd));
-        else previous.next = undefined;
+        field = previous.next = this.#named(scanner, at, nameEnd);
+        if (scanner.sawLoneSurrogate) previous.next = undefined;
+        else if (!startsWith(bytes, at, field.spelling)) field.spelling = Buffer.from(bytes.subarray(at, nameEnd));
         at = nameEnd;
       } else {
         at += field.spelling.length;
@@ -50,6 +51,18 @@ export class RecordMembers {
     }
     this.count = count;
     return at + 1;
+  }
+
+  /** Where records leave out many fields, the next is hard to foresee, and to decode each name would be slow. */
+  #named(scanner: JsonScanner, start: number, end: number): RecordField {
+    const { bytes } = scanner;
+    let hash = 0;
+    for (let at = start; at < end; at++) hash = (hash * 31 + (bytes[at] ?? 0)) & 0xffff;
+    const field = this.#byHash.get(hash);
+    if (field && startsWith(bytes, start, field.spelling)) return field;
+    const named = this.#known.named(scanner.text(start, end) ?? '');
+    this.#byHash.set(hash, named);
+    return named;
   }
 }
 

@@ -1,19 +1,22 @@
 import type { Batch, FieldFate } from '../../model/source.ts';
+import { type Padded, padded } from './byte-buffer.ts';
+import { CLOSE_OBJECT, OPEN_OBJECT } from './json-scanner.ts';
 import { LineBuffer } from './line-buffer.ts';
-
-const [OPEN_BRACE, CLOSE_BRACE] = [123, 125];
 
 export type Cell = string | null | undefined;
 
 interface LandedField {
   name: string;
   index: number;
-  prefix: Buffer;
+  prefix: Padded;
   mask: ((value: string) => string | null) | undefined;
   mayBePadded: boolean;
 }
 
 const isSpace = (code: number) => code <= 32 || code === 0xa0;
+
+export const hasSpaceAround = (text: string) =>
+  text !== '' && (isSpace(text.charCodeAt(0)) || isSpace(text.charCodeAt(text.length - 1)));
 
 /** Turns rows of text into landing lines. The caller awaits `flush` whenever `add` says so, and at the end. */
 export class RowWriter {
@@ -33,7 +36,7 @@ export class RowWriter {
     this.#landed = kept.map(({ name, index, fate }, place) => ({
       name,
       index,
-      prefix: Buffer.from(`${place ? ',' : ''}${JSON.stringify(name)}:`),
+      prefix: padded(Buffer.from(`${place ? ',' : ''}${JSON.stringify(name)}:`)),
       mask: typeof fate === 'function' ? fate : undefined,
       mayBePadded: false,
     }));
@@ -51,20 +54,19 @@ export class RowWriter {
     const lines = this.#lines;
     const start = lines.length;
     lines.begin();
-    lines.byte(OPEN_BRACE);
+    lines.byte(OPEN_OBJECT);
     for (const field of this.#landed) {
       const cell = cells[field.index] ?? null;
       const value = field.mask && cell !== null ? field.mask(cell) : cell;
-      lines.copy(field.prefix);
+      lines.copyPadded(field.prefix);
       if (value === null) lines.ascii('null');
       else if (!lines.string(value)) {
         lines.length = start;
         return this.reject(JSON.stringify(cells), 'a value holds half of a Unicode character', position);
       }
-      if (value && (isSpace(value.charCodeAt(0)) || isSpace(value.charCodeAt(value.length - 1))))
-        field.mayBePadded = true;
+      if (value && hasSpaceAround(value)) field.mayBePadded = true;
     }
-    lines.byte(CLOSE_BRACE);
+    lines.byte(CLOSE_OBJECT);
     if (this.context) lines.text(`,"_context":${JSON.stringify(this.context)}`);
     if (textFields) lines.text(`,"_text":${JSON.stringify(textFields)}`);
     lines.end(position);

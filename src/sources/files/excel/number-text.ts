@@ -1,20 +1,18 @@
+import { DOUBLE_DIGITS, PLAIN_NUMBER, significantDigits } from '../../profile/digits.ts';
+
 const TIDY = /^(?:0|-?[1-9]\d*|-?(?:0|[1-9]\d*)\.\d*[1-9])$/;
-const STORED_NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-const SHOWN_DIGITS = 15;
 /** Up to this many places are taken as meant, however many digits stand before them. */
 const MONEY_PLACES = 4;
 const [NOISE_IN_LAST_BITS, MAX_NOISE] = [64, 1e-7];
 
-const significantDigits = (text: string) => text.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
-
 /** A double as Excel shows it, to 15 digits: the rest is binary noise. A whole number or an amount is never cut. */
 export function numberText(value: number): string {
   const shortest = String(value);
-  if (shortest.length <= SHOWN_DIGITS && !shortest.includes('e')) return shortest;
-  const meant = significantDigits(shortest).length > SHOWN_DIGITS ? amountBehind(value) : undefined;
+  if (shortest.length <= DOUBLE_DIGITS && !shortest.includes('e')) return shortest;
+  const meant = significantDigits(shortest).length > DOUBLE_DIGITS ? amountBehind(value) : undefined;
   if (meant !== undefined) return String(meant);
   const isAmount = !shortest.includes('e') && (shortest.split('.')[1] ?? '').length <= MONEY_PLACES;
-  return withoutExponent(isAmount || Number.isInteger(value) ? value : Number(value.toPrecision(SHOWN_DIGITS)));
+  return withoutExponent(isAmount || Number.isInteger(value) ? value : Number(value.toPrecision(DOUBLE_DIGITS)));
 }
 
 /**
@@ -30,10 +28,10 @@ function amountBehind(value: number): number | undefined {
 
 /** `numberText` of a number as an .xlsx stores it, which may have more digits than a double. */
 export function storedNumberText(stored: string): string | undefined {
-  if (stored.length <= SHOWN_DIGITS && TIDY.test(stored)) return stored;
+  if (stored.length <= DOUBLE_DIGITS && TIDY.test(stored)) return stored;
   const value = Number(stored);
-  if (!STORED_NUMBER.test(stored) || !Number.isFinite(value)) return undefined;
-  if (Math.abs(value) < 10 ** (SHOWN_DIGITS - MONEY_PLACES) || /e/i.test(stored)) return numberText(value);
+  if (!PLAIN_NUMBER.test(stored) || !Number.isFinite(value)) return undefined;
+  if (Math.abs(value) < 10 ** (DOUBLE_DIGITS - MONEY_PLACES) || /e/i.test(stored)) return numberText(value);
   const plain = stored.replace(/^\+|(\.\d*[1-9])0+$|\.0*$/g, '$1');
   const digits = significantDigits(plain);
   const isPrintedDouble = digits === significantDigits(value.toExponential(Math.min(digits.length - 1, 100)));

@@ -1,8 +1,7 @@
 import { abridged } from '../../../model/names.ts';
 import { type DasError, failure } from '../../../model/problem.ts';
-import { countLineBreaks } from '../../delimited/split-record.ts';
 import { bodyRows } from './body-rows.ts';
-import { type Grid, type GridRow, isValue, type SampleRow, type Table, trimmedCells } from './grid.ts';
+import { followsGap, type Grid, type GridRow, isValue, type SampleRow, type Table, trimmedCells } from './grid.ts';
 import { isAmount, labelOf, mayBeAside } from './total-label.ts';
 import { Totals } from './totals.ts';
 import { mayBeTrailer } from './trailer.ts';
@@ -80,11 +79,13 @@ export class Asides {
     this.isAudited = true;
     const totals = new Totals(this.#width, this.#table.body);
     let notes: number[] = [];
-    let [lastLine, nextLine] = [0, 0];
+    let lastLine = 0;
+    let above: GridRow = { cells: [], line: 0 };
     let isRunning = false;
     for await (const rows of bodyRows(this.#grid.rows(), this.#table)) {
-      for (const { cells: raw, line, hasSubtotal = false } of rows.filter((row) => !this.#lines.has(row.line))) {
-        const cells = trimmedCells(raw);
+      for (const row of rows.filter(({ line }) => !this.#lines.has(line))) {
+        const { line, hasSubtotal = false } = row;
+        const cells = trimmedCells(row.cells);
         const only = onlyCell(cells);
         const written = labelOf(cells, this.anchors);
         // The formula says as much as the word, unless the records have one too, as a running total.
@@ -92,8 +93,9 @@ export class Asides {
         if (!written) isRunning = hasSubtotal;
         if (only === undefined || label) totals.observe(cells, line, label, mayBeTrailer(cells, line, this.#table));
         if (only === undefined || (label && isAmount(only) && notes.length === 0)) [lastLine, notes] = [line, []];
-        else if (NOTE.test(only) || (line > nextLine && lastLine > 0 && this.#isSentence(only))) notes.push(line);
-        nextLine = line + 1 + countLineBreaks(raw.join());
+        else if (NOTE.test(only) || (lastLine > 0 && followsGap(row, above) && this.#isSentence(only)))
+          notes.push(line);
+        above = row;
       }
     }
     const lines = totals.settle(lastLine);

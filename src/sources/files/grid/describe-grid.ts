@@ -2,6 +2,7 @@ import { counted } from '../../../model/names.ts';
 import type { ResourceFacts } from '../../../model/source.ts';
 import type { SpecRef } from '../../../model/spec-ref.ts';
 import { RowsProfile } from '../../profile/rows-profile.ts';
+import { fileFacts } from '../file-facts.ts';
 import type { Grid, GridRow } from './grid.ts';
 import { secondTableGuard } from './second-table.ts';
 import { walkGrid } from './walk-grid.ts';
@@ -49,22 +50,11 @@ export async function describeGrid<Row extends GridRow>(
     return { ...facts, specRef: { ...facts.specRef, totals_row: 'keep' }, notices: [notice, ...(facts.notices ?? [])] };
   }
 
-  const { fields, key } = profile.propose(commaIsFree);
-  const notices = [
+  const specRef = Object.fromEntries(walked.skipped.map(({ kind }) => [kind, 'skip']));
+  return fileFacts({ ...profile.propose(commaIsFree), specRef, rows }, [
     walked.headerLine > 1 && `the header is on line ${walked.headerLine}; what stands above it is not read`,
     ...walked.notices,
     firstUnreadable &&
       `${counted(unreadable, 'row')} cannot be read, which will stop an ingest. Line ${firstUnreadable.line}: ${firstUnreadable.fault}`,
-    ...fields.map(({ name, remark }) => remark && `${name}: ${remark}`),
-  ];
-  return {
-    notices: notices.flatMap((notice) => notice || []),
-    kind: 'file',
-    specRef: Object.fromEntries(walked.skipped.map(({ kind }) => [kind, 'skip'])),
-    fields,
-    key,
-    rows,
-    references: [],
-    cursorCandidates: [],
-  };
+  ]);
 }

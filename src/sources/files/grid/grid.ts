@@ -1,5 +1,6 @@
 import type { Column } from '../../../model/contract.ts';
 import type { SpecRef } from '../../../model/spec-ref.ts';
+import { countLineBreaks } from '../../delimited/split-record.ts';
 import type { Cell } from '../../records/row-writer.ts';
 
 export interface GridRow {
@@ -63,6 +64,11 @@ export function trimmedCells(cells: GridRow['cells']): string[] {
   const texts = [];
   for (const cell of cells) texts.push(cell ? cell.trim() : '');
   return texts;
+}
+
+/** Whether a blank line parts a row from the one above, whose cells may run over several lines. */
+export function followsGap({ line }: GridRow, above: GridRow): boolean {
+  return line > above.line + 1 && line > above.line + 1 + countLineBreaks(above.cells.join());
 }
 
 export function isFilled(cell: Cell): boolean {

@@ -1,6 +1,5 @@
 import { failure } from '../../../model/problem.ts';
-import { countLineBreaks } from '../../delimited/split-record.ts';
-import { type Grid, type GridRow, isValue, trimmedCells } from './grid.ts';
+import { followsGap, type Grid, type GridRow, isValue, trimmedCells } from './grid.ts';
 import { WORDS } from './wording.ts';
 
 /**
@@ -18,7 +17,7 @@ export function secondTableGuard({ place }: Pick<Grid, 'place'>): (row: GridRow)
         help: 'give each table a file of its own; if the row is data, write the contract by hand',
       });
     }
-    if (first && last && row.line > last.line + 1 && row.line > last.line + 1 + countLineBreaks(last.cells.join())) {
+    if (first && last && followsGap(row, last)) {
       const [cells, above] = [trimmedCells(row.cells), [first, last].map((other) => trimmedCells(other.cells))];
       const namesValues = (cell: string, at: number) =>
         WORDS.test(cell) && above.every((own) => isValue(own[at] ?? ''));

@@ -3,6 +3,7 @@ import type { ResourceFacts } from '../../../model/source.ts';
 import { JsonProfile } from '../../profile/json-profile.ts';
 import { OPEN_OBJECT } from '../../records/json-scanner.ts';
 import { RecordWriter } from '../../records/record-writer.ts';
+import { fileFacts } from '../file-facts.ts';
 import type { DataFile, FileFormat } from '../format.ts';
 import { findLists } from './find-lists.ts';
 import { holdsLines, readRecords, withStream } from './records.ts';
@@ -56,8 +57,7 @@ async function describe(file: DataFile, resource: string, outside: string[]): Pr
     isFull: false,
     flush: async () => undefined,
   });
-  const { fields, ...proposal } = profile.propose();
-  const notices = [
+  return fileFacts({ ...profile.propose(), rows }, [
     firstFault && `${counted(rows - profile.records, 'row')} cannot be read, which will stop an ingest. ${firstFault}`,
     rows === 1 &&
       isOneObject &&
@@ -66,7 +66,5 @@ async function describe(file: DataFile, resource: string, outside: string[]): Pr
     file.pins.json_path &&
       outside.length > 0 &&
       `took ${file.pins.json_path} for the records; these stand outside them, and are not read: ${abridged(outside)}`,
-    ...fields.map(({ name, remark }) => remark && `${name}: ${remark}`),
-  ].filter((notice) => typeof notice === 'string');
-  return { kind: 'file', fields, ...proposal, rows, bytes: file.size, references: [], cursorCandidates: [], notices };
+  ]);
 }

@@ -1,6 +1,7 @@
 import type { FieldFacts, ResourceFacts } from '../../../model/source.ts';
 import { fieldFacts, nestedSecrets } from '../../duckdb/columns.ts';
 import { keyCandidates } from '../../profile/key-profile.ts';
+import { fileFacts } from '../file-facts.ts';
 import type { ParquetColumn, ParquetTable } from './parquet-table.ts';
 
 const KEY_KINDS = ['text', 'integer', 'decimal', 'uuid'];
@@ -24,20 +25,11 @@ export async function describeParquet(table: ParquetTable, resource: string): Pr
     const isKey = `count(*) > 0 AND count(*) = count(${sql}) AND count(*) = count(DISTINCT hash(${sql}))`;
     if (await holds(table, isKey)) key.push(name);
   }
-  return {
-    kind: 'file',
-    fields,
-    key,
-    rows,
-    references: [],
-    cursorCandidates: [],
-    nestedSecrets: nestedSecrets(columns),
-    ...(tooWide.length > 0 && { properties: { 'das.exclude': tooWide } }),
-    notices: [
-      ...tooWide.map((name) => `${name}: a decimal of more than 38 digits cannot be read exactly, so it is excluded`),
-      ...fields.flatMap(({ name, remark }) => (remark ? `${name}: ${remark}` : [])),
-    ],
-  };
+  const excluded = tooWide.length > 0 && { properties: { 'das.exclude': tooWide } };
+  return fileFacts(
+    { fields, key, rows, nestedSecrets: nestedSecrets(columns), ...excluded },
+    tooWide.map((name) => `${name}: a decimal of more than 38 digits cannot be read exactly, so it is excluded`),
+  );
 }
 
 async function holds({ connection, from }: ParquetTable, aggregate: string): Promise<boolean> {

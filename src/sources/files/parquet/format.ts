@@ -6,11 +6,7 @@ import { withParquet } from './parquet-table.ts';
 
 export const format: FileFormat = {
   tables: async (file) => [
-    {
-      pins: {},
-      describe: (resource) =>
-        withParquet(file, async (table) => ({ ...(await describeParquet(table, resource)), bytes: file.size })),
-    },
+    { pins: {}, describe: (resource) => withParquet(file, (table) => describeParquet(table, resource)) },
   ],
   read: (file, emit) =>
     withParquet(file, async ({ connection, from, columns, rows }) => {

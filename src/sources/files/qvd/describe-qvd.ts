@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { stopIfAborted } from '../../../model/problem.ts';
 import type { FieldFacts, ResourceFacts } from '../../../model/source.ts';
-import { keyCandidates, Uniqueness } from '../../profile/key-profile.ts';
+import { hasOneSpelling, keyCandidates, Uniqueness } from '../../profile/key-profile.ts';
+import { fileFacts } from '../file-facts.ts';
 import { type QvdField, type QvdHeader, readHeader } from './header.ts';
 import type { QvdFile } from './qvd-file.ts';
 import { NULL_PLACE, rowGroups } from './rows.ts';
@@ -30,27 +31,18 @@ export async function describeQvd(qvd: QvdFile, resource: string, signal?: Abort
     }
     const facts = { name: field.name, description: field.comment, ...profile.propose() };
     fields.push(facts);
-    const hasOneSpelling = !facts.properties && ['text', 'integer'].includes(facts.type.kind);
-    if (hasOneSpelling && uniqueness?.holds && (await isOncePerRow(qvd, header, field, signal))) keys.add(field.name);
+    if (hasOneSpelling(facts) && uniqueness?.holds && (await isOncePerRow(qvd, header, field, signal)))
+      keys.add(field.name);
   }
-  return {
-    kind: 'file',
-    description: header.comment,
-    fields,
-    key: candidates.filter((name) => keys.has(name)).slice(0, 1),
-    rows: header.rows,
-    bytes: qvd.size,
-    references: [],
-    cursorCandidates: [],
-    notices: fields.flatMap(({ name, remark }) => (remark ? `${name}: ${remark}` : [])),
-  };
+  const key = candidates.filter((name) => keys.has(name)).slice(0, 1);
+  return fileFacts({ description: header.comment, fields, key, rows: header.rows });
 }
 
 /** Whether each row has a symbol that no other has. */
 async function isOncePerRow(qvd: QvdFile, header: QvdHeader, field: QvdField, signal?: AbortSignal): Promise<boolean> {
   const isUsed = new Uint8Array(field.symbols);
-  for await (const { count, places } of rowGroups(qvd, header, [field], signal)) {
-    for (const place of places[0]?.subarray(0, count) ?? []) {
+  for await (const { places } of rowGroups(qvd, header, [field], signal)) {
+    for (const place of places[0] ?? []) {
       if (place === NULL_PLACE || isUsed[place]) return false;
       isUsed[place] = 1;
     }

@@ -22,6 +22,9 @@ export interface QvdField {
   length: number;
 }
 
+/** On average. */
+export const symbolBytes = ({ length, symbols }: QvdField) => length / (symbols || 1);
+
 export interface QvdHeader {
   comment?: string;
   fields: QvdField[];

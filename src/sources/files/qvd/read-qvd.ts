@@ -1,14 +1,12 @@
 import type { SliceFacts } from '../../../model/load.ts';
 import type { Batch } from '../../../model/source.ts';
+import { CLOSE_OBJECT, OPEN_OBJECT } from '../../records/json-scanner.ts';
+import { LineBuffer } from '../../records/line-buffer.ts';
 import type { FileReading } from '../format.ts';
 import { readHeader } from './header.ts';
-import { BLOCK_SYMBOLS, Members } from './members.ts';
-import { Pieces, PieceWriter } from './pieces.ts';
+import { Members } from './members.ts';
 import type { QvdFile } from './qvd-file.ts';
 import { rowGroups } from './rows.ts';
-
-const BATCH_BYTES = 512 * 1024;
-const [DATA, SHOWN, END] = [0, 1, 2];
 
 export async function readQvd(qvd: QvdFile, file: FileReading, emit: (batch: Batch) => Promise<void>) {
   const header = readHeader(qvd);
@@ -27,51 +25,46 @@ export async function readQvd(qvd: QvdFile, file: FileReading, emit: (batch: Bat
       file.signal,
     );
 
-  const large = landed.filter(({ field }) => field.symbols > BLOCK_SYMBOLS);
+  const large = landed.filter(({ members }) => members.hasSeveralBlocks);
   if (large.length > 0) {
-    for await (const { first, count, places } of groups(large))
-      for (const [index, some] of places.entries()) large[index]?.members.foresee(first, some.subarray(0, count));
+    for await (const { first, places } of groups(large))
+      for (const [index, some] of places.entries()) large[index]?.members.foresee(first, some);
   }
 
   const context = file.contextOf();
-  const frame = new Pieces([
-    '{"_data":{',
-    '},"_shown":{',
-    `}${context ? `,"_context":${JSON.stringify(context)}` : ''},"_pos":`,
-  ]);
-  const line = new PieceWriter();
-  let [position, emitted, hasShown] = [0, 0, false];
-  const flush = () => {
-    const rows = position - emitted;
-    emitted = position;
-    return emit({ lines: line.take(), rows, lastPosition: position, progress: position / header.rows });
-  };
-
+  const suffix = context && Buffer.from(`,"_context":${JSON.stringify(context)}`);
+  const lines = new LineBuffer(emit);
+  let hasShown = false;
   for await (const { first, count, places } of groups(landed)) {
     const columns = landed.map(({ members }, index) => ({ members, places: places[index] ?? new Int32Array() }));
     for (let row = 0; row < count; row++) {
-      hasShown = writeRow(line, frame, columns, row) || hasShown;
-      line.ascii(`${++position}}\n`);
-      if (line.length >= BATCH_BYTES) await flush();
+      lines.begin();
+      hasShown = writeRow(lines, columns, row) || hasShown;
+      if (suffix) lines.copy(suffix);
+      lines.end(first + row + 1);
+      if (lines.isFull) await lines.flush(lines.lastPosition / header.rows);
     }
     for (const { members } of large) members.release(first);
   }
-  if (position > emitted) await flush();
+  await lines.flush(1);
   const facts: SliceFacts = { fields: landed.map(({ field }) => field.name), encoding: 'sql', positions: 'row' };
   return hasShown ? { ...facts, shown: true } : facts;
 }
 
-/** All of a line but its position. Gives true if it has `_shown`. */
-function writeRow(line: PieceWriter, frame: Pieces, columns: { members: Members; places: Int32Array }[], row: number) {
+/** Gives true if the row has `_shown`. */
+function writeRow(line: LineBuffer, columns: { members: Members; places: Int32Array }[], row: number): boolean {
   let shows = false;
-  line.copy(frame, DATA);
-  for (const { members, places } of columns) shows = members.writeValue(places[row] ?? 0, line) || shows;
-  line.dropComma();
-  if (shows) {
-    line.copy(frame, SHOWN);
-    for (const { members, places } of columns) members.writeShown(places[row] ?? 0, line);
-    line.dropComma();
+  let isFirst = true;
+  line.byte(OPEN_OBJECT);
+  for (const { members, places } of columns) {
+    shows = members.writeValue(places[row] ?? 0, line, isFirst) || shows;
+    isFirst = false;
   }
-  line.copy(frame, END);
+  if (shows) {
+    line.ascii('},"_shown":{');
+    isFirst = true;
+    for (const { members, places } of columns) if (members.writeShown(places[row] ?? 0, line, isFirst)) isFirst = false;
+  }
+  line.byte(CLOSE_OBJECT);
   return shows;
 }

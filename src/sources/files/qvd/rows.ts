@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { stopIfAborted } from '../../../model/problem.ts';
-import type { QvdField, QvdHeader } from './header.ts';
+import { type QvdField, type QvdHeader, symbolBytes } from './header.ts';
 import type { QvdFile } from './qvd-file.ts';
 
 export const NULL_PLACE = -1;
 const CELLS_AT_ONCE = 32 * 1024;
+/** The values of a group of rows are in memory together. */
+const VALUE_BYTES_AT_ONCE = 4 * 1024 * 1024;
 
 export interface RowGroup {
   /** How many rows come before it. */
@@ -20,7 +22,9 @@ export async function* rowGroups(
   fields: readonly QvdField[],
   signal?: AbortSignal,
 ): AsyncGenerator<RowGroup> {
-  const most = Math.min(rows, Math.ceil(CELLS_AT_ONCE / Math.max(all.length, rowBytes / 8)));
+  const valueBytes = all.reduce((sum, field) => sum + symbolBytes(field), 0);
+  const fitting = Math.min(CELLS_AT_ONCE / Math.max(all.length, rowBytes / 8), VALUE_BYTES_AT_ONCE / valueBytes);
+  const most = Math.min(rows, Math.ceil(fitting));
   const columns = fields.map((field) => ({ field, places: new Int32Array(most) }));
   for (let first = 0; first < rows; first += most) {
     const count = Math.min(most, rows - first);
@@ -29,7 +33,7 @@ export async function* rowGroups(
       const stray = unpack(bytes, rowBytes, field, places.subarray(0, count));
       if (stray >= 0) throw qvd.damaged(`row ${first + stray + 1} refers to a value that ${field.name} does not have`);
     }
-    yield { first, count, places: columns.map(({ places }) => places) };
+    yield { first, count, places: columns.map(({ places }) => places.subarray(0, count)) };
     await nextTurn();
     stopIfAborted(signal);
   }

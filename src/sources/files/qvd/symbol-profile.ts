@@ -1,14 +1,11 @@
 import { MAX_PRECISION } from '../../../model/column-type.ts';
-import type { FieldFacts } from '../../../model/source.ts';
+import { DOUBLE_DIGITS, significantDigits, survivesDouble } from '../../profile/digits.ts';
+import { type Proposal, withEmptyAsNull } from '../../profile/guess.ts';
 import { TextProfile } from '../../profile/text-profile.ts';
 import type { QvdField } from './header.ts';
 import type { QvdSymbol } from './symbols.ts';
 
-type Proposal = Omit<FieldFacts, 'name'>;
-
 const TEXT: Proposal = { type: { kind: 'text' } };
-/** A double holds any number of this many digits. One with more was computed, not entered. */
-const ENTERED_DIGITS = 15;
 /** The types of a field that has no symbol to judge by. */
 const BY_FORMAT = new Map<string, Proposal['type']>([
   ['INTEGER', { kind: 'integer', name: 'bigint' }],
@@ -23,7 +20,6 @@ const BY_FORMAT = new Map<string, Proposal['type']>([
 
 const roundingRemark = (places: number) =>
   `Qlik shows ${places} places, and holds more. To round it, set physicalType: decimal(18,${places}) and das.allow_lossy: true`;
-const digitsOf = (number: string) => number.replace(/e.*|\D/gi, '').replace(/^0+|0+$/g, '');
 
 /** Watches a field's symbols. What Qlik holds as text alone stays text, however much it looks like a number. */
 export class SymbolProfile {
@@ -46,17 +42,17 @@ export class SymbolProfile {
     this.#hasEmpty ||= value === '';
     if (number === undefined) {
       // Qlik leaves a number with more digits than a double as text. Any other text is a null marker, or spoils the type.
-      this.#hasWords ||= /\d/.test(value) && digitsOf(value).length < ENTERED_DIGITS;
+      this.#hasWords ||= /\d/.test(value) && significantDigits(value).length < DOUBLE_DIGITS;
       this.#allDoubles &&= !/\d/.test(value);
       return;
     }
     this.#numbers++;
     if (text !== undefined && /^\D*\p{L}\D*$/u.test(text)) this.#labels++;
     if (Number.isNaN(Number(value))) return;
-    const digits = value.length > ENTERED_DIGITS ? digitsOf(value) : '';
-    const isLong = digits.length > ENTERED_DIGITS && !Number.isSafeInteger(number);
+    const isLong =
+      value.length > DOUBLE_DIGITS && significantDigits(value).length > DOUBLE_DIGITS && !Number.isSafeInteger(number);
     this.#looksComputed ||= isLong || (value !== text && /[eI]/.test(value));
-    this.#allDoubles &&= !isLong || digits === digitsOf(String(Number(value)));
+    this.#allDoubles &&= !isLong || survivesDouble(value);
   }
 
   propose(): Proposal {
@@ -84,8 +80,6 @@ export class SymbolProfile {
       };
     else if (type.kind === 'date' && format === 'TIMESTAMP' && !tags.includes('$date'))
       proposal = { ...proposal, type: { kind: 'timestamp' } };
-    if (!this.#hasEmpty || proposal.type.kind === 'text') return proposal;
-    const markers = [proposal.properties?.['das.null_values'] ?? [], ''].flat();
-    return { ...proposal, properties: { ...proposal.properties, 'das.null_values': markers } };
+    return this.#hasEmpty && proposal.type.kind !== 'text' ? withEmptyAsNull(proposal) : proposal;
   }
 }

@@ -1,8 +1,8 @@
+import { PLAIN_NUMBER } from '../../profile/digits.ts';
 import type { QvdField } from './header.ts';
 import { isIsoFor, isoMoment, isoTime } from './serial-time.ts';
 import type { QvdSymbol } from './symbols.ts';
 
-const PLAIN_NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const CLOCK = /^\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?$/i;
 const DAY = /^(\d{1,4})[-./](\d\d?)[-./](\d{1,4})(?![\d./-])/;
 /** Microseconds by which a serial is off once it has been written with fifteen digits, as spreadsheets do. */

@@ -3,6 +3,7 @@ import type { Encoding } from '../../../model/load.ts';
 import { counted, uniqueNames } from '../../../model/names.ts';
 import type { ResourceFacts } from '../../../model/source.ts';
 import type { SpecRef } from '../../../model/spec-ref.ts';
+import { remarkNotice } from '../file-facts.ts';
 import type { DataFile } from '../format.ts';
 import { formatOf } from '../formats.ts';
 import { FieldMerger } from './merge-fields.ts';
@@ -32,9 +33,9 @@ export async function describeSeries(members: [Member, ...Member[]], series: Ser
   );
   let encoding: Encoding | undefined;
   for (const [index, { file, facts }] of telling.entries()) {
-    encoding = await readValues(file, facts.specRef, names, (cells) => {
-      overlap.observe(cells);
-      merger.observe(cells, index);
+    encoding = await readValues(file, facts.specRef, names, (cellAt) => {
+      overlap.observe(cellAt);
+      merger.observe(cellAt, index);
     });
     overlap.endFile();
   }
@@ -68,7 +69,7 @@ export async function describeSeries(members: [Member, ...Member[]], series: Ser
         ? ['path lists them, as a wildcard would take in other files; later ones must be added to it']
         : []),
       ...fileNotices(members),
-      ...fields.flatMap(({ name, remark }) => (remark ? `${name}: ${remark}` : [])),
+      ...fields.flatMap((field) => remarkNotice(field) || []),
     ],
   };
 }
@@ -101,7 +102,7 @@ function commonPins(members: Member[]): SpecRef {
 function fileNotices(members: Member[]): string[] {
   const notices = members.flatMap(({ file, facts }) =>
     (facts.notices ?? [])
-      .filter((notice) => !facts.fields.some(({ name, remark }) => notice === `${name}: ${remark}`))
+      .filter((notice) => !facts.fields.some((field) => notice === remarkNotice(field)))
       .map((notice) => `${file.name}: ${notice}`),
   );
   const more = notices.length - MOST_NOTICES;

@@ -5,6 +5,7 @@ import { foldHeader } from '../../../model/fields.ts';
 import { type Encoding, isTypedByPeople } from '../../../model/load.ts';
 import type { FieldFacts } from '../../../model/source.ts';
 import { RowsProfile } from '../../profile/rows-profile.ts';
+import type { CellAt } from './read-values.ts';
 
 /** One field, as each file that has it describes it. */
 interface Versions {
@@ -38,8 +39,9 @@ export class FieldMerger {
       this.#profile = new RowsProfile('', this.names);
   }
 
-  observe(cells: string[], file: number): void {
+  observe(cellAt: CellAt, file: number): void {
     if (!this.#profile) return;
+    const cells = this.names.map((_, index) => cellAt(index));
     this.#profile.observe(cells);
     for (const [index, { filledIn }] of this.#fields.entries()) if (cells[index]) filledIn.add(file);
   }

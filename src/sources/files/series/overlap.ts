@@ -1,4 +1,5 @@
 import { Uniqueness } from '../../profile/key-profile.ts';
+import type { CellAt } from './read-values.ts';
 
 /** So many of a file's rows are looked for in the next. */
 const SAMPLE_ROWS = 5000;
@@ -25,13 +26,16 @@ export class Overlap {
     this.#kept = Array.from({ length: width }, () => ({ times: 0, values: new Set<string>() }));
   }
 
-  observe(cells: string[]): void {
-    const id = (this.#key.length ? this.#key.map((index) => cells[index]) : cells).join('\0');
+  observe(cellAt: CellAt): void {
+    let all: string[] | undefined;
+    const allCells = () => (all ??= this.#kept.map((_, index) => cellAt(index)));
+    const id = (this.#key.length ? this.#key.map(cellAt) : allCells()).join('\0');
     if (this.#key.length) this.#keys.observe(id);
     this.#countsRows &&= id === String(++this.#rowsInFile);
-    if (this.#current.size < SAMPLE_ROWS) this.#current.set(id, cells);
+    if (this.#current.size < SAMPLE_ROWS) this.#current.set(id, allCells());
     const earlier = this.#previous.get(id);
     if (!earlier || this.#met.has(id)) return;
+    const cells = allCells();
     this.#met.add(id);
     this.#shared++;
     if (earlier.every((cell, index) => cell === cells[index])) this.#identical++;

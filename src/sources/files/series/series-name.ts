@@ -1,5 +1,5 @@
 import { matcher } from '../folder.ts';
-import { withoutExtension } from '../formats.ts';
+import { extensionOf, withoutExtension } from '../formats.ts';
 
 const MONTH =
   '(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])';
@@ -9,7 +9,6 @@ const YEAR_FIRST = /^(19|20)\d\d($|\D+\d|0[1-9]|1[0-2])[\d\W_TQW]*$/i;
 
 /** Text and stamps by turns, so that the stamps have the odd places. */
 const piecesOf = (file: string) => withoutExtension(file).split(STAMP);
-const extensionOf = (file: string) => file.slice(withoutExtension(file).length).toLowerCase();
 const textOf = (file: string) => piecesOf(file).filter((_, place) => place % 2 === 0);
 
 /** The same for names that differ only by dates, numbers and extension. */

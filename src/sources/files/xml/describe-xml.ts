@@ -1,6 +1,7 @@
 import { abridged } from '../../../model/names.ts';
 import type { ResourceFacts } from '../../../model/source.ts';
-import { keyCandidates } from '../../profile/key-profile.ts';
+import { hasOneSpelling, keyCandidates } from '../../profile/key-profile.ts';
+import { fileFacts } from '../file-facts.ts';
 import type { DataFile } from '../format.ts';
 import { fieldsOf } from './element.ts';
 import { findRecords, outlineOf } from './find-records.ts';
@@ -36,20 +37,16 @@ export async function describeRecords(files: readonly DataFile[], xpath: string)
   const fields = proposeColumns(shape);
   const key = keyCandidates(element, [...shape.children.keys()]).find((name) => {
     const field = fields.find((other) => other.name === name);
-    const hasOneSpelling = field && !field.properties && ['text', 'integer'].includes(field.type.kind);
-    return hasOneSpelling && shape.children.get(name)?.uniqueness?.holds;
+    return hasOneSpelling(field) && shape.children.get(name)?.uniqueness?.holds;
   });
-  return {
-    kind: 'file',
+  const found = {
     specRef: { xpath, ...(Object.keys(namespaces).length > 0 && { namespaces }) },
     fields,
     key: key === undefined ? [] : [key],
     rows: fields.length > 0 ? shape.count : 0,
-    references: [],
-    cursorCandidates: [],
     nestedSecrets: nestedSecrets(shape),
-    notices: [...notices, ...fields.flatMap(({ name, remark }) => (remark ? `${name}: ${remark}` : []))],
   };
+  return fileFacts(found, notices);
 }
 
 export async function describeXml(file: DataFile): Promise<ResourceFacts> {

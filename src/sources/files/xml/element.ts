@@ -55,18 +55,22 @@ export function textJson(text: string | null, mask?: Hiding['mask']): string {
 
 /** Elements of one name are a list, be they one or several. Each is its text, or an object if there is more to it. */
 export function listJson(elements: readonly Element[], hiding: Hiding): string {
-  const items = elements.map((element) => {
-    if (!element.children) return textJson(element.text, hiding.mask);
-    const members = [...byName(element.children)].map(([name, group]) => {
-      const isText = isAttribute({ name });
-      return `${textJson(name)}:${isText ? textJson(group[0]?.text ?? null, hiding.mask) : listJson(group, hiding)}`;
-    });
-    const text = textOf(element);
-    if (text !== undefined)
-      members.push(`"${TEXT}":${textJson(hiding.ownTextOnly ? element.text : text, hiding.mask)}`);
-    return `{${members.join(',')}}`;
-  });
-  return `[${items.join(',')}]`;
+  let items = '';
+  for (const element of elements) items += (items && ',') + itemJson(element, hiding);
+  return `[${items}]`;
+}
+
+function itemJson(element: Element, hiding: Hiding): string {
+  if (!element.children) return textJson(element.text, hiding.mask);
+  let members = '';
+  for (const [name, group] of byName(element.children)) {
+    const json = isAttribute({ name }) ? textJson(group[0]?.text ?? null, hiding.mask) : listJson(group, hiding);
+    // An XML name has nothing that JSON escapes.
+    members += `${members && ','}"${name}":${json}`;
+  }
+  const text = textOf(element);
+  if (text === undefined) return `{${members}}`;
+  return `{${members},"${TEXT}":${textJson(hiding.ownTextOnly ? element.text : text, hiding.mask)}}`;
 }
 
 /** A record's attributes and children, and any text of its own. */

@@ -1,13 +1,12 @@
 import { MOST_MEMBERS } from '../../../model/column-type.ts';
 import { isNamedLikeSecret } from '../../../model/names.ts';
 import type { FieldFacts } from '../../../model/source.ts';
+import type { Proposal } from '../../profile/guess.ts';
 import { isAttribute, TEXT } from './element.ts';
 import type { Shape } from './shape.ts';
 
 /** What lies deeper stays in one JSON column. */
 const DEEPEST_COLUMN = 8;
-
-type Proposal = Omit<FieldFacts, 'name'>;
 
 const within = (shape: Shape): Shape[] => [...shape.children.values()].flatMap((child) => [child, ...within(child)]);
 const pathOf = ({ steps }: Shape) =>

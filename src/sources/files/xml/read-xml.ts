@@ -1,18 +1,17 @@
 import type { SliceFacts } from '../../../model/load.ts';
 import { isFailure } from '../../../model/problem.ts';
 import type { Batch, FieldFate } from '../../../model/source.ts';
+import { OPEN_LIST } from '../../records/json-scanner.ts';
 import { LineBuffer } from '../../records/line-buffer.ts';
 import { type RecordField, RecordFields } from '../../records/record-fields.ts';
+import { hasSpaceAround } from '../../records/row-writer.ts';
 import type { FileReading } from '../format.ts';
 import { byName, type Element, fieldsOf, listJson, textJson } from './element.ts';
 import { findRecords } from './find-records.ts';
 import { MissingPaths } from './missing-paths.ts';
 
-const isSpace = (code: number) => code <= 32 || code === 0xa0;
-const LIST_START = 91;
-
 /** A lone element with nothing but text lands as that text, and any other as a list. No text may look like a list. */
-const isPlain = ({ children, text }: Element) => !children && text?.charCodeAt(0) !== LIST_START;
+const isPlain = ({ children, text }: Element) => !children && text?.charCodeAt(0) !== OPEN_LIST;
 
 function fieldJson(elements: Element[], fate: Exclude<FieldFate, 'drop'>): string {
   const [first] = elements;
@@ -74,9 +73,7 @@ async function land(file: FileReading, declared: string[], emit: (batch: Batch) 
       const [field, group] = [found[index], groups?.get(element.name) ?? [element]];
       if (!field || field.fate === 'drop' || group[0] !== element) return;
       const json = fieldJson(group, field.fate);
-      const text = element.text ?? '';
-      if (json.charCodeAt(0) === LIST_START || isSpace(text.charCodeAt(0)) || isSpace(text.charCodeAt(text.length - 1)))
-        padded.add(field);
+      if (json.charCodeAt(0) === OPEN_LIST || hasSpaceAround(element.text ?? '')) padded.add(field);
       field.landed++;
       // An XML name has nothing that JSON escapes.
       members += `${members && ','}"${field.name}":${json}`;

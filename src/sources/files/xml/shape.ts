@@ -49,8 +49,8 @@ export class Shape {
     this.profile.observe(value);
     this.uniqueness?.observe(value);
     for (const element of children) {
-      const child = this.children.get(element.name) ?? new Shape([...this.steps, element.name], this.#all);
-      this.children.set(element.name, child);
+      let child = this.children.get(element.name);
+      if (!child) this.children.set(element.name, (child = new Shape([...this.steps, element.name], this.#all)));
       if (child.#lastParent !== this.count) child.parents++;
       child.#lastParent = this.count;
       child.observe(textOf(element), element.children);

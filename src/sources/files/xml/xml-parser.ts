@@ -1,6 +1,6 @@
 import sax from 'sax';
 import { type DasError, failure } from '../../../model/problem.ts';
-import { readLeaves } from './leaves.ts';
+import { readPlainTags } from './plain-tags.ts';
 
 export const MAX_DEPTH = 256;
 /** For one name, attribute value or comment. Longer texts come in pieces. */
@@ -59,6 +59,8 @@ export class XmlParser {
   #depth = 0;
   #endedInReturn = false;
   #sawRoot = false;
+  /** sax is being told of tags that the handler has had. */
+  #isCatchingUp = false;
 
   constructor(file: string, handler: XmlHandler) {
     this.#file = file;
@@ -73,7 +75,7 @@ export class XmlParser {
       if (this.#depth === 0 && this.#sawRoot) throw new XmlFault('a second root element follows the first');
       if (++this.#depth > MAX_DEPTH) throw new XmlFault(`elements are nested deeper than the limit of ${MAX_DEPTH}`);
       this.#sawRoot = true;
-      handler.open(name, attributes);
+      if (!this.#isCatchingUp) handler.open(name, attributes);
     };
     parser.onclosetag = (name) => {
       this.#depth--;
@@ -106,9 +108,13 @@ export class XmlParser {
         const tagEnd = (tagStart >= 0 && text.indexOf('>', tagStart) + 1) || text.length;
         parser.write(text.slice(at, tagEnd));
         at = tagEnd;
-        if (parser.state !== IN_TEXT || this.#depth === 0 || this.#depth === MAX_DEPTH) continue;
+        if (parser.state !== IN_TEXT || this.#depth === 0) continue;
         parser.flush();
-        at = readLeaves(text, at, this.#handler, parser);
+        const { end, open } = readPlainTags(text, at, MAX_DEPTH - this.#depth, this.#handler, parser);
+        at = end;
+        this.#isCatchingUp = true;
+        for (const name of open) parser.write(`<${name}>`);
+        this.#isCatchingUp = false;
       }
     });
   }
