@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Contract } from '../model/contract.ts';
+import { inLanes } from '../model/lanes.ts';
 import type { Manifest, Receipt, Slice } from '../model/load.ts';
 import { stopIfAborted } from '../model/problem.ts';
 import type { Observer } from '../model/progress.ts';
@@ -28,7 +29,7 @@ export async function landSlices(
   { plan, receipts }: Begun,
 ): Promise<Manifest> {
   const { signal, onProgress, sieve } = options;
-  const errors: unknown[] = [];
+  let hasFailed = false;
   let rows = receipts.reduce((sum, receipt) => sum + (receipt && !receipt.keysOnly ? receipt.rows : 0), 0);
   let done = receipts.filter(Boolean).length;
 
@@ -56,7 +57,8 @@ export async function landSlices(
     } catch (error) {
       await writer.settle();
       const pause = RETRY_AFTER_MS[attempt];
-      if (pause === undefined || errors.length > 0 || !extraction.mayRetry?.(error)) throw error;
+      hasFailed ||= pause === undefined || !extraction.mayRetry?.(error);
+      if (hasFailed) throw error;
       await journal.dropParts(plan, index);
       if (!slice.keysOnly) rows -= writer.rows;
       await sleep(pause, undefined, { signal }).catch(() => stopIfAborted(signal));
@@ -64,19 +66,14 @@ export async function landSlices(
     }
   };
 
-  const queue = plan.slices.entries();
-  const work = async () => {
-    for (const [index, slice] of queue) {
-      if (!receipts[index] && errors.length === 0) await landSlice(slice, index).catch((error) => errors.push(error));
-    }
-  };
   const atOnce = extraction.atOnce ?? (extraction.scope === 'files' ? FILES_AT_ONCE : 1);
-  await Promise.all(Array.from({ length: Math.min(atOnce, options.slicesAtOnce ?? atOnce) }, work));
-  if (errors.length > 0) {
+  const lanes = Math.min(atOnce, options.slicesAtOnce ?? atOnce);
+  const unread = [...plan.slices.entries()].filter(([index]) => !receipts[index]);
+  await inLanes(lanes, unread, ([index, slice]) => landSlice(slice, index)).catch(async (error) => {
     // Gives the space back at once. If even that fails, the next run does it, and the first error is the one to show.
     await journal.sweep(receipts.some(Boolean) ? receipts : []).catch(() => undefined);
-    throw errors[0];
-  }
+    throw error;
+  });
   return journal.commit(
     plan,
     receipts.filter((receipt) => receipt !== undefined),

@@ -1,4 +1,5 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { inLanes } from '../model/lanes.ts';
 import { LANDING_FORMAT } from '../model/load.ts';
 import type { StoredObject } from '../model/store.ts';
 import { SUMMARY } from './keys.ts';
@@ -24,14 +25,10 @@ export async function readRecords(
     const copy = copies.get(key);
     return copy?.[0] !== version || !records.set(key, copy);
   });
-  const queue = unread.values();
-  const work = async () => {
-    for (const { key, version } of queue) {
-      const record = await folder.readRecord<object>(key);
-      if (record) records.set(key, [version, record]);
-    }
-  };
-  await Promise.all(Array.from({ length: AT_ONCE }, work));
+  await inLanes(AT_ONCE, unread, async ({ key, version }) => {
+    const record = await folder.readRecord<object>(key);
+    if (record) records.set(key, [version, record]);
+  });
   return { records, isSummaryDue: unread.length > AT_ONCE };
 }
 

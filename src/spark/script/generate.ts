@@ -1,4 +1,5 @@
 import { type GeneratedFile, type GeneratorOptions, NOTICE, type Table } from '../../../generators/generator.ts';
+import { inLanes } from '../../model/lanes.ts';
 import { tablesOf, withParts } from '../../model/nested.ts';
 import { stopIfAborted } from '../../model/problem.ts';
 import { Ledger } from '../../promote/ledger.ts';
@@ -47,15 +48,11 @@ export async function generate(
   const files: GeneratedFile[] = [];
   // An ERP has many tables with the same columns, and the conversion of those is most of the work.
   const translations: Translations = new Map();
-  const waiting = tables.toReversed();
-  const work = async () => {
-    for (let table = waiting.pop(); table; table = waiting.pop()) {
-      stopIfAborted(signal);
-      const { source, resource } = table.contract;
-      files.push({ path: `${source}/${resource}.sql`, text: await script(table, translations) });
-    }
-  };
   // DuckDB parses one table's SQL while another's is translated.
-  await Promise.all([work(), work(), work()]).finally(() => waiting.splice(0));
+  await inLanes(3, tables.entries(), async ([index, table]) => {
+    stopIfAborted(signal);
+    const { source, resource } = table.contract;
+    files[index] = { path: `${source}/${resource}.sql`, text: await script(table, translations) };
+  });
   return files;
 }
