@@ -1,5 +1,6 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { COMMANDS, timeCommands } from '../commands.js';
 import { COLUMNS, contractOf, writeCsv } from '../data.js';
 import { SHAPES } from '../shapes.js';
 
@@ -8,10 +9,17 @@ const NIGHTS = ['first load', 'second night'];
 const NAMES = [...Object.keys(SHAPES), `${RESOURCES} resources`, `${VERSIONS} versions a key`];
 
 /** A night is compared with the usual first load, as only one that is like the night before can be cheaper. */
-export const TARGETS = ['CLI', 'library'].flatMap((way) => [
+const INGESTS = ['CLI', 'library'].flatMap((way) => [
   ...NAMES.flatMap((name) => NIGHTS.map((night) => [`${name}, ${night}, ${way}`, `usual, first load, ${way}`, 2])),
   ...NIGHTS.map((night) => [`10 rows, ${night}, ${way}`, 'floor']),
 ]);
+export const TARGETS = [
+  ...INGESTS,
+  ...Object.keys(COMMANDS).flatMap((command) => [
+    ...NAMES.map((name) => [`${name}, ${command}`, `usual, ${command}`, 2]),
+    [`10 rows, ${command}`, 'floor'],
+  ]),
+];
 
 export async function prepare(bench) {
   const usualRows = bench.scaled(1_000_000);
@@ -66,11 +74,12 @@ export async function prepare(bench) {
     ingest(1, statSync(further).size, { changed: usualRows });
   });
 
-  const timeAll = (way) => {
+  const timeAll = (way, afterwards) => {
     for (const [name, run] of cases) {
       bench.newWorkspace('./data', { contract: null });
       run((night, bytes, counts) => bench.ingest(`${name}, ${NIGHTS[night]}, ${way}`, counts, { bytes, way }));
+      afterwards?.(bench, name, SHAPES[name] ?? {}, bench.samples.get(`${name}, ${NIGHTS[0]}, ${way}`)[0].bytes);
     }
   };
-  return { round: () => timeAll('CLI'), large: () => timeAll('library') };
+  return { round: () => timeAll('CLI'), large: () => timeAll('library', timeCommands) };
 }
