@@ -3,7 +3,7 @@ import { identifier, literal } from '../model/sql.ts';
 import type { Engine } from '../model/warehouse.ts';
 import { canonicalJson } from '../promote/json-text.ts';
 import { rowEncoding } from '../promote/row-hash.ts';
-import { mapLeaves, mapTypes, TEXT } from './values.ts';
+import { mapLeaves, mapTypes, member, TEXT } from './values.ts';
 
 // A digest is no stored format: both sides of every comparison are computed by the same DuckDB.
 
@@ -30,19 +30,26 @@ function comparableJson(json: string): string {
   return `nullif(array_to_string(list_transform(${tokens}, lambda "#token": ${token}), ''), 'null')`;
 }
 
+/** A struct counts as its members, and whether it is NULL. */
+function spread(value: string, type: ColumnType): { value: string; type: ColumnType }[] {
+  if (type.kind !== 'struct') return [{ value, type }];
+  const members = type.members.flatMap((one) => spread(member(value, one.name), one.type));
+  return [{ value: `${value} IS NULL`, type: { kind: 'boolean' } }, ...members];
+}
+
 export function digestOf(columns: Member[]): string {
+  const values = columns.flatMap(({ name, type }) => spread(identifier(name), type));
   const isJson = ({ kind }: ScalarType) => kind === 'json';
-  const long = columns.filter(({ type }) => !fitsWord(type));
-  const pieces = long.map(({ name, type }) => {
-    const value = identifier(name);
+  const long = values.filter(({ type }) => !fitsWord(type));
+  const pieces = long.map(({ value, type }) => {
     if (type.kind === 'text') return value;
     const comparable = mapLeaves(value, type, (one, leaf) => (isJson(leaf) ? comparableJson(one) : one));
     const plain = mapTypes(type, (leaf) => (isJson(leaf) ? TEXT : leaf));
     return `${rowEncoding([{ name: '', type: plain }], () => `(${comparable})`)}, ';'`;
   });
   // The lengths say where each text ends, and which is NULL.
-  const words = columns.flatMap(({ name, type }) =>
-    fitsWord(type) ? identifier(name) : type.kind === 'text' ? `strlen(${identifier(name)})` : [],
+  const words = values.flatMap(({ value, type }) =>
+    fitsWord(type) ? value : type.kind === 'text' ? `strlen(${value})` : [],
   );
   return `hash(hash(${[long.length ? `md5_number(concat(${pieces.join(', ')}))` : '1', ...words].join(', ')}))`;
 }

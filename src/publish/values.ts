@@ -12,17 +12,20 @@ export const BOOKKEEPING: Member[] = [
   { name: '#new', type: { kind: 'boolean' } },
 ];
 
-const member = (value: string, name: string) => `struct_extract(${value}, ${literal(name)})`;
+export const member = (value: string, name: string) => `struct_extract(${value}, ${literal(name)})`;
 const ITEM = '"#item"';
 
-/** The same lists and structs around other scalars. */
+/** The same lists and structs around other scalars. One whose scalars stay is not built anew, which is slow. */
 export function mapLeaves(value: string, type: ColumnType, leaf: (value: string, type: ScalarType) => string): string {
   if (isScalar(type)) return leaf(value, type);
-  if (type.kind === 'list') return `list_transform(${value}, lambda ${ITEM}: ${mapLeaves(ITEM, type.element, leaf)})`;
-  const members = type.members.map(
-    ({ name, type }) => `${identifier(name)} := ${mapLeaves(member(value, name), type, leaf)}`,
-  );
-  return `CASE WHEN ${value} IS NOT NULL THEN struct_pack(${members.join(', ')}) END`;
+  if (type.kind === 'list') {
+    const item = mapLeaves(ITEM, type.element, leaf);
+    return item === ITEM ? value : `list_transform(${value}, lambda ${ITEM}: ${item})`;
+  }
+  const members = type.members.map(({ name, type }) => ({ name, sql: mapLeaves(member(value, name), type, leaf) }));
+  if (members.every(({ name, sql }) => sql === member(value, name))) return value;
+  const packed = members.map(({ name, sql }) => `${identifier(name)} := ${sql}`);
+  return `CASE WHEN ${value} IS NOT NULL THEN struct_pack(${packed.join(', ')}) END`;
 }
 
 export function mapTypes(type: ColumnType, leaf: (type: ScalarType) => ScalarType): ColumnType {

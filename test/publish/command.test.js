@@ -53,6 +53,15 @@ test('JSON is read back exactly where no column outgrows a double, which takes a
   expect(await shop.publish()).toMatchObject({ problems: [], outcome: 'unchanged' });
 });
 
+test('a struct that differs only in where it is NULL, or where a text ends, has changed', async () => {
+  const shop = publishing({ to: 'out/copy.duckdb', mode: 'upsert', tables: [{ table: 'gold.orders', key: 'id' }] });
+  const values = ['NULL', '{a: NULL, b: NULL}', '{a: NULL, b: {c: NULL}}', "{a: '', b: {c: NULL}}"];
+  for (const [night, value] of [...values, "{a: 'x', b: {c: ''}}", "{a: '', b: {c: 'x'}}"].entries()) {
+    await shop.model('orders', `SELECT 1 AS id, ${value}::STRUCT(a VARCHAR, b STRUCT(c VARCHAR)) AS detail`);
+    expect(await shop.publish()).toMatchObject({ problems: [], counts: { [night ? 'changed' : 'new']: 1 } });
+  }
+});
+
 test('limits.memory holds while a table is published', async () => {
   const shop = publishing({ to: 'out/orders.csv', tables: ['gold.orders'] });
   await shop.model('orders', "SELECT current_setting('memory_limit') AS memory");
