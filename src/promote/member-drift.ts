@@ -4,10 +4,10 @@ import { nearest } from '../model/names.ts';
 import { columnsRead, sourcePath, withParts } from '../model/nested.ts';
 import { failure } from '../model/problem.ts';
 import type { Warehouse } from '../model/warehouse.ts';
-import { type Landing, landedColumn, landedRows } from './landed-rows.ts';
+import type { Landing } from './landed-rows.ts';
+import { landedShapes, objectsIn } from './landed-shapes.ts';
 
-/** Objects that are keyed by ids have a shape each. */
-const [MOST_SHAPES, MOST_NEW_MEMBERS] = [10_000, 1000];
+const MOST_NEW_MEMBERS = 1000;
 
 /** OData's annotations and MongoDB's wrappers. */
 const PROTOCOL_NAME = /@odata\.|^\$/;
@@ -39,16 +39,8 @@ export async function judgeMembers(
   );
   const inputs = landing.inputs.filter(({ receipt }) => receipt.rows > 0);
   if (columns.length === 0 || inputs.length === 0) return { all: [], unread: [] };
-  const encodings = [...new Set(inputs.map(({ receipt }) => receipt.encoding))];
-  const rows = encodings.map((encoding) => landedRows({ ...landing, columns, inputs }, encoding));
-  const structures = columns.map(landedColumn).map((text) => `TRY(json_structure(${text})::VARCHAR)`);
-  const shapes = await warehouse.rows<{ nth: number; shape: string }>(`
-    SELECT DISTINCT unnest(range(${columns.length}))::INTEGER AS nth, unnest([${structures.join(', ')}]) AS shape
-    FROM (${rows.join(' UNION ALL ')}) LIMIT ${MOST_SHAPES}`);
-  const sightings = columns.flatMap((column, index) => {
-    const values = shapes.flatMap(({ nth, shape }) => (nth === index ? [JSON.parse(shape)] : []));
-    return sight(column, values, column.fields[0]);
-  });
+  const { shapes, areAll } = await landedShapes(warehouse, { ...landing, columns, inputs });
+  const sightings = columns.flatMap((column, index) => sight(column, shapes[index] ?? [], column.fields[0]));
 
   const verdicts = landing.history.loads.flatMap((load) => load.verdicts);
   const known = new Set(verdicts.flatMap((verdict) => (verdict.verdict === 'promoted' && verdict.newMembers) || []));
@@ -59,7 +51,7 @@ export async function judgeMembers(
       .filter((name) => !PROTOCOL_NAME.test(name) && !members.some(({ fields }) => fields.includes(name)))
       .filter(isNew);
     const lacking = members.filter(({ sparse, fields }) => !sparse && !fields.some((name) => names.has(name)));
-    for (const member of shapes.length < MOST_SHAPES ? lacking : []) {
+    for (const member of areAll ? lacking : []) {
       const successor = nearest(member.fields[0], unread) ?? (member.fields.every(isNew) ? undefined : unread[0]);
       if (successor !== undefined) throw seemsRenamed(contract, sighting, member, successor);
     }
@@ -71,12 +63,6 @@ export async function judgeMembers(
   return { all: gathered('all'), unread: gathered('unread') };
 }
 
-const objectsIn = (values: unknown[]) =>
-  values
-    .flat(Infinity)
-    .filter((value): value is Record<string, unknown> => typeof value === 'object' && value !== null);
-
-/** Lists are passed through, so XML, where every element is in one, needs no rule of its own. */
 function sight(column: Column, values: unknown[], above: string): Sighting[] {
   const steps = column.path.filter((step) => !/^\d+$/.test(step));
   const below = (owners: unknown[], name: string) => objectsIn(owners).map((owner) => owner[name]);

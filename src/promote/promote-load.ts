@@ -12,6 +12,7 @@ import type { Ledger } from './ledger.ts';
 import { checkPatterns } from './limits.ts';
 import { judgeMembers } from './member-drift.ts';
 import { merge } from './merge.ts';
+import { refuseMisspeltPaths } from './misspelt-paths.ts';
 import { mergeDifference } from './narrow.ts';
 import { type Projection, project } from './projection.ts';
 import { type Changes, freshRows, type Promotion } from './promotion.ts';
@@ -44,12 +45,14 @@ export interface PromotedLoad {
   children: ChildCounts[];
 }
 
-/** What decides on a load besides its rows. A replay, whose loads were all accepted once, has neither. */
+/** What decides on a load besides its rows. A replay, whose loads were all accepted once, has no gate. */
 export interface Judges {
   /** Asked before a mass delete. */
   approve(): Promise<boolean>;
   /** Sees the load in the table before the commit, and may throw. */
   gate?(counts: Counts): Promise<void>;
+  /** It shows the source as it is now, to a contract that has just been edited. */
+  triesEdit?: boolean;
 }
 
 /**
@@ -72,7 +75,7 @@ async function promoteScope(
   resource: Resource,
   manifest: Manifest,
   previousId: number,
-  { approve, gate }: Judges,
+  { approve, gate, triesEdit }: Judges,
 ): Promise<PromotedLoad> {
   const { warehouse, ledger, history, contract, schema } = resource;
   const { inputs } = scope;
@@ -93,9 +96,9 @@ async function promoteScope(
       help: "write one SQL condition on the contract's column names",
     });
 
-  const members = gate
-    ? await judgeMembers(warehouse, contract, { ...reading, inputs: inputs.filter(({ fresh }) => fresh) })
-    : undefined;
+  const news = { ...reading, inputs: inputs.filter(({ fresh }) => fresh) };
+  if (gate || triesEdit) await refuseMisspeltPaths(warehouse, contract, news);
+  const members = gate ? await judgeMembers(warehouse, contract, news) : undefined;
 
   const tableOf = ({ table }: Table) => warehouse.qualify(schema, table);
   const promotion = {

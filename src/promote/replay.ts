@@ -1,5 +1,5 @@
 import type { ShapeChange } from '../model/evolution.ts';
-import { isPruned, type LandedLoad, lastVerdict, stateOf } from '../model/load.ts';
+import { isLanded, isPruned, type LandedLoad, lastVerdict, stateOf } from '../model/load.ts';
 import { tablesOf } from '../model/nested.ts';
 import { failure, isFailure } from '../model/problem.ts';
 import { editsTo, type Fit, refuseBreaking, storedShape, storedTables } from './fit.ts';
@@ -59,7 +59,8 @@ export async function replay(
     if (anew) await carry(empty);
     const replayed = [];
     for (const load of due) {
-      const again = promote(load, (await ledger.loads()).at(-1)?.id ?? 0, { approve: async () => true });
+      const triesEdit = isUnasked && load.id === history.loads.findLast(isLanded)?.id;
+      const again = promote(load, (await ledger.loads()).at(-1)?.id ?? 0, { approve: async () => true, triesEdit });
       replayed.push(await again.catch((error) => Promise.reject(noLongerPromotes(resource, load.id, error))));
     }
     await refuseNestedBlanking?.();

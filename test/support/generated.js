@@ -12,7 +12,7 @@ export const PACKAGE = fileURLToPath(new URL('../..', import.meta.url));
 /** Would end a comment, a string or a name, or start a tag, in one output or another. */
 export const HOSTILE = `*/ "'\`] \\ {{ 1 / 0 }} {% x {# <script>| [a](b) $(c) \${d} %% direction LR\nDROP TABLE x; --\u2028@internal`;
 export const ODD_TABLE = `../a "b" {{c}} <d> ]\``;
-export const ODD_COLUMNS = [
+const ODD_COLUMNS = [
   'order',
   'v',
   'xmin',

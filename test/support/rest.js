@@ -44,7 +44,7 @@ export async function restShop(answer, { endpoint, columns, contract, settings, 
   };
 }
 
-export const problemsIn = (report) => [
+const problemsIn = (report) => [
   ...new Set([...(report.problems ?? []), ...report.resources.flatMap(({ problems }) => problems)]),
 ];
 

@@ -18,7 +18,7 @@ export function holders({ root }, text) {
 }
 
 /** Adds what the tests of prune and erase share to a project with the resource `people`. */
-export function withUpkeep(shop) {
+function withUpkeep(shop) {
   const flat = (report) => ({ ...report, ...report.resources[0], problems: report.problems });
   const texts = async (query) => (await shop.sql(query)).flat();
   return {
