@@ -7,7 +7,7 @@ import { scratchFolder } from '../../test/support/project.js';
 import { startAzurite, startMinio } from '../support/buckets.js';
 import { HOST } from '../support/server.js';
 import { faultSuite, problemOf } from './faults.js';
-import { meddler } from './meddler.js';
+import { meddler, onFirst } from './meddler.js';
 import { largeFile, opened, storeSuite } from './suite.js';
 
 let minio;
@@ -36,8 +36,10 @@ describe('MinIO', () => {
     expect(await store.list('')).toEqual(keys);
   });
 
-  test('an upload that loses leaves no blocks to pay for', async () => {
-    const store = await opened({ url: minio.url(), environment: minio.env });
+  test('an upload that loses leaves no blocks to pay for, though the server hangs up', async () => {
+    const hangUp = (incoming) => incoming.socket.destroy();
+    const front = await meddler(minio, onFirst(/^DELETE .*\/lost\?uploadId/, hangUp));
+    const store = await opened({ url: minio.url(), environment: front.env });
     await store.create('lost', 'first');
     expect(await store.create('lost', largeFile())).toBe(false);
     expect(await (await minio.request('das?uploads')).text()).not.toContain('/lost');

@@ -49,8 +49,12 @@ export function objectWriter(bucket: Bucket, patiently: Patiently, testKey: stri
       isWritten = await settle(key, write, length, upload.finish);
       return isWritten;
     } finally {
+      // A server may hang up after a refusal, which fails the next request on that connection.
+      const cancel = async () => void (isWritten || (await upload.cancel?.(AbortSignal.timeout(5000))));
       // The failure that matters is the first. Blocks that stay are seen by no reader.
-      if (!isWritten) await upload.cancel?.(AbortSignal.timeout(10_000)).catch(() => undefined);
+      await cancel()
+        .catch(cancel)
+        .catch(() => undefined);
     }
   };
 
