@@ -58,3 +58,34 @@ test.each([
   expect((await shop.ingest()).problems).toEqual([]);
   expect((await cities(shop)).at(-1)).toBe(last);
 });
+
+test('a slip in a path that has loaded empties nothing, whether a load waits or the table is rebuilt', async () => {
+  const shop = start('orders.jsonl', lines({ city: 'Umeå' }), { city: at('address.city') });
+  await shop.ingest();
+  shop.reading({ city: at('address.ctiy') });
+  expect((await shop.rebuild()).problems).toMatchObject([{ code: 'DAS602' }]);
+  shop.write('data/orders.jsonl', lines({ city: 'Umeå' }, { city: 'Lund' }));
+  expect((await shop.ingest()).problems).toMatchObject([{ code: 'DAS602' }]);
+  expect(await cities(shop)).toEqual(['Umeå']);
+});
+
+test('a path may follow a rename in the source, and a rebuild without the edit gives the history back', async () => {
+  const shop = start('orders.jsonl', lines({ city: 'Umeå' }), { city: at('address.city') });
+  await shop.ingest();
+  shop.write('data/orders.jsonl', lines({ City: 'Lund' }));
+  expect((await shop.ingest()).problems).toMatchObject([{ code: 'DAS602' }]);
+  shop.remove('das.duckdb');
+  await shop.rebuild();
+  expect(await cities(shop)).toEqual(['Umeå']);
+  shop.reading({ city: at('address.City') });
+  expect((await shop.rebuild()).problems).toEqual([]);
+  expect(await cities(shop)).toEqual(['Lund']);
+});
+
+test('a path that meets a list must pick an item', async () => {
+  const shop = start('orders.jsonl', lines({ all: [{ city: 'Umeå' }] }), { city: at('address.all.city') });
+  expect((await shop.ingest()).problems).toMatchObject([{ help: expect.stringContaining('address.all[0].city') }]);
+  shop.reading({ city: at('address.all[0].city') });
+  expect((await shop.promote()).problems).toEqual([]);
+  expect(await cities(shop)).toEqual(['Umeå']);
+});

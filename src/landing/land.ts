@@ -36,7 +36,7 @@ export async function startingPoint(contract: Contract, source: Source, journal:
   const latest = remembered(journal.loads).at(-1);
   if (latest && latest.manifest.origin !== origin && !fullRefresh) {
     throw failure('originChanged', `${contract.id} was landed from another place than ${source.origin}`, {
-      help: `if the data has moved, run \`das ingest ${contract.id} --full-refresh\`; if not, correct the source's endpoint`,
+      help: `check the source's endpoint for a slip; if the data has really moved, run \`das ingest ${contract.id} --full-refresh\``,
     });
   }
   const { fates, summary, nested } = fieldPolicy(contract, options.maskKey, journal.loads);

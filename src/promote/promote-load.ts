@@ -45,14 +45,12 @@ export interface PromotedLoad {
   children: ChildCounts[];
 }
 
-/** What decides on a load besides its rows. A replay, whose loads were all accepted once, has no gate. */
+/** What decides on a load besides its rows. A replay, whose loads were all accepted once, has neither. */
 export interface Judges {
   /** Asked before a mass delete. */
   approve(): Promise<boolean>;
   /** Sees the load in the table before the commit, and may throw. */
   gate?(counts: Counts): Promise<void>;
-  /** It shows the source as it is now, to a contract that has just been edited. */
-  triesEdit?: boolean;
 }
 
 /**
@@ -75,7 +73,7 @@ async function promoteScope(
   resource: Resource,
   manifest: Manifest,
   previousId: number,
-  { approve, gate, triesEdit }: Judges,
+  { approve, gate }: Judges,
 ): Promise<PromotedLoad> {
   const { warehouse, ledger, history, contract, schema } = resource;
   const { inputs } = scope;
@@ -97,7 +95,7 @@ async function promoteScope(
     });
 
   const news = { ...reading, inputs: inputs.filter(({ fresh }) => fresh) };
-  if (gate || triesEdit) await refuseMisspeltPaths(warehouse, contract, news);
+  if (gate) await refuseMisspeltPaths(warehouse, contract, news);
   const members = gate ? await judgeMembers(warehouse, contract, news) : undefined;
 
   const tableOf = ({ table }: Table) => warehouse.qualify(schema, table);

@@ -1,10 +1,11 @@
 import type { ShapeChange } from '../model/evolution.ts';
-import { isLanded, isPruned, type LandedLoad, lastVerdict, stateOf } from '../model/load.ts';
+import { isPruned, type LandedLoad, lastVerdict, stateOf } from '../model/load.ts';
 import { tablesOf } from '../model/nested.ts';
 import { failure, isFailure } from '../model/problem.ts';
 import { editsTo, type Fit, refuseBreaking, storedShape, storedTables } from './fit.ts';
 import { refuseBlanking, refuseTakeover, standingTables } from './history-guards.ts';
 import { Ledger, type LedgerEntry } from './ledger.ts';
+import { refusePathsOfReplay } from './misspelt-paths.ts';
 import { watchNested } from './nested-blanking.ts';
 import type { Judges, PromotedLoad, Resource } from './promote-load.ts';
 import { loadsToHold, prunedHistory } from './pruned-history.ts';
@@ -44,6 +45,7 @@ export async function replay(
   const carry = await prunedHistory(resource, own ?? other, { anew, allowLoss: allowHistoryLoss });
   const due = promoted.slice(anew ? 0 : recorded.length).filter((load) => !isPruned(load));
   if (!anew && due.length === 0) return { replayed: [], edits };
+  if (anew) await refusePathsOfReplay(resource, due);
   const isUnasked = anew && !rebuild && own && recorded.length > 0 && standing.includes(contract.table);
   if (isUnasked) await refuseBlanking(resource, storedShape(own), due);
   const refuseNestedBlanking = isUnasked ? await watchNested(resource, storedShape(own), standing, due) : undefined;
@@ -59,8 +61,7 @@ export async function replay(
     if (anew) await carry(empty);
     const replayed = [];
     for (const load of due) {
-      const triesEdit = isUnasked && load.id === history.loads.findLast(isLanded)?.id;
-      const again = promote(load, (await ledger.loads()).at(-1)?.id ?? 0, { approve: async () => true, triesEdit });
+      const again = promote(load, (await ledger.loads()).at(-1)?.id ?? 0, { approve: async () => true });
       replayed.push(await again.catch((error) => Promise.reject(noLongerPromotes(resource, load.id, error))));
     }
     await refuseNestedBlanking?.();

@@ -30,7 +30,10 @@ const CAUSES = new Map([
   ['Unclosed root tag', 'the file ends before its elements are closed, so it may be cut off'],
   ['Unexpected end', 'the file ends inside a tag, so it may be cut off'],
   ['Unexpected close tag', 'a closing tag does not match the element that is open'],
-  ['Invalid character entity', 'an entity is unknown, external or nested, or stands for a character that XML forbids'],
+  [
+    'Invalid character entity',
+    'an entity is unknown or external, is declared with & or < in its text, or stands for a character that XML forbids',
+  ],
   ['Invalid character in entity name', 'an & begins no entity; in text it is written &amp;'],
   ['Unencoded <', 'a < begins no tag; in text it is written &lt;'],
   ['Non-whitespace before first tag', 'the file does not begin with a tag'],
