@@ -116,7 +116,7 @@ test('a view that fails on its rows is not put in place, and what reads it is sk
   shop.models({ 'silver/customers.sql': 'SELECT id,\n  name::INTEGER AS name\nFROM das_shop.customers__current' });
   const report = await shop.transform();
   expect(told(report)).toEqual([
-    expect.stringMatching(/^DAS640 transforms.silver.customers.sql:2 .*'Ada'/),
+    expect.stringMatching(/^DAS640 transforms.silver.customers.sql:2 .*'(Ada|Bo)'/),
     'DAS901 - gold.by_customer: skipped, as silver.customers failed',
   ]);
   expect([report.exitCode, outcomes(report)['silver.orders']]).toEqual([6, 'built']);

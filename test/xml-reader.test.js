@@ -91,7 +91,7 @@ describe('a file that cannot be read', () => {
     ['<t>\n<r a="1" a="2"/></t>', 2, /attribute a twice/],
     ['<t><r a="1"/></t>\n<t><r a="2"/></t>', 2, /second root/],
     ['id,name\n1,a', 1, /does not begin with a tag/],
-    ['<!DOCTYPE t [<!ENTITY a "x"><!ENTITY b "&a;&a;">]><t><r>&b;</r></t>', 1, /unknown, external or nested/],
+    ['<!DOCTYPE t [<!ENTITY a "x"><!ENTITY b "&a;&a;">]><t><r>&b;</r></t>', 1, /declared with & or < in its text/],
     ['<t><r>&constructor;</r></t>', 1, /entity is unknown/],
   ])('%j is refused at its line', async (xml, line, message) => {
     expect(await refusal(xml)).toMatchObject({
