@@ -31,7 +31,7 @@ export function canonicalJson(json: string): string {
   return `json_normalize(${marked(`${json}::VARCHAR`)})`;
 }
 
-function pointer(keys: readonly string[]): string {
+export function pointer(keys: readonly string[]): string {
   return literal(keys.map((key) => `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`).join(''));
 }
 

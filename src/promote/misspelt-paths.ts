@@ -9,6 +9,7 @@ import { Drift } from './drift.ts';
 import type { Landing } from './landed-rows.ts';
 import { landedShapes, objectsIn } from './landed-shapes.ts';
 import type { Resource } from './promote-load.ts';
+import { findDamaged } from './verify-parts.ts';
 
 /** A sound path shows in a load's first rows, so only a doubtful one costs a scan. */
 const FIRST_ROWS = 1000;
@@ -34,7 +35,7 @@ export async function refusePathsOfReplay({ warehouse, contract, history }: Reso
     const parts = inputs.flatMap(({ receipt }) => receipt.parts);
     return history.withParts(parts, async () => {
       // A damaged part is for its load's promote to report.
-      for (const part of parts) if (!(await history.isIntact(part))) return [];
+      if ((await findDamaged(history, inputs)).length > 0) return [];
       return slipsOf(warehouse, contract, { inputs, drift, history });
     });
   };

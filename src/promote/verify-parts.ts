@@ -13,7 +13,7 @@ export class DamagedParts extends DasError {
   }
 }
 
-export async function verifyParts(contract: Contract, history: LoadHistory, inputs: Delivery[]): Promise<void> {
+export async function findDamaged(history: LoadHistory, inputs: Delivery[]) {
   const parts = inputs.flatMap(({ receipt, load }) => receipt.parts.map((part) => ({ part, load: load.id })));
   const damaged = [];
   for (let start = 0; start < parts.length; start += PARTS_CHECKED_AT_ONCE) {
@@ -21,6 +21,11 @@ export async function verifyParts(contract: Contract, history: LoadHistory, inpu
     const intact = await Promise.all(some.map(({ part }) => history.isIntact(part)));
     damaged.push(...some.filter((_, index) => !intact[index]));
   }
+  return damaged;
+}
+
+export async function verifyParts(contract: Contract, history: LoadHistory, inputs: Delivery[]): Promise<void> {
+  const damaged = await findDamaged(history, inputs);
   const [first] = damaged;
   if (!first) return;
   const message = `${contract.id}: a part of load ${first.load} is missing or does not match its digest; nothing was promoted`;

@@ -3,7 +3,7 @@ import type { Publication } from '../../model/publication.ts';
 import type { Carried, Publisher } from '../../model/publisher.ts';
 import { exactPath, identifier, literal } from '../../model/sql.ts';
 import type { Engine } from '../../model/warehouse.ts';
-import { marked, unmarked } from '../../promote/json-text.ts';
+import { marked, pointer, unmarked } from '../../promote/json-text.ts';
 import { scan } from '../../targets/delta/format/data-files.ts';
 import { lineLimit, readJson, writeJson } from '../../targets/duckdb/json-lines.ts';
 import { asObject, asText, flattened, fromText, inParquet } from '../values.ts';
@@ -55,7 +55,7 @@ const outgrowsDouble = (type: ColumnType) =>
 
 function json(layout: 'array' | 'newline_delimited', options?: string): Format {
   const members = (path: string, columns: Member[], reader: string, json: string, mark = '') => {
-    const pointers = columns.map(({ name }) => literal(`/${mark}${name.replaceAll('~', '~0').replaceAll('/', '~1')}`));
+    const pointers = columns.map(({ name }) => pointer([mark + name]));
     return `(SELECT ${reader}(${json}, [${pointers}]) AS "#members" FROM ${readJson(path, layout)})`;
   };
   const plainMember = (_: string, type: ScalarType, index: number) => fromText(`"#members"[${index + 1}]`, type);
